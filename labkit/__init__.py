@@ -1,0 +1,35 @@
+"""Real-time graphics on microcontrollers: the Python that you edit is the firmware."""
+
+import importlib
+from typing import Any
+
+# Loaded on first use, so that the command line starts without NumPy or numba.
+_HOMES = {
+    "labkit.compiler": (
+        "Array CompileError Param Record copy f32 floor i8 i16 i32 mul_high mul_wide onchip sqrt trunc_div "
+        "trunc_mod u8 u16 u32 vec2 vec3"
+    ),
+    "labkit.errors": "LabkitError",
+    "labkit.apps.app": "App",
+    "labkit.apps.inputs": "Inputs",
+    "labkit.graphics.strip": "Strip",
+    "labkit.boards": "board",
+    "labkit.workflow.measure": "measure",
+    "labkit.workflow.export": "export",
+    "labkit.workflow.deploy": "deploy",
+}
+_HOME_OF = {name: home for home, names in _HOMES.items() for name in names.split()}
+_PARTS = ("apps", "boards", "graphics")
+__all__ = sorted(_HOME_OF)
+
+
+def __getattr__(name: str) -> Any:
+    if name in _PARTS:
+        return importlib.import_module(f"labkit.{name}")
+    if name not in _HOME_OF:
+        raise AttributeError(f"module 'labkit' has no attribute {name!r}")
+    return getattr(importlib.import_module(_HOME_OF[name]), name)
+
+
+def __dir__() -> list[str]:
+    return [*__all__, *_PARTS]

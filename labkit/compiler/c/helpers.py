@@ -1,0 +1,140 @@
+"""The arithmetic that C lacks or leaves undefined, as small functions written on demand."""
+
+from labkit.compiler import types as t
+
+
+def c_scalar(kind: t.Scalar) -> str:
+    return {t.F32: "float", t.BOOL: "bool"}.get(kind) or f"{'' if kind.signed else 'u'}int{kind.bits}_t"
+
+
+def helper(op: str, *kinds: t.Scalar) -> tuple[str, str]:
+    """The name and the definition of the helper for `op` on operands of `kinds`."""
+    kind = kinds[0]
+    own = c_scalar(kind)
+    result, parameters = own, f"{own} a, {own} b"
+    if op in ("abs", "floor"):
+        parameters = f"{own} a"
+    if op in ("shift_left", "shift_right"):
+        parameters = f"{own} a, uint32_t count"
+    if op == "saturate":
+        parameters = "float a"
+    if op == "read_flash":
+        parameters = f"const {own} *address"
+    if op in ("mul_wide", "mul_high"):
+        signed = kind.signed or kinds[1].signed
+        result = c_scalar(t.integer_type(kind.bits * (2 if op == "mul_wide" else 1), signed))
+        parameters = f"{own} a, {c_scalar(kinds[1])} b"
+    name = "_".join(["lk", op, *map(repr, dict.fromkeys(kinds))])
+    body = _multiply(op, result, *kinds) if op.startswith("mul_") else _body(op, kind)
+    lines = "\n".join(line if line.startswith("#") else f"    {line}" for line in body)
+    quick = "" if op.endswith(("_div", "_mod")) else "LK_INLINE "
+    return name, f"static {quick}{result} {name}({parameters}) {{\n{lines}\n}}"
+
+
+def _body(op: str, kind: t.Scalar) -> list[str]:
+    own = c_scalar(kind)
+    unsigned = "uint32_t" if kind.bits == 32 else "unsigned"
+    negated = f"({own})(0u - ({unsigned})a)"
+    match op:
+        case "min" | "max":
+            return [f"return a {'<' if op == 'min' else '>'} b ? a : b;"]
+        case "abs":
+            return [f"return a < 0 ? {negated} : a;"]
+        case "shift_left":
+            return [f"return count < {kind.bits} ? ({own})(({unsigned})a << (uint8_t)count) : 0;"]
+        case "shift_right" if kind.signed:
+            return [f"return a >> (count < {kind.bits} ? (uint8_t)count : {kind.bits - 1});"]
+        case "shift_right":
+            return [f"return count < {kind.bits} ? a >> (uint8_t)count : 0;"]
+        case "floor_div" | "trunc_div" if not kind.signed:
+            return ["return b ? a / b : 0;"]
+        case "floor_mod" | "trunc_mod" if not kind.signed:
+            return ["return b ? a % b : a;"]
+        case "floor_div" | "trunc_div":
+            down = " - ((a ^ b) < 0 && quotient * b != a)" if op == "floor_div" else ""
+            return ["if (b == 0) return 0;", f"if (b == -1) return {negated};", f"{own} quotient = a / b;",
+                    f"return quotient{down};"]  # fmt: skip
+        case "floor_mod" | "trunc_mod":
+            down = " && (rest ^ b) < 0 ? rest + b : rest" if op == "floor_mod" else ""
+            return ["if (b == 0) return a;", "if (b == -1) return 0;", f"{own} rest = a % b;", f"return rest{down};"]
+        case "saturate":
+            limit = f"{own[:-2].upper()}_"
+            return [
+                "#ifdef __ARM_FP /* this FPU's conversion saturates, and gives 0 for NaN */",
+                f"{'int32_t' if kind.signed else 'uint32_t'} whole;",
+                f'__asm__("vcvt.{"s" if kind.signed else "u"}32.f32 %0, %1" : "=t"(whole) : "t"(a));',
+                *([f"if (whole < {limit}MIN) return {limit}MIN;"] if kind.signed and kind.bits < 32 else []),
+                f"return whole > {limit}MAX ? {limit}MAX : whole;" if kind.bits < 32 else "return whole;",
+                "#else",
+                f"if (a >= {kind.max + 1}.0f) return {limit}MAX;",
+                f"if (a > {kind.min}.0f) return ({own})a;",
+                f"return a < 0 ? {limit}MIN : 0;" if kind.signed else "return 0;",
+                "#endif",
+            ]
+        case "floor":
+            return [
+                "#if defined(__ARM_FP) && __ARM_ARCH >= 8",
+                '__asm__("vrintm.f32 %0, %0" : "+t"(a));',
+                "return a;",
+                "#else",
+                "if (!(__builtin_fabsf(a) < 8388608.0f)) return a; /* whole already, or NaN */",
+                "float whole = (float)(int32_t)a;",
+                "return whole == a ? a : whole > a ? whole - 1.0f : whole;",
+                "#endif",
+            ]
+    return _read_flash(kind)
+
+
+def _read_flash(kind: t.Scalar) -> list[str]:
+    own, size = c_scalar(kind), kind.dtype.itemsize
+    word = '__asm__("lpm %A0, Z+\\n\\tlpm %B0, Z+" : "=&r"({}), "+z"(address));'
+    reading = {
+        1: [f"{own} value;", '__asm__("lpm %0, Z" : "=r"(value) : "z"(address));', "return value;"],
+        2: [f"{own} value;", word.format("value"), "return value;"],
+        4: ["uint16_t low, high;", word.format("low"), word.format("high"),
+            f"union {{ uint32_t bits; {own} value; }} both = {{(uint32_t)high << 16 | low}};", "return both.value;"],
+    }[size]  # fmt: skip
+    return ["#ifdef __AVR__ /* its flash is an address space of its own */", *reading, "#else", "return *address;",
+            "#endif"]  # fmt: skip
+
+
+def _multiply(op: str, result: str, a: t.Scalar, b: t.Scalar) -> list[str]:
+    wide = f"{'' if a.signed or b.signed else 'u'}int{2 * a.bits}_t"
+    product = f"({wide})a * b"
+    portable = f"return {product};" if op == "mul_wide" else f"return ({result})({product} >> {a.bits});"
+    if a.bits == 32:
+        return [portable]
+    if a.bits == 8:
+        first, second = ("b", "a") if b.signed and not a.signed else ("a", "b")
+        instruction = ["mul", "mulsu", "muls"][a.signed + b.signed]
+        where = {"mul": "r", "mulsu": "a", "muls": "d"}[instruction]
+        keep = "movw %0, r0" if op == "mul_wide" else "mov %0, r1"
+        native = [
+            f"{result} product;",
+            f'__asm__("{instruction} %1, %2\\n\\t{keep}\\n\\tclr r1" : "=r"(product) : "{where}"({first}), '
+            f'"{where}"({second}) : "r0");',
+            "return product;",
+        ]
+    else:
+        steps = [
+            "mul %A2, %A3", "movw %0, r0", "mul %B2, %B3", "movw %1, r0",
+            "mul %A2, %B3", "add %B0, r0", "adc %A1, r1", "clr r1", "adc %B1, r1",
+            "mul %B2, %A3", "add %B0, r0", "adc %A1, r1", "clr r1", "adc %B1, r1",
+        ]  # fmt: skip
+        for kind, own, other in ((a, 2, 3), (b, 3, 2)):  # a negative factor was read as 65,536 too large
+            if kind.signed:
+                steps += [f"sbrc %B{own}, 7", f"sub %A1, %A{other}", f"sbrc %B{own}, 7", f"sbc %B1, %B{other}"]
+        native = [
+            "uint16_t low, high;",
+            "__asm__(",
+            *('    "' + "".join(f"{step}\\n\\t" for step in steps[at : at + 4]) + '"' for at in range(0, len(steps), 4)),
+            '    : "=&r"(low), "=&r"(high) : "r"(a), "r"(b) : "r0");',
+            f"return ({result})((uint32_t)high << 16 | low);" if op == "mul_wide" else f"return ({result})high;",
+        ]
+    return ["#ifdef __AVR_HAVE_MUL__", *native, "#else", portable, "#endif"]
+
+
+COPY_FROM_FLASH = """\
+static void lk_copy_from_flash(void *target, const void *source, unsigned size) {
+    for (unsigned i = 0; i < size; i++) ((uint8_t *)target)[i] = lk_read_flash_u8((const uint8_t *)source + i);
+}"""

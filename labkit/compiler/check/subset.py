@@ -1,0 +1,53 @@
+"""Python syntax that a chip has no use for, and what to write instead."""
+
+import ast
+
+from labkit.compiler.source import Source
+
+_ARRAY = "Make a fixed array, as in `xs = Array[i16, 8]()`, and fill it in a for loop."
+_OUTSIDE = "Put it outside the function."
+_STATE = "Keep changing values in a record, and pass it as a parameter."
+_NO_EXCEPTIONS = "A chip has no exceptions. Test with `if`, and return a value that tells the caller."
+
+_REFUSED: dict[type | tuple[type, ...], str] = {
+    (ast.List, ast.ListComp, ast.GeneratorExp): f"A chip has no heap for lists. {_ARRAY}",
+    (ast.Dict, ast.DictComp, ast.Set, ast.SetComp): "A chip has no dicts or sets. Use a record or an array.",
+    (ast.FunctionDef, ast.AsyncFunctionDef, ast.Lambda): (
+        "A function cannot be defined inside a chip function. Define it outside, with @onchip."
+    ),
+    ast.ClassDef: f"A class cannot be defined inside a chip function. {_OUTSIDE}",
+    (ast.Import, ast.ImportFrom): f"A chip cannot import. {_OUTSIDE}",
+    (ast.Global, ast.Nonlocal): f"A chip function cannot change names outside it. {_STATE}",
+    (ast.Try, ast.TryStar, ast.Raise, ast.Assert): _NO_EXCEPTIONS,
+    (ast.Yield, ast.YieldFrom, ast.Await): f"A chip function runs to its end. {_STATE}",
+    ast.With: "A chip has no `with`. Write its statements out.",
+    ast.Delete: "A chip has no `del`: variables last until the function returns.",
+    ast.Match: "Write `if` and `elif` in place of `match`.",
+    ast.NamedExpr: "Write the assignment on a line of its own, in place of `:=`.",
+    ast.Starred: "Write each value out, in place of `*`.",
+    ast.Slice: "A slice would need a heap. Pass the whole array with a first index and a count.",
+}
+
+
+def refuse_foreign_syntax(source: Source) -> None:
+    tree = source.tree
+    if isinstance(tree, ast.AsyncFunctionDef):
+        raise source.error(tree, "A chip function is not `async`. Write plain `def`.")
+    if extra := tree.args.vararg or tree.args.kwarg:
+        raise source.error(extra, "A chip function takes a fixed number of parameters. Name each one.")
+    for node in (node for statement in tree.body for node in ast.walk(statement)):
+        for kinds, message in _REFUSED.items():
+            if isinstance(node, kinds):
+                raise source.error(node, message)
+        if isinstance(node, ast.For | ast.While) and node.orelse:
+            raise source.error(node, "A loop has no `else` on a chip. Set a flag before `break`.")
+
+
+def is_stub(source: Source) -> bool:
+    """Whether `...` still stands where an exercise's answer belongs."""
+    return any(
+        isinstance(node, ast.Expr | ast.Return | ast.Assign | ast.AnnAssign)
+        and isinstance(node.value, ast.Constant)
+        and node.value.value is Ellipsis
+        for node in ast.walk(source.tree)
+    )

@@ -1,0 +1,169 @@
+"""`@onchip`, and the object that it makes of a function."""
+
+import collections.abc
+import functools
+import inspect
+import threading
+import typing
+from collections.abc import Callable
+from contextlib import suppress
+from typing import Any, overload
+
+from labkit.compiler import ir
+from labkit.compiler.check.body import check
+from labkit.compiler.check.subset import is_stub, refuse_foreign_syntax
+from labkit.compiler.signature import Argument, Specialisable, is_concrete
+from labkit.compiler.source import CompileError, DefinedLater, Source, Unsolved
+from labkit.compiler.values import ChipTypeError, annotated_type
+
+_checking = threading.RLock()  # widget callbacks may arrive on another thread
+
+
+class ChipFunction(Specialisable):
+    """A function that runs under numba in the notebook and as C on a board."""
+
+    def __init__(
+        self, python: Callable[..., Any], guards: bool = True, inline: bool | None = None, driver: bool = False
+    ) -> None:
+        if not inspect.isfunction(python):
+            raise CompileError("@onchip goes above a `def`. A record class needs no decorator.")
+        functools.update_wrapper(self, python)
+        self.python, self.guards, self.inline, self.driver = python, guards, inline, driver
+        self.signature = inspect.signature(python)
+        self.library = (python.__module__ or "").startswith("labkit.")
+        self._checked: dict[tuple[Argument, ...], ir.Function] = {}
+        self._under_way = False
+        if not self.library:  # the library's own functions are checked on first use, to start quickly
+            self._check_now()
+
+    def _check_now(self) -> None:
+        refuse_foreign_syntax(self.source)
+        if (arguments := self.declared_arguments()) is not None:
+            with suppress(DefinedLater, Unsolved):
+                self.specialise(*arguments)
+
+    @functools.cached_property
+    def source(self) -> Source:
+        return Source(self.python)
+
+    @property
+    def is_stub(self) -> bool:
+        """Whether `...` still stands in the body."""
+        return is_stub(self.source) and not self.driver
+
+    @functools.cached_property
+    def _annotations(self) -> dict[str, Any]:
+        try:
+            return inspect.get_annotations(self.python, eval_str=True)
+        except NameError as error:
+            raise self.source.error(self.source.tree, f"In an annotation, {error}.") from None
+
+    @property
+    def result_annotation(self) -> Any:
+        return self._annotations.get("return")
+
+    @functools.cached_property
+    def parameter_types(self) -> dict[str, Any]:
+        arguments = self.source.tree.args
+        return {
+            node.arg: self._parameter_type(node)
+            for node in (*arguments.posonlyargs, *arguments.args, *arguments.kwonlyargs)
+        }
+
+    def _parameter_type(self, node: Any) -> Any:
+        if node.arg not in self._annotations:
+            raise self.source.error(node, f"`{node.arg}` needs a type, as in `{node.arg}: i16`.")
+        annotation = self._annotations[node.arg]
+        if (typing.get_origin(annotation) or annotation) in (collections.abc.Callable, ChipFunction):
+            return Specialisable
+        try:
+            return annotated_type(annotation)
+        except ChipTypeError as error:
+            raise self.source.error(node.annotation, str(error)) from None
+
+    def declared_arguments(self) -> list[Argument] | None:
+        """The arguments that the annotations alone settle, or None if a caller must choose some."""
+        kinds = []
+        for kind in self.parameter_types.values():
+            # An abstract record, like a strip of any screen, names one of its kinds to be checked with.
+            example = vars(getattr(kind, "python", object)).get("example")
+            kinds.append(example().chip_type if example else kind)
+        return [Argument(kind) for kind in kinds] if all(map(is_concrete, kinds)) else None
+
+    def specialise(self, *arguments: Argument) -> ir.Function:
+        """The checked function for these arguments, as the names around it stand now."""
+        with _checking:
+            checked = self._checked.get(arguments)
+            if checked and not checked.stale:
+                return checked
+            if self.is_stub:
+                raise Unsolved(f"{self.__name__} is not written yet: replace the `...` in it.")
+            if self._under_way:
+                message = "This ends up calling itself, and a chip's stack is too small for that. Use a loop."
+                raise self.source.error(self.source.tree, message)
+            self._under_way = True
+            try:
+                refuse_foreign_syntax(self.source)
+                self._checked[arguments] = checked = check(self, arguments)
+            finally:
+                self._under_way = False
+            return checked
+
+    def checked_form(self) -> ir.Function:
+        """The one specialisation of a function that leaves its caller no choice of types."""
+        arguments = self.declared_arguments()
+        if arguments is None:
+            raise CompileError(
+                f"{self.__name__} takes its types or functions from its caller. "
+                "Call it from a chip function with fixed types, and use that one."
+            )
+        return self.specialise(*arguments)
+
+    def __call__(self, *args: Any, **kwargs: Any) -> Any:
+        """Run on values, or element by element on arrays of them."""
+        from labkit.compiler.host.call import call
+
+        return call(self, args, kwargs)
+
+    def checked(self, *args: Any, **kwargs: Any) -> Any:
+        """Run, but raise at the first integer overflow, with its line and operands."""
+        from labkit.compiler.host.call import call
+
+        return call(self, args, kwargs, trap_overflow=True)
+
+    @property
+    def c_source(self) -> str:
+        """This function and all that it needs, as C that also pastes into an Arduino sketch."""
+        from labkit.compiler.c.unit import standalone
+
+        return standalone(self.checked_form())
+
+    @property
+    def numba(self) -> Any:
+        """This function for plain `numba.njit` code to call: no guards, and live values as they are now."""
+        from labkit.compiler.host.kernel import for_numba
+
+        return for_numba(self.checked_form())
+
+    def __repr__(self) -> str:
+        parameters = ", ".join(self.signature.parameters)
+        return f"<chip function {self.__name__}({parameters})>"
+
+
+@overload
+def onchip(function: Callable[..., Any], /) -> ChipFunction: ...
+@overload
+def onchip(*, guards: bool = True, inline: bool | None = None) -> Callable[..., ChipFunction]: ...
+def onchip(function: Any = None, /, *, guards: bool = True, inline: bool | None = None) -> Any:
+    """Make a chip function.
+
+    `guards=False` drops the notebook's index and endless-loop checks from this one function.
+    `inline` forces (True) or forbids (False) inlining by the C compiler.
+    """
+    make = functools.partial(ChipFunction, guards=guards, inline=inline)
+    return make if function is None else make(function)
+
+
+def driver(function: Callable[..., Any]) -> ChipFunction:
+    """Declare a function that the firmware's hand-written C defines. In the notebook it does nothing."""
+    return ChipFunction(function, driver=True)

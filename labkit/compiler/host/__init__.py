@@ -1,0 +1,1 @@
+"""The notebook's back end: LLVM instructions of exact width, compiled and called by numba."""

@@ -1,0 +1,275 @@
+"""Checked functions as one LLVM module, with the notebook's guards.
+
+Every function takes a context: 64-bit words that hold the first fault, a count of loop passes, the log of
+`print`, and the addresses of the live values. A fault returns at once through all callers.
+"""
+
+from typing import Any
+
+from llvmlite import ir as ll
+
+from labkit.compiler import ir
+from labkit.compiler import types as t
+from labkit.compiler.host import arithmetic
+from labkit.compiler.host.arithmetic import BIT, BYTE, LONG, POINTER, llvm_type, resize
+from labkit.compiler.values import memory_of
+
+FAULT, OPERANDS, PASSES, LOG_USED, LOG_ADDRESS, LIVE = 0, 1, 3, 4, 5, 6
+LOOP_LIMIT = 100_000_000  # passes; minutes of a board's time, and about a second here
+LOG_BYTES = 1 << 16
+
+
+def at(builder: Any, address: Any, offset: Any) -> Any:
+    offset = LONG(offset) if isinstance(offset, int) else offset
+    return builder.gep(address, [offset], inbounds=True, source_etype=BYTE)
+
+
+def log_size(statement: ir.Print) -> int:
+    return 8 + sum(part.type.dtype.itemsize for part in statement.parts)
+
+
+class Module:
+    def __init__(self, trap_overflow: bool = False, frozen: bool = False) -> None:
+        self.llvm = ll.Module()
+        self.trap_overflow = trap_overflow
+        self.frozen = frozen  # no context: no guards, no printing, and live values as constants
+        self.sites: list[tuple[ir.Function, Any]] = []  # what each fault or log entry refers to, from 1
+        self.live: list[Any] = []
+        self.functions: dict[ir.Function, Body] = {}
+
+    def lower(self, function: ir.Function) -> "Body":
+        if function not in self.functions:
+            self.functions[function] = Body(self, function)
+        return self.functions[function]
+
+
+class Body:
+    def __init__(self, module: Module, function: ir.Function) -> None:
+        self.module, self.function = module, function
+        self.guards = function.guards and not module.frozen
+        self.can_fault = False
+        self.result = llvm_type(function.result)
+        kinds = [POINTER, *(llvm_type(param.type) for param in function.params)]
+        name = module.llvm.get_unique_name("chip")
+        self.llvm = ll.Function(module.llvm, ll.FunctionType(self.result, kinds), name)
+        self.llvm.linkage = "internal"
+        if function.inline:
+            self.llvm.attributes.add("alwaysinline")
+        self.context = self.llvm.args[0]
+        self.context.add_attribute("noalias")
+        self.entry = ll.IRBuilder(self.llvm.append_basic_block())
+        self.builder = ll.IRBuilder(start := self.llvm.append_basic_block())
+        self.slots: dict[ir.Local, Any] = {}
+        self.loops: list[dict[str, Any]] = []
+        for param, value in zip(function.params, self.llvm.args[1:], strict=True):
+            self.builder.store(value, self.slot(param))
+        self.block(function.body)
+        if not self.builder.block.is_terminated:
+            self.builder.ret(self.result(None))
+        self.entry.branch(start)
+
+    def slot(self, local: ir.Local) -> Any:
+        if local not in self.slots:
+            self.slots[local] = self.entry.alloca(llvm_type(local.type))
+            if local.owns:
+                memory = self.entry.alloca(ll.ArrayType(LONG, local.type.dtype.itemsize // 8 + 1))
+                memory.type = POINTER
+                self.entry.store(memory, self.slots[local])
+            self.slots[local].type = POINTER
+        return self.slots[local]
+
+    def word(self, index: int, kind: Any = LONG) -> Any:
+        return self.builder.load(at(self.builder, self.context, 8 * index), typ=kind)
+
+    def set_word(self, index: int, value: Any) -> None:
+        self.builder.store(value, at(self.builder, self.context, 8 * index))
+
+    def site(self, subject: Any) -> Any:
+        self.module.sites.append((self.function, subject))
+        return LONG(len(self.module.sites))
+
+    def fault_if(self, wrong: Any, subject: Any = None, *operands: Any) -> None:
+        self.can_fault = True
+        with self.builder.if_then(wrong, likely=False):
+            if subject:
+                self.set_word(FAULT, self.site(subject))
+            for place, operand in enumerate(operands):
+                self.set_word(OPERANDS + place, operand)
+            self.builder.ret(self.result(None))
+
+    def block(self, statements: list[ir.Stmt]) -> None:
+        for statement in statements:
+            self.statement(statement)
+
+    def statement(self, statement: ir.Stmt) -> None:
+        builder = self.builder
+        match statement:
+            case ir.Assign(target=ir.Var(local=local), value=value):
+                builder.store(self.value(value), self.slot(local))
+            case ir.Assign(target=target, value=value):
+                builder.store(self.value(value), self.address(target))
+            case ir.Zero(target=target):
+                size = LONG(target.type.dtype.itemsize)
+                address = self.value(target)
+                arithmetic.intrinsic(builder, "llvm.memset.p0.i64", ll.VoidType(), address, BYTE(0), size, BIT(0))
+            case ir.Copy(target=target, value=value):
+                self.move(self.value(target), self.value(value), target.type)
+            case ir.Evaluate(value=value):
+                self.value(value)
+            case ir.Print():
+                self.print(statement)
+            case ir.Return(value=value):
+                builder.ret(self.value(value) if value else self.result(None))
+            case ir.Jump(keyword=keyword):
+                builder.branch(self.loops[-1][keyword])
+            case ir.If():
+                with builder.if_else(self.value(statement.test)) as (then, otherwise):
+                    with then:
+                        self.block(statement.body)
+                    with otherwise:
+                        self.block(statement.orelse)
+            case ir.While():
+                self.loop(statement, lambda: self.value(statement.test), lambda: None)
+            case ir.For():
+                self.count(statement)
+
+    def move(self, target: Any, source: Any, kind: t.Type) -> None:
+        size = LONG(kind.dtype.itemsize)
+        arithmetic.intrinsic(self.builder, "llvm.memmove.p0.p0.i64", ll.VoidType(), target, source, size, BIT(0))
+
+    def print(self, statement: ir.Print) -> None:
+        builder = self.builder
+        values = [self.value(part) for part in statement.parts]
+        if self.module.frozen:
+            return
+        used = self.word(LOG_USED)
+        self.set_word(LOG_USED, end := builder.add(used, LONG(log_size(statement))))
+        with builder.if_then(builder.icmp_unsigned("<=", end, LONG(LOG_BYTES))):
+            entry, offset = at(builder, self.word(LOG_ADDRESS, POINTER), used), 8
+            builder.store(self.site(statement), entry, align=1)
+            for part, value in zip(statement.parts, values, strict=True):
+                if t.by_reference(part.type):
+                    self.move(at(builder, entry, offset), value, part.type)
+                else:
+                    builder.store(value, at(builder, entry, offset), align=1)
+                offset += part.type.dtype.itemsize
+
+    def loop(self, statement: ir.While | ir.For, test: Any, advance: Any, watched: bool = True) -> None:
+        builder = self.builder
+        head, body, tail, done = (self.llvm.append_basic_block() for _ in range(4))
+        first_pass = self.word(PASSES) if self.guards and watched else None
+        builder.branch(head)
+        builder.position_at_end(head)
+        builder.cbranch(test(), body, done)
+        builder.position_at_end(body)
+        self.loops.append({"break": done, "continue": tail})
+        self.block(statement.body)
+        self.loops.pop()
+        if not builder.block.is_terminated:
+            builder.branch(tail)
+        builder.position_at_end(tail)
+        if first_pass:
+            self.set_word(PASSES, passes := builder.add(self.word(PASSES), LONG(1)))
+            self.fault_if(builder.icmp_unsigned(">", builder.sub(passes, first_pass), LONG(LOOP_LIMIT)), statement)
+        advance()
+        builder.branch(head)
+        builder.position_at_end(done)
+
+    def count(self, statement: ir.For) -> None:
+        builder, kind = self.builder, statement.local.type
+        start, stop = (resize(builder, self.value(end), kind, LONG) for end in (statement.start, statement.stop))
+        counter = self.entry.alloca(LONG)
+        builder.store(start, counter)
+
+        def test() -> Any:
+            builder.store(builder.trunc(now := builder.load(counter), llvm_type(kind)), self.slot(statement.local))
+            return builder.icmp_signed("<" if statement.step > 0 else ">", now, stop)
+
+        def advance() -> None:
+            builder.store(builder.add(builder.load(counter), LONG(statement.step), flags=["nsw"]), counter)
+
+        # An innermost short loop must end soon, so it pays for its passes once, and can be vectorised.
+        nested = any(isinstance(node, ir.For | ir.While | ir.Call) for node in ir.walk(*statement.body))
+        watched = nested or kind.bits == 32
+        self.loop(statement, test, advance, watched)
+        if self.guards and not watched:
+            passes = builder.sdiv(builder.sub(builder.load(counter), start), LONG(statement.step))
+            self.set_word(PASSES, builder.add(self.word(PASSES), passes))
+
+    def address(self, place: ir.Expr) -> Any:
+        builder = self.builder
+        if isinstance(place, ir.Field):
+            return at(builder, self.value(place.base), place.base.type.dtype.fields[place.name][1])
+        if isinstance(place, ir.Index):
+            base = self.value(place.base)
+            index = resize(builder, self.value(place.index), place.index.type, LONG)
+            if self.guards:
+                self.fault_if(builder.icmp_unsigned(">=", index, LONG(place.base.type.length)), place, index)
+            return at(builder, base, builder.mul(index, LONG(place.type.dtype.itemsize)))
+        assert isinstance(place, ir.Captured)
+        if self.module.frozen:
+            data = bytearray(memory_of(place.value).tobytes())
+            llvm, kind = self.module.llvm, ll.ArrayType(BYTE, len(data))
+            constant = ll.GlobalVariable(llvm, kind, llvm.get_unique_name("captured"))
+            constant.initializer, constant.linkage, constant.align = kind(data), "private", 8
+            constant.global_constant, constant.type = True, POINTER
+            return constant
+        known = [id(value) for value in self.module.live]
+        if id(place.value) not in known:
+            self.module.live.append(place.value)
+        return self.word(LIVE + [*known, id(place.value)].index(id(place.value)), POINTER)
+
+    def value(self, expr: ir.Expr) -> Any:
+        builder, kind = self.builder, llvm_type(expr.type)
+        match expr:
+            case ir.Const(value=value):
+                return kind(int(value) if expr.type == t.BOOL else value)
+            case ir.Var(local=local):
+                return builder.load(self.slot(local), typ=kind)
+            case ir.Let():
+                builder.store(self.value(expr.value), self.slot(expr.local))
+                return self.value(expr.body)
+            case ir.Field(base=base) if isinstance(base.type, t.TupleType):
+                return builder.extract_value(self.value(base), list(base.type.fields).index(expr.name))
+            case ir.Call():
+                callee = self.module.lower(expr.function)
+                result = builder.call(callee.llvm, [self.context, *map(self.value, expr.args)])
+                if callee.can_fault:
+                    self.fault_if(builder.icmp_unsigned("!=", self.word(FAULT), LONG(0)))
+                return result
+            case ir.Operation():
+                return self.operation(expr)
+        address = self.address(expr)
+        return address if t.by_reference(expr.type) else builder.load(address, typ=kind)
+
+    def choose(self, test: Any, *branches: Any) -> Any:
+        incoming = []
+        with self.builder.if_else(test) as arms:
+            for arm, branch in zip(arms, branches, strict=True):
+                with arm:
+                    incoming.append((self.value(branch), self.builder.block))
+        merged = self.builder.phi(incoming[0][0].type)
+        for value, block in incoming:
+            merged.add_incoming(value, block)
+        return merged
+
+    def operation(self, expr: ir.Operation) -> Any:
+        builder, op = self.builder, expr.op
+        if op == "select":
+            return self.choose(self.value(expr.args[0]), *expr.args[1:])
+        if op in ("and", "or"):
+            first, *others = expr.args
+            rest = others[0] if len(others) == 1 else ir.Operation(t.BOOL, op, others)
+            settled = ir.Const(t.BOOL, op == "or")
+            return self.choose(self.value(first), *((settled, rest) if op == "or" else (rest, settled)))
+        args, kinds = [self.value(arg) for arg in expr.args], [arg.type for arg in expr.args]
+        if op == "tuple":
+            whole = llvm_type(expr.type)(None)
+            for place, arg in enumerate(args):
+                whole = builder.insert_value(whole, arg, place)
+            return whole
+        result = arithmetic.operate(builder, op, expr.type, kinds, args)
+        trapping = self.module.trap_overflow and not self.function.library  # the library wraps on purpose
+        if trapping and (wrapped := arithmetic.overflows(builder, op, kinds, args, result)):
+            self.fault_if(wrapped, expr, *(resize(builder, *pair, LONG) for pair in zip(args, kinds, strict=True)))
+        return result

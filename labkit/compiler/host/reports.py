@@ -1,0 +1,57 @@
+"""What a run has to tell: its prints and its first fault."""
+
+from typing import Any
+
+import numpy as np
+
+from labkit.compiler import ir
+from labkit.compiler import types as t
+from labkit.compiler.host.lower import LOG_BYTES, LOOP_LIMIT, log_size
+from labkit.compiler.values import view
+from labkit.errors import LabkitError
+
+MAX_PRINTED_LINES = 200
+
+
+class BadIndex(LabkitError, IndexError):
+    """An index outside its array."""
+
+
+class EndlessLoop(LabkitError, RuntimeError):
+    """A loop that ran far longer than any frame could."""
+
+
+class Overflow(LabkitError, OverflowError):
+    """A result that did not fit its type."""
+
+
+def fault(function: ir.Function, subject: Any, operands: list[int]) -> LabkitError:
+    point = function.source.point
+    if isinstance(subject, ir.Index):
+        last = subject.base.type.length - 1
+        return BadIndex(point(subject.node, f"Index {operands[0]} is outside this array, which has 0 to {last}."))
+    if isinstance(subject, ir.Operation):
+        a, b = operands
+        op, kind = subject.op, subject.type
+        spelt = {"neg": f"-({a})", "abs": f"abs({a})", "trunc_div": f"trunc_div({a}, {b})"}.get(op, f"{a} {op} {b}")
+        return Overflow(point(subject.node, f"{spelt} overflows {kind}, which holds {kind.min} to {kind.max}."))
+    message = f"This loop was stopped after {LOOP_LIMIT:,} passes. Does anything in it bring it to an end?"
+    return EndlessLoop(point(subject.node, message))
+
+
+def print_log(log: np.ndarray, used: int, sites: list[tuple[ir.Function, Any]]) -> None:
+    offset = 0
+    for _ in range(MAX_PRINTED_LINES):
+        site = int.from_bytes(log[offset : offset + 8].tobytes(), "little")
+        if offset >= min(used, LOG_BYTES) or not site:
+            break
+        statement = sites[site - 1][1]
+        values, position = [], offset + 8
+        for part in statement.parts:
+            value = view(part.type, np.frombuffer(log, part.type.dtype, 1, position)[0, ...])
+            values.append(float(str(np.float32(value))) if part.type == t.F32 else value)
+            position += part.type.dtype.itemsize
+        print(statement.template.format(*values))
+        offset += log_size(statement)
+    if offset < used:
+        print("... (later lines were left out)")

@@ -1,0 +1,203 @@
+"""The checked form of a chip function. Both back ends read this and nothing else."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
+from typing import Any
+
+from labkit.compiler.source import Source
+from labkit.compiler.types import Type
+
+
+@dataclass(eq=False)
+class Local:
+    """A parameter or a variable. An array or a record is a reference unless the function `owns` it."""
+
+    name: str
+    type: Any
+    flash: bool = False
+    owns: bool = False
+    temporary: bool = False
+    written: bool = False  # through the reference
+    refers_to: set["Local"] = field(default_factory=set)
+
+
+@dataclass(eq=False)
+class Expr:
+    type: Any
+
+
+@dataclass(eq=False)
+class Const(Expr):
+    value: Any
+    name: str = ""
+    spelling: str = ""  # of a hexadecimal literal
+
+
+@dataclass(eq=False)
+class Var(Expr):
+    local: Local
+
+
+@dataclass(eq=False)
+class Captured(Expr):
+    """An array, a record or a slider's parameter from outside: live in the notebook, constant in C."""
+
+    name: str
+    value: Any
+
+
+@dataclass(eq=False)
+class Operation(Expr):
+    """An operator by its Python spelling, a built-in by its name, or `neg`, `cast`, `select` or `tuple`."""
+
+    op: str
+    args: list[Expr]
+    node: Any = None
+
+
+@dataclass(eq=False)
+class Call(Expr):
+    function: "Function"
+    args: list[Expr]
+
+
+@dataclass(eq=False)
+class Index(Expr):
+    base: Expr
+    index: Expr
+    node: Any
+
+
+@dataclass(eq=False)
+class Field(Expr):
+    base: Expr
+    name: str
+
+
+@dataclass(eq=False)
+class Let(Expr):
+    """Work `value` out once, before `body`."""
+
+    local: Local
+    value: Expr
+    body: Expr
+
+
+@dataclass(eq=False, kw_only=True)
+class Stmt:
+    node: Any = None
+
+
+@dataclass(eq=False)
+class Assign(Stmt):
+    """Store a value. For a reference variable, this points it somewhere else."""
+
+    target: Expr
+    value: Expr
+
+
+@dataclass(eq=False)
+class Zero(Stmt):
+    target: Expr
+
+
+@dataclass(eq=False)
+class Copy(Stmt):
+    target: Expr
+    value: Expr
+
+
+@dataclass(eq=False)
+class Evaluate(Stmt):
+    value: Expr
+
+
+@dataclass(eq=False)
+class Print(Stmt):
+    parts: list[Expr]
+    template: str  # for str.format
+
+
+@dataclass(eq=False)
+class Return(Stmt):
+    value: Expr | None
+
+
+@dataclass(eq=False)
+class Jump(Stmt):
+    keyword: str
+
+
+@dataclass(eq=False)
+class If(Stmt):
+    test: Expr
+    body: list[Stmt]
+    orelse: list[Stmt]
+
+
+@dataclass(eq=False)
+class While(Stmt):
+    test: Expr
+    body: list[Stmt]
+
+
+@dataclass(eq=False)
+class For(Stmt):
+    local: Local
+    start: Expr
+    stop: Expr
+    step: int
+    body: list[Stmt]
+
+
+@dataclass(eq=False)
+class Function:
+    """One specialisation of a chip function."""
+
+    source: Source
+    params: list[Local]
+    result: Type
+    body: list[Stmt]
+    guards: bool
+    inline: bool | None
+    library: bool
+    driver: bool
+    has_effects: bool
+    # What each outside name meant when this was checked, its callees' included.
+    bindings: dict[Any, tuple[Callable[[], Any], Any]]
+
+    @property
+    def name(self) -> str:
+        return self.source.name
+
+    @property
+    def stale(self) -> bool:
+        return any(look_up() is not value for look_up, value in self.bindings.values())
+
+
+def children(node: Expr | Stmt) -> Iterator[Any]:
+    for value in vars(node).values():
+        for child in value if isinstance(value, list) else [value]:
+            if isinstance(child, Expr | Stmt):
+                yield child
+
+
+def walk(*nodes: Expr | Stmt) -> Iterator[Any]:
+    for node in nodes:
+        yield node
+        yield from walk(*children(node))
+
+
+def root(place: Expr) -> Expr:
+    while isinstance(place, Index | Field):
+        place = place.base
+    return place
+
+
+def in_flash(place: Expr) -> bool:
+    base = root(place)
+    return isinstance(base, Captured) or (isinstance(base, Var) and base.local.flash)
+
+
+def has_effects(expr: Expr) -> bool:
+    return any(isinstance(node, Call) and node.function.has_effects for node in walk(expr))

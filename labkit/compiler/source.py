@@ -1,0 +1,80 @@
+"""A chip function's text, and errors that point into it."""
+
+import ast
+import inspect
+import io
+import linecache
+import re
+import tokenize
+from collections.abc import Callable
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+from labkit.errors import LabkitError
+
+
+class CompileError(LabkitError):
+    """Code outside the chip subset. The message shows the line and what to write instead."""
+
+
+class DefinedLater(CompileError):
+    """A name that is still to be defined, further down the same cell or file."""
+
+
+class Unsolved(LabkitError):
+    """An exercise's stub was called."""
+
+
+class Source:
+    def __init__(self, function: Callable[..., Any]) -> None:
+        self.name = function.__name__
+        self.path = function.__code__.co_filename
+        try:
+            self.lines, self.first_line = inspect.getsourcelines(function)
+        except OSError:
+            raise CompileError(
+                f"The text of {self.name} cannot be found. Define it in a notebook cell or in a file."
+            ) from None
+        if self.name == "<lambda>":
+            raise CompileError("A chip function is written with `def`, so that it can have types.")
+
+    @cached_property
+    def tree(self) -> ast.FunctionDef:
+        # Nesting an indented function under `if` keeps its columns, which dedenting would shift.
+        indented = self.lines[0][0].isspace()
+        top: Any = ast.parse("if 1:\n" * indented + "".join(self.lines)).body[0]
+        return ast.increment_lineno(top.body[0] if indented else top, self.first_line - 1 - indented)
+
+    @cached_property
+    def comments(self) -> dict[int, str]:
+        tokens = tokenize.generate_tokens(io.StringIO("".join(self.lines)).readline)
+        return {
+            token.start[0] + self.first_line - 1: token.string[1:].strip()
+            for token in tokens
+            if token.type == tokenize.COMMENT and not re.match(r"#\s*(type:|noqa|fmt:)", token.string)
+        }
+
+    def line(self, number: int) -> str:
+        return self.lines[number - self.first_line].rstrip()
+
+    def text(self, node: Any) -> str:
+        """The first line of `node`, as it was typed."""
+        end = node.end_col_offset if node.end_lineno == node.lineno else None
+        return self.line(node.lineno).encode()[node.col_offset : end].decode()
+
+    def defines_later(self, name: str) -> bool:
+        rest = linecache.getlines(self.path)[self.first_line + len(self.lines) - 1 :]
+        return any(re.match(rf"\s*((def|class)\s+{name}\b|{name}\s*[=:])", line) for line in rest)
+
+    def point(self, node: Any, message: str) -> str:
+        """`message`, followed by the line of `node` with carets under it."""
+        line = self.line(node.lineno)
+        before = line.encode()[: node.col_offset].decode().lstrip()
+        in_cell = self.path.startswith("<") or Path(self.path).stem.isdigit()
+        place = "" if in_cell else f" of {Path(self.path).name}"
+        carets = " " * len(before) + "^" * max(1, len(self.text(node)))
+        return f"{message}\n  in {self.name}, line {node.lineno}{place}:\n    {line.strip()}\n    {carets}"
+
+    def error(self, node: Any, message: str) -> CompileError:
+        return CompileError(self.point(node, message))

@@ -1,0 +1,145 @@
+"""The types of the chip language, and how each is laid out in the notebook's memory."""
+
+import math
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+MAX_BYTES = 1 << 20  # eight times the RAM of the largest board
+
+
+@dataclass(frozen=True, repr=False)
+class Scalar:
+    name: str
+    dtype: np.dtype
+
+    @property
+    def bits(self) -> int:
+        return self.dtype.itemsize * 8
+
+    @property
+    def integer(self) -> bool:
+        return self.dtype.kind in "iu"
+
+    @property
+    def signed(self) -> bool:
+        return self.dtype.kind == "i"
+
+    @property
+    def min(self) -> int:
+        return -(1 << self.bits - 1) if self.signed else 0
+
+    @property
+    def max(self) -> int:
+        return 1 if self.dtype.kind == "b" else (1 << self.bits - self.signed) - 1
+
+    def convert(self, value: Any) -> Any:
+        """The Python number that a cast of `value` gives: integers wrap, floats saturate."""
+        if self.dtype.kind == "b":
+            return bool(value)
+        if not self.integer:
+            with np.errstate(over="ignore"):
+                return float(np.float32(value))
+        if isinstance(value, float | np.floating):
+            return 0 if math.isnan(value) else int(min(max(float(value), self.min), self.max))
+        return (int(value) - self.min) % (1 << self.bits) + self.min
+
+    def __call__(self, value: Any = 0) -> Any:
+        """Cast outside a chip function, with the same result as inside one."""
+        if np.ndim(value) == 0:
+            return self.dtype.type(self.convert(value))
+        values = np.asarray(value)
+        if self.integer and values.dtype.kind == "f":
+            values = np.nan_to_num(values.astype(np.float64)).clip(self.min, self.max)
+        return values.astype(self.dtype)
+
+    def __repr__(self) -> str:
+        return self.name
+
+
+I8, U8, I16, U16, I32, U32, F32 = (
+    Scalar(name, np.dtype(f"{name[0]}{int(name[1:]) // 8}"))
+    for name in ("i8", "u8", "i16", "u16", "i32", "u32", "f32")
+)
+BOOL = Scalar("bool", np.dtype(bool))
+SCALARS = {scalar.dtype: scalar for scalar in (I8, U8, I16, U16, I32, U32, F32, BOOL)}
+
+
+def integer_type(bits: int, signed: bool) -> Scalar:
+    return SCALARS[np.dtype(f"{'i' if signed else 'u'}{bits // 8}")]
+
+
+@dataclass(frozen=True, repr=False)
+class TupleType:
+    """Several values that travel together. A vector is a tuple with a name."""
+
+    items: tuple["Type", ...]
+    name: str = ""
+
+    @property
+    def fields(self) -> dict[str, "Type"]:
+        names = "xyz" if self.name else [f"v{place}" for place in range(len(self.items))]
+        return dict(zip(names, self.items, strict=False))
+
+    @cached_property
+    def dtype(self) -> np.dtype:
+        if self.name:
+            return np.dtype((np.float32, (len(self.items),)))
+        return np.dtype([(name, item.dtype) for name, item in self.fields.items()], align=True)
+
+    def __repr__(self) -> str:
+        return self.name or f"tuple[{', '.join(map(repr, self.items))}]"
+
+
+VEC2 = TupleType((F32, F32), "vec2")
+VEC3 = TupleType((F32, F32, F32), "vec3")
+VOID = TupleType(())
+
+
+@dataclass(frozen=True, repr=False)
+class ArrayType:
+    """`length` is None in a parameter's annotation that accepts any length."""
+
+    item: Any
+    length: int | None
+
+    @cached_property
+    def dtype(self) -> np.dtype:
+        return np.dtype((self.item.dtype.base, (self.length, *self.item.dtype.shape)))
+
+    def __repr__(self) -> str:
+        return f"Array[{self.item!r}{'' if self.length is None else f', {self.length}'}]"
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class RecordType:
+    python: type
+    fields: dict[str, "Type"]
+
+    @property
+    def name(self) -> str:
+        return self.python.__name__
+
+    @cached_property
+    def dtype(self) -> np.dtype:
+        return np.dtype([(name, field.dtype) for name, field in self.fields.items()], align=True)
+
+    def __repr__(self) -> str:
+        return self.name
+
+
+Type = Scalar | TupleType | ArrayType | RecordType
+
+
+def by_reference(kind: object) -> bool:
+    return isinstance(kind, ArrayType | RecordType)
+
+
+def is_integer(kind: object) -> bool:
+    return isinstance(kind, Scalar) and kind.integer
+
+
+def is_vector(kind: object) -> bool:
+    return kind in (VEC2, VEC3)
