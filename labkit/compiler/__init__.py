@@ -16,7 +16,7 @@ if TYPE_CHECKING:  # the chip checker holds the widths; to mypy these are plain 
     i32 = int
     u32 = int
     f32 = float
-    Array = Any
+    Array: Any
 else:
     from labkit.compiler.values import Array
 

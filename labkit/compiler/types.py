@@ -60,8 +60,7 @@ class Scalar:
 
 
 I8, U8, I16, U16, I32, U32, F32 = (
-    Scalar(name, np.dtype(f"{name[0]}{int(name[1:]) // 8}"))
-    for name in ("i8", "u8", "i16", "u16", "i32", "u32", "f32")
+    Scalar(name, np.dtype(f"{name[0]}{int(name[1:]) // 8}")) for name in ("i8", "u8", "i16", "u16", "i32", "u32", "f32")
 )
 BOOL = Scalar("bool", np.dtype(bool))
 SCALARS = {scalar.dtype: scalar for scalar in (I8, U8, I16, U16, I32, U32, F32, BOOL)}

@@ -85,7 +85,7 @@ class Array:
         for length in reversed(lengths or [None]):
             if length is not None and not (isinstance(length, int | np.integer) and length > 0):
                 raise ChipTypeError(f"An array's length is a whole number above 0, not {length!r}.")
-            kind = t.ArrayType(kind, length and int(length))
+            kind = t.ArrayType(kind, None if length is None else int(length))
         return ArrayAnnotation(kind)
 
 

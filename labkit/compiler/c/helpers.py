@@ -127,7 +127,10 @@ def _multiply(op: str, result: str, a: t.Scalar, b: t.Scalar) -> list[str]:
         native = [
             "uint16_t low, high;",
             "__asm__(",
-            *('    "' + "".join(f"{step}\\n\\t" for step in steps[at : at + 4]) + '"' for at in range(0, len(steps), 4)),
+            *(
+                '    "' + "".join(f"{step}\\n\\t" for step in steps[at : at + 4]) + '"'
+                for at in range(0, len(steps), 4)
+            ),
             '    : "=&r"(low), "=&r"(high) : "r"(a), "r"(b) : "r0");',
             f"return ({result})((uint32_t)high << 16 | low);" if op == "mul_wide" else f"return ({result})high;",
         ]

@@ -19,8 +19,7 @@ _MACROS = {
     "LK_INLINE": "#define LK_INLINE inline __attribute__((always_inline))",
     "LK_NOINLINE": "#define LK_NOINLINE __attribute__((noinline))",
     "LK_FLASH": (
-        '#ifdef __AVR__\n#define LK_FLASH __attribute__((section(".progmem.data")))\n'
-        "#else\n#define LK_FLASH\n#endif"
+        '#ifdef __AVR__\n#define LK_FLASH __attribute__((section(".progmem.data")))\n#else\n#define LK_FLASH\n#endif'
     ),
 }
 
@@ -32,6 +31,7 @@ class Unit:
         self.names = Names()
         self.names.taken |= set(reserved)
         self.types: list[str] = []
+        self.drivers: list[ir.Function] = []
         self._constants: list[str] = []
         self._helpers: dict[str, str] = {}
         self._functions: list[list[Line]] = []
@@ -103,6 +103,7 @@ class Unit:
     def function(self, function: ir.Function, public: bool = False, name: str = "") -> str:
         """Add `function` if it is new, and give its C name. A `name` is used as it is."""
         if function.driver:
+            self.drivers.append(function)
             return function.name
         if function in self._known and not public:
             return self._known[function]

@@ -147,7 +147,7 @@ class Expressions(Operators):
         base = self.expression(node.value)
         if isinstance(base, Static) and isinstance(base.value, type):
             key = self.static(node.slice, "An array's length")
-            return self.fold(lambda: base.value[key], [], node)  # type: ignore[index]
+            return self.fold(lambda generic: generic[key], [base], node)
         for index in node.slice.elts if isinstance(node.slice, ast.Tuple) else [node.slice]:
             base = self.item(base, index, node)
         return base
@@ -164,8 +164,9 @@ class Expressions(Operators):
             return self.part(value, names[self.position(index.value, len(names), node)])
         if not isinstance(value.type, t.ArrayType):
             raise self.error(node, f"This is {value.type}, not an array, so it takes no index.")
-        if isinstance(index, ir.Const) and -value.type.length <= index.value < 0:
-            index = self.integer(Static(value.type.length + index.value), node, "An index")
+        length = value.type.length or 0
+        if isinstance(index, ir.Const) and -length <= index.value < 0:
+            index = self.integer(Static(length + index.value), node, "An index")
         return ir.Index(value.type.item, value, index, node)
 
     def position(self, index: int, length: int, node: ast.AST) -> int:

@@ -197,7 +197,7 @@ class Statements(Calls):
         if name not in self.variables and name in self.learnt:
             self.declare(target, self.learnt[name])
         elif name not in self.variables and default not in (None, t.BOOL):
-            self.declare(target, default)  # type: ignore[arg-type]
+            self.declare(target, default)
             self.untyped.add(name)
         known = self.variables.get(name)
         if isinstance(known, ir.Local) and not t.by_reference(known.type):

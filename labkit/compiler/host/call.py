@@ -112,14 +112,14 @@ def _reference(wanted: Any, value: Any, what: str) -> tuple[t.Type, np.ndarray]:
         )
     if isinstance(value, str | bytes):
         value = np.frombuffer(value.encode() if isinstance(value, str) else value, np.uint8)
-    lengths, kind = [], wanted
+    depth, kind = 0, wanted
     while isinstance(kind, t.ArrayType):
-        lengths, kind = [*lengths, kind.length], kind.item
+        depth, kind = depth + 1, kind.item
     if isinstance(kind, TypeVar):
         return type_of(np.asarray(value)), np.asarray(value)
     memory = to_memory(kind, value, what)
     shape = memory.shape[: memory.ndim - len(kind.dtype.shape)]
-    if len(shape) != len(lengths) or 0 in shape:
+    if len(shape) != depth or 0 in shape:
         raise ChipTypeError(f"{what} is {wanted}, but what it was given has shape {memory.shape}.")
     for length in reversed(shape):
         kind = t.ArrayType(kind, length)

@@ -101,7 +101,7 @@ class Kernel:
             done += size
             size *= 8 if time.perf_counter() - began < _SLICE_SECONDS / 8 else 1
         reports.print_log(log, int(context[lower.LOG_USED]), self.sites)
-        if fault := context[lower.FAULT]:
+        if fault := int(context[lower.FAULT]):
             raise reports.fault(*self.sites[fault - 1], context[lower.OPERANDS :][:2].tolist())
 
 

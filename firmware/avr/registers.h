@@ -1,0 +1,60 @@
+/* The registers that this firmware uses, by their datasheet names, at their data-space addresses. */
+#ifndef REGISTERS_H
+#define REGISTERS_H
+
+#include <stdint.h>
+
+#define REGISTER(address) (*(volatile uint8_t *)(address))
+
+#define PCIFR REGISTER(0x3B)
+#define TCCR0A REGISTER(0x44)
+#define TCCR0B REGISTER(0x45)
+#define OCR0A REGISTER(0x47)
+#define SPCR REGISTER(0x4C)
+#define SPSR REGISTER(0x4D)
+#define SPDR REGISTER(0x4E)
+#define PCICR REGISTER(0x68)
+#define TIMSK0 REGISTER(0x6E)
+#define TWBR REGISTER(0xB8)
+#define TWSR REGISTER(0xB9)
+#define TWDR REGISTER(0xBB)
+#define TWCR REGISTER(0xBC)
+
+enum { WGM01 = 1, CS01 = 1, CS00 = 0, OCIE0A = 1 };
+enum { SPE = 6, MSTR = 4, SPIF = 7, SPI2X = 0 };
+enum { TWINT = 7, TWSTA = 5, TWSTO = 4, TWEN = 2 };
+
+/* A pin is a number from board_config.h, 32 to a port. A port's PIN, DDR and PORT lie side by side. */
+#define PORT_OF(pin) ((pin) / 32)
+#define MASK_OF(pin) (1 << (pin) % 32)
+#define PIN_REGISTER(pin) REGISTER(0x20 + 3 * PORT_OF(pin))
+#define DDR_REGISTER(pin) REGISTER(0x21 + 3 * PORT_OF(pin))
+#define PORT_REGISTER(pin) REGISTER(0x22 + 3 * PORT_OF(pin))
+#define SET_HIGH(pin) (PORT_REGISTER(pin) |= MASK_OF(pin)) /* for an input, the pull-up */
+#define SET_LOW(pin) (PORT_REGISTER(pin) &= ~MASK_OF(pin))
+#define MAKE_OUTPUT(pin) (DDR_REGISTER(pin) |= MASK_OF(pin))
+#define IS_HIGH(pin) ((PIN_REGISTER(pin) & MASK_OF(pin)) != 0)
+
+#define PCMSK(group) REGISTER((group) == 3 ? 0x73 : 0x6B + (group))
+#ifdef CHIP_ATMEGA324A
+#define PIN_CHANGE_GROUP(pin) PORT_OF(pin)
+#define PIN_SPI_SS 36 /* PB4 */
+#define PCINT0_vect __vector_4
+#define PCINT1_vect __vector_5
+#define PCINT2_vect __vector_6
+#define PCINT3_vect __vector_7
+#define TIMER0_COMPA_vect __vector_16
+#else
+#define PIN_CHANGE_GROUP(pin) (PORT_OF(pin) - 1)
+#define PIN_SPI_SS 34 /* PB2 */
+#define PCINT0_vect __vector_3
+#define PCINT1_vect __vector_4
+#define PCINT2_vect __vector_5
+#define TIMER0_COMPA_vect __vector_14
+#endif
+
+#define ISR(vector) __attribute__((signal, used)) void vector(void)
+#define INTERRUPTS_OFF() __asm__ volatile("cli" ::: "memory")
+#define INTERRUPTS_ON() __asm__ volatile("sei" ::: "memory")
+
+#endif

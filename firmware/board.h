@@ -1,0 +1,34 @@
+/* What the main loop, a chip family and a panel driver provide to one another. */
+#ifndef BOARD_H
+#define BOARD_H
+
+#include "app.h"
+#include "board_config.h"
+
+/* All waiting happens in functions named wait_*, so that a profile can tell it from work. */
+#define WAITS __attribute__((noinline))
+
+/* The virtual board watches for these two, which do nothing. */
+void lk_mark_latched(void); /* lk_inputs holds the inputs of a new frame */
+void lk_mark_shown(void);   /* the last byte of the oldest unfinished frame has left the wire */
+
+/* The chip family. */
+void board_start_clock(void); /* full speed, and nothing else */
+void board_begin(void);       /* pins, the millisecond timer, interrupts */
+uint32_t board_millis(void);
+void board_read_controls(Inputs *inputs);
+void board_led(bool lit);
+void wait_ms(uint16_t ms); /* at least this long */
+
+/* The display bus. */
+bool bus_begin(void); /* false if no display answers */
+void bus_commands(const uint8_t *bytes, uint8_t count);
+void bus_data(const uint8_t *bytes, uint16_t count); /* they must stay as they are until bus_wait returns */
+void bus_wait(void);
+void bus_end_frame(void); /* arranges for lk_mark_shown */
+bool bus_failed(void);    /* the display has stopped answering since bus_begin */
+
+/* The panel. Chip functions declare what they call themselves. */
+void panel_begin(void); /* leaves it lit and black */
+
+#endif

@@ -1,0 +1,41 @@
+"""What an app is told once a frame, and the interrupt work behind it."""
+
+import numpy as np
+
+from labkit.compiler import Record, i16, onchip, u8, u16, u32
+
+
+class Inputs(Record):
+    """Latched at the start of a frame. Wider fields come first, so that every chip lays them out alike."""
+
+    time_ms: u32  # since the first frame
+    elapsed_ms: u16  # since the frame before
+    tilt_x: i16  # in thousandths of g
+    tilt_y: i16
+    tilt_z: i16
+    encoder: i16  # transitions since the frame before, clockwise positive
+    forward: bool
+    back: bool
+    left: bool
+    right: bool
+    turn_left: bool
+    turn_right: bool
+    fire: bool
+    weapon: bool
+    user: bool
+
+
+class Encoder(Record):
+    count: i16
+    levels: u8
+
+
+# By the old and the new levels of pins B and A. Clockwise is 00, 01, 11, 10; a bounce steps back again.
+ENCODER_STEP = np.array([[0, 1, -1, 0], [-1, 0, 0, 1], [1, 0, 0, -1], [0, -1, 1, 0]], np.int8)
+
+
+@onchip(guards=False)
+def encoder_edge(encoder: Encoder, levels: u8) -> None:
+    """Runs in the pin-change interrupt, with pin A in bit 0 of `levels` and pin B in bit 1."""
+    encoder.count += i16(ENCODER_STEP[encoder.levels & 3, levels & 3])
+    encoder.levels = levels

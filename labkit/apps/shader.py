@@ -1,0 +1,38 @@
+"""The `shader` app: one function gives the grey of every pixel."""
+
+from labkit.apps.app import App, own_or_labkits
+from labkit.apps.inputs import Inputs
+from labkit.compiler import ChipFunction, Record, i16, onchip, u8, u16
+from labkit.graphics.draw import shade
+from labkit.graphics.strip import Strip
+
+
+class Clock(Record):
+    time: u16  # milliseconds
+
+
+@onchip
+def ripples(x: i16, y: i16, time: u16) -> u8:
+    dx = x - 64
+    dy = y - 32
+    return u8((dx * dx + dy * dy) >> 2) - u8(time >> 2)
+
+
+@onchip
+def tick(clock: Clock, inputs: Inputs) -> None:
+    clock.time += inputs.elapsed_ms
+
+
+class Shader(App):
+    """Shows `pixel(x: i16, y: i16, time: u16) -> u8`, a grey from 0 to 255 at a time in milliseconds."""
+
+    def __init__(self, pixel: ChipFunction | None = None) -> None:
+        notes: list[str] = []
+        shader = own_or_labkits(pixel, ripples, notes)
+
+        @onchip
+        def draw(clock: Clock, strip: Strip) -> None:
+            shade(strip, shader, clock.time)
+
+        super().__init__(Clock, tick, draw, "shader")
+        self.notes = notes

@@ -1,0 +1,65 @@
+"""What labkit knows about a board, its panel and its wiring."""
+
+from dataclasses import dataclass, field
+from typing import Literal
+
+BUTTONS = ("forward", "back", "left", "right", "turn_left", "turn_right", "fire", "weapon", "user")
+TILTS = ("tilt_x", "tilt_y", "tilt_z")
+CONTROLS = (*TILTS, *BUTTONS, "encoder")
+OPTIONAL_PINS = (*BUTTONS, "encoder_a", "encoder_b", "speaker")
+
+
+@dataclass(frozen=True)
+class Panel:
+    name: str
+    driver: str
+    width: int
+    height: int
+    colour: bool
+    max_hz: dict[str, int] = field(hash=False)  # by bus
+    refresh_hz: int
+    column_offset: int
+
+
+@dataclass(frozen=True, repr=False)
+class Board:
+    name: str
+    title: str
+    family: str  # names its folder in firmware/, and its modules in toolchain/families/ and virtual/
+    chip: str
+    cpu_hz: int
+    flash_start: int
+    flash_bytes: int  # for an application, beside any bootloader
+    ram_start: int
+    ram_bytes: int
+    uploader: str
+    panel: Panel
+    panels: list[str] = field(hash=False)
+    bus: Literal["i2c", "spi"]
+    bus_hz: int  # the most that is asked for; the firmware takes the nearest rate that is not above it
+    column_offset: int
+    update: Literal["full", "changed"]
+    transfer: Literal["polled", "interrupt", "dma"]
+    transfers: list[str] = field(hash=False)
+    pins: dict[str, str] = field(hash=False)  # by role, as the chip names them: "PB5"
+    fixed_pins: list[str] = field(hash=False)  # roles that the silicon or the circuit board settles
+    labels: dict[str, str] = field(hash=False)  # every usable pin, and what is printed beside it
+    pressed_high: list[str] = field(default_factory=list, hash=False)  # other buttons pull their pin low
+    i2c_address: int = 0x3C
+    overclock: bool = False
+
+    def wiring(self) -> list[tuple[str, str]]:
+        """Each signal and the pin that it goes to, as printed on the board."""
+        return [(role, self.labels[pin]) for role, pin in self.pins.items()]
+
+    def __repr__(self) -> str:
+        return f"<board {self.name}: {self.panel.name} on {self.bus.upper()}>"
+
+
+def pin_number(pin: str) -> int:
+    """A pin as one number, 32 to a port: "PB5" is 37. Firmware and virtual boards both count so."""
+    return (ord(pin[1]) - ord("A")) * 32 + int(pin[2:])
+
+
+def pin_name(number: int) -> str:
+    return f"P{chr(ord('A') + number // 32)}{number % 32}"

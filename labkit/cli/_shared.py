@@ -1,0 +1,69 @@
+"""Options and output that several commands have in common."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from labkit import progress
+
+if TYPE_CHECKING:
+    from labkit.boards import Board
+    from labkit.toolchain.image import Image
+    from labkit.toolchain.project import Firmware
+
+FILE = click.Path(dir_okay=False, path_type=Path)
+FOLDER = click.Path(file_okay=False, path_type=Path)
+json_option = click.option("--json", "as_json", is_flag=True, help="Print one JSON object and nothing else.")
+
+
+def _pairs(context: click.Context, option: click.Parameter, values: tuple[str, ...]) -> dict[str, str]:
+    if wrong := [value for value in values if "=" not in value]:
+        raise click.BadParameter(f"{wrong[0]!r} is not NAME=VALUE, as in panel=sh1106.")
+    return {name.strip().lower(): value for name, value in (value.split("=", 1) for value in values)}
+
+
+def board_options(command: Callable[..., Any]) -> Callable[..., Any]:
+    board = click.option("--board", help="A board's name, or a lab's .toml file.", default="uno", show_default=True)
+    settings = click.option(
+        "--set", "settings", multiple=True, metavar="NAME=VALUE", callback=_pairs, help="An app or board option."
+    )
+    return board(settings(command))
+
+
+def firmware_for(app: str, board: str, settings: dict[str, str], to: Path | None = None) -> "Firmware":
+    from labkit import boards
+    from labkit.apps.loading import load_app
+    from labkit.workflow.export import export
+
+    chosen = boards.board(board, **{name: value for name, value in settings.items() if boards.is_option(name)})
+    own = {name: value for name, value in settings.items() if not boards.is_option(name)}
+    return export(load_app(app, **own), chosen, to)
+
+
+def firmware_or_image(target: str, board: str, settings: dict[str, str]) -> tuple["Firmware | Image", "Board"]:
+    from labkit import boards
+    from labkit.toolchain.image import load_image
+
+    if Path(target).suffix.lower() in ("", ".py"):
+        firmware = firmware_for(target, board, settings)
+        return firmware, firmware.board
+    return load_image(Path(target)), boards.board(board, **settings)
+
+
+@contextmanager
+def showing_progress() -> Iterator[None]:
+    """On standard error, and only if that is a terminal."""
+    from tqdm import tqdm
+
+    with tqdm(total=1, leave=False, disable=None, bar_format="{desc} {percentage:3.0f}% {bar:20}") as bar:
+
+        def show(step: str, fraction: float | None) -> None:
+            if not bar.disable:
+                bar.set_description_str(step, refresh=step != bar.desc)
+                bar.update((fraction or 0) - bar.n)
+
+        with progress.listening(show):
+            yield

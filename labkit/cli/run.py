@@ -1,0 +1,28 @@
+import contextlib
+import json
+import sys
+from pathlib import Path
+
+import click
+
+from labkit.cli._shared import FILE, board_options, firmware_or_image, json_option, showing_progress
+
+
+@click.command()
+@click.argument("target", metavar="APP|IMAGE")
+@board_options
+@click.option("--seconds", type=click.FloatRange(0, 3600), default=2.0, show_default=True, help="Board time.")
+@click.option("--png", type=FILE, help="Save the glass at the end.")
+@json_option
+def command(target: str, board: str, settings: dict[str, str], seconds: float, png: Path | None, as_json: bool) -> None:
+    """Run an app or an image on the virtual board."""
+    from PIL import Image
+
+    from labkit.graphics.colour import to_rgb
+    from labkit.workflow.run import Run
+
+    with showing_progress(), contextlib.redirect_stdout(sys.stderr):  # an app's prints are not the result
+        run = Run(*firmware_or_image(target, board, settings)).advance(seconds)
+    if png:
+        Image.fromarray(to_rgb(run.picture())).save(png, "PNG")
+    click.echo(json.dumps(run.figures.as_dict()) if as_json else run)

@@ -1,0 +1,30 @@
+"""RGB565 colours: five bits of red, six of green and five of blue."""
+
+import numpy as np
+
+from labkit.compiler import onchip, u8, u16
+
+BLACK, WHITE, GREY = 0x0000, 0xFFFF, 0x8410
+RED, GREEN, BLUE = 0xF800, 0x07E0, 0x001F
+YELLOW, CYAN, MAGENTA, ORANGE = 0xFFE0, 0x07FF, 0xF81F, 0xFD00
+
+
+@onchip(inline=True)
+def rgb(red: u8, green: u8, blue: u8) -> u16:
+    """A colour from three levels of 0 to 255."""
+    return u16(red >> 3) << 11 | u16(green >> 2) << 5 | u16(blue >> 3)
+
+
+@onchip(inline=True)
+def brightness(colour: u16) -> u8:
+    """How light a colour looks, from 0 for black to 255 for white."""
+    red = u8(colour >> 11)
+    green = u8(colour >> 5) & 63
+    blue = u8(colour) & 31
+    return red * 2 + (red >> 1) + green * 2 + (green >> 2) + (green >> 3) + (blue - (blue >> 4))
+
+
+def to_rgb(picture: np.ndarray) -> np.ndarray:
+    """An array of RGB565 colours as 8-bit red, green and blue."""
+    red, green, blue = picture >> 11, picture >> 5 & 63, picture & 31
+    return np.stack([red << 3 | red >> 2, green << 2 | green >> 4, blue << 3 | blue >> 2], -1).astype(np.uint8)

@@ -1,0 +1,186 @@
+"""Points, rectangles, lines and sprites on any strip.
+
+Coordinates are the screen's, within 16,000 of it; what falls outside the strip is left out.
+Colours are RGB565, and one-bit panels dither them.
+"""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from labkit.compiler import Array, i16, i32, onchip, u8, u16
+from labkit.errors import LabkitError
+from labkit.graphics.bayer import BAYER_8, shade_bits
+from labkit.graphics.colour import BLACK, WHITE, brightness, rgb
+from labkit.graphics.strip import Strip
+
+# An AVR shifts one place a cycle, so a table is quicker.
+ROW_BIT = (1 << np.arange(8)).astype(np.uint8)
+ROWS_FROM = (0xFF << np.arange(8) & 0xFF).astype(np.uint8)
+
+
+@onchip(inline=True, guards=False)
+def ink_bits(colour: u16, x: i16) -> u8:
+    """Eight rows of column `x` in this colour, on a one-bit panel."""
+    if colour == WHITE:
+        return 0xFF
+    return 0 if colour == BLACK else shade_bits(brightness(colour), u8(x))
+
+
+@onchip(guards=False)
+def point(strip: Strip, x: i16, y: i16, colour: u16 = WHITE) -> None:
+    column = u16(x - strip.x)
+    row = u16(y - strip.y)
+    if column < strip.width and row < strip.height:
+        if strip.colour:
+            strip.pixels[column * strip.height + row] = colour
+        else:
+            at = (row >> 3) * strip.width + column
+            strip.pixels[at] ^= (strip.pixels[at] ^ ink_bits(colour, x)) & ROW_BIT[row & 7]
+
+
+@onchip(guards=False)
+def fill_rect(strip: Strip, x: i16, y: i16, width: i16, height: i16, colour: u16 = WHITE) -> None:
+    left = max(x - strip.x, 0)
+    right = min(x - strip.x + width, strip.width)
+    top = max(y - strip.y, 0)
+    bottom = min(y - strip.y + height, strip.height)
+    if left >= right or top >= bottom:
+        return
+    if strip.colour:
+        for column in range(left, right):
+            for at in range(column * strip.height + top, column * strip.height + bottom):
+                strip.pixels[at] = colour
+    else:
+        for page in range(top >> 3, (bottom + 7) >> 3):
+            rows = ROWS_FROM[top & 7] if page == top >> 3 else 0xFF
+            if page == bottom >> 3:
+                rows &= ~ROWS_FROM[bottom & 7]
+            for at in range(page * strip.width + left, page * strip.width + right):
+                strip.pixels[at] ^= (strip.pixels[at] ^ ink_bits(colour, at)) & rows
+
+
+@onchip
+def fill(strip: Strip, colour: u16) -> None:
+    fill_rect(strip, strip.x, strip.y, strip.width, strip.height, colour)
+
+
+@onchip
+def rect(strip: Strip, x: i16, y: i16, width: i16, height: i16, colour: u16 = WHITE) -> None:
+    """The outline of a rectangle."""
+    if width > 0 and height > 0:
+        fill_rect(strip, x, y, width, 1, colour)
+        fill_rect(strip, x, y + height - 1, width, 1, colour)
+        fill_rect(strip, x, y, 1, height, colour)
+        fill_rect(strip, x + width - 1, y, 1, height, colour)
+
+
+@onchip(inline=True)
+def touches(strip: Strip, left: i16, top: i16, right: i16, bottom: i16) -> bool:
+    """Whether a box, edges included, reaches into the strip."""
+    return right >= strip.x and left < strip.x + strip.width and bottom >= strip.y and top < strip.y + strip.height
+
+
+@onchip
+def line(strip: Strip, x0: i16, y0: i16, x1: i16, y1: i16, colour: u16 = WHITE) -> None:
+    """Both ends are drawn. Only the steps inside the strip are walked, so thin strips cost little."""
+    if not touches(strip, min(x0, x1), min(y0, y1), max(x0, x1), max(y0, y1)):
+        return
+    # Walk along the axis in which strips are thin; the other one follows.
+    if strip.colour:
+        x0, y0, x1, y1 = y0, x0, y1, x1
+    if y0 > y1:
+        x0, y0, x1, y1 = x1, y1, x0, y0
+    first = strip.x if strip.colour else strip.y
+    last = min(y1, first + (strip.width if strip.colour else strip.height) - 1)
+    step = 1 if x1 >= x0 else -1
+    run = u16(abs(x1 - x0)) + 1
+    rise = u16(y1 - y0) + 1
+    # `error` is how far the walk is into its pixel, in units of 1 / rise.
+    error = rise >> 1 if run > rise else run >> 1
+    if y0 < first:
+        skipped = i32(first - y0) * i32(run) + i32(error)
+        whole = i16(skipped // i32(rise)) if skipped > 32767 else i16(u16(skipped) // rise)
+        error = u16(skipped) - u16(whole) * rise
+        x0 += whole * step
+        y0 = first
+    for y in range(y0, last + 1):
+        error += run
+        while True:
+            if strip.colour:
+                point(strip, y, x0, colour)
+            else:
+                point(strip, x0, y, colour)
+            if error < rise:
+                break
+            error -= rise
+            x0 += step
+            if error < rise:
+                break
+
+
+@onchip(guards=False)
+def column_bits(strip: Strip, x: i16, y: i16, bits: u8, colour: u16 = WHITE) -> None:
+    """Eight pixels downwards from (x, y), lowest bit first. Zero bits leave the strip as it is."""
+    column = u16(x - strip.x)
+    row = y - strip.y
+    if column >= strip.width or row <= -8 or row >= strip.height:
+        return
+    if strip.colour:
+        while bits:
+            if bits & 1:
+                point(strip, x, y, colour)
+            bits >>= 1
+            y += 1
+    else:
+        rows = u16(bits) * u16(ROW_BIT[row & 7])
+        at = (row >> 3) * strip.width + i16(column)
+        ink = ink_bits(colour, x)
+        if row >= 0:
+            strip.pixels[at] ^= (strip.pixels[at] ^ ink) & u8(rows)
+        if row < strip.height - 8:
+            at += strip.width
+            strip.pixels[at] ^= (strip.pixels[at] ^ ink) & u8(rows >> 8)
+
+
+@onchip
+def sprite(strip: Strip, x: i16, y: i16, picture: Array[Array[u8]], colour: u16 = WHITE) -> None:
+    """A one-bit picture from `bitmap`, with its top left corner at (x, y). Unlit pixels are see-through."""
+    for page in range(len(picture)):
+        top = y + page * 8
+        if top + 8 > strip.y and top < strip.y + strip.height:
+            for column in range(max(strip.x - x, 0), min(strip.x + strip.width - x, len(picture[0]))):
+                column_bits(strip, x + column, top, picture[page, column], colour)
+
+
+@onchip
+def shade(strip: Strip, pixel: Callable, time: u16) -> None:
+    """Fill the strip with the greys, 0 to 255, that `pixel(x, y, time)` gives."""
+    for column in range(strip.width):
+        x = strip.x + column
+        if strip.colour:
+            for row in range(strip.height):
+                grey = pixel(x, strip.y + row, time)
+                strip.pixels[column * strip.height + row] = rgb(grey, grey, grey)
+        else:
+            for page in range(strip.height // 8):
+                bits = u8(0)
+                for row in range(8):
+                    bits >>= 1
+                    if pixel(x, strip.y + page * 8 + row, time) > BAYER_8[row, x & 7]:
+                        bits |= 0x80
+                strip.pixels[page * strip.width + column] = bits
+
+
+def pack_pages(lit: np.ndarray) -> np.ndarray:
+    """Rows of booleans as pages of bytes, eight rows to a byte with the top one in the lowest bit."""
+    return np.ascontiguousarray(np.packbits(lit, axis=0, bitorder="little"))
+
+
+def bitmap(art: str) -> np.ndarray:
+    """A sprite from rows of text, in which `#` is lit and `.` is not."""
+    rows = art.split()
+    if not rows or set("".join(rows)) - set("#."):
+        raise LabkitError("Draw a bitmap as rows of `#` for lit and `.` for unlit, with no other characters.")
+    width = max(map(len, rows))
+    return pack_pages(np.array([list(row.ljust(width, ".")) for row in rows]) == "#")

@@ -1,0 +1,65 @@
+"""Compiling and linking a project with the clang and the linker inside the ziglang wheel."""
+
+import hashlib
+import importlib.metadata
+import re
+import subprocess
+import tempfile
+from collections.abc import Mapping
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+import ziglang
+
+from labkit import paths, progress
+from labkit.errors import LabkitError
+from labkit.toolchain.families import Recipe
+
+_ZIG_HOME = Path(ziglang.__file__).parent
+COMMON_FLAGS = [
+    "-std=c99", "-Os", "-g", "-ffreestanding", "-ffp-contract=off", "-fno-math-errno", "-ffunction-sections",
+    "-fdata-sections",
+]  # fmt: skip
+Files = Mapping[str, str]  # a project's text, by file name
+
+
+class BuildError(LabkitError):
+    """The C compiler or the linker failed."""
+
+
+def is_source(name: str) -> bool:
+    return name.endswith((".c", ".S"))
+
+
+def _zig(arguments: list[str], folder: Path) -> None:
+    done = subprocess.run([_ZIG_HOME / "zig", *arguments], cwd=folder, capture_output=True, encoding="utf-8")
+    if done.returncode:
+        raise BuildError(f"The firmware did not build, which is a fault in labkit:\n{done.stderr[-3000:]}")
+
+
+def _with_headers(name: str, files: Files) -> list[str]:
+    included = re.findall(r'^#include "(.+)"', files[name], flags=re.MULTILINE)
+    return [files[name], *(text for header in included for text in _with_headers(header, files))]
+
+
+def _compile(name: str, files: Files, recipe: Recipe, folder: Path) -> Path:
+    """The object file of one source, kept under a hash of all that goes into it."""
+    flags = [*recipe.clang_flags, *COMMON_FLAGS, "-fdebug-compilation-dir=.", "-nostdinc"]
+    inputs = [importlib.metadata.version("ziglang"), name, *flags, *_with_headers(name, files)]
+    kept = paths.cache_folder("objects") / f"{hashlib.sha256(repr(inputs).encode()).hexdigest()[:32]}.o"
+    if not kept.exists():
+        _zig(["clang", *flags, "-isystem", str(_ZIG_HOME / "lib" / "include"), "-c", name, "-o", f"{name}.o"], folder)
+        (folder / f"{name}.o").replace(kept)
+    return kept
+
+
+def build(files: Files, recipe: Recipe, entry: str = "") -> bytes:
+    """The ELF file of a project. With an `entry`, only that function and what it needs."""
+    progress.report("Compiling the C")
+    with tempfile.TemporaryDirectory(dir=paths.cache_folder("objects")) as scratch, ThreadPoolExecutor() as pool:
+        folder = Path(scratch)
+        for name, text in files.items():
+            (folder / name).write_text(text, encoding="utf-8")
+        objects = pool.map(lambda name: str(_compile(name, files, recipe, folder)), filter(is_source, files))
+        _zig(["ld.lld", "--gc-sections", "-T", "link.ld", "-e", entry or recipe.entry, *objects, "-o", "elf"], folder)
+        return (folder / "elf").read_bytes()

@@ -1,0 +1,51 @@
+"""ATmega328P and ATmega324A."""
+
+import math
+
+from labkit.boards import Board
+from labkit.errors import LabkitError
+from labkit.toolchain.families import Recipe
+
+_SLOWEST_HZ, _FASTEST_HZ = 1_000_000, 20_000_000
+# Each SPI divider, with its SPR bits and SPI2X.
+_SPI_DIVIDERS = {2: (0, 1), 4: (0, 0), 8: (1, 1), 16: (1, 0), 32: (2, 1), 64: (2, 0), 128: (3, 0)}
+
+
+def recipe(board: Board) -> Recipe:
+    if not _SLOWEST_HZ <= board.cpu_hz <= _FASTEST_HZ:
+        raise LabkitError(f"cpu_hz is {_SLOWEST_HZ:,} to {_FASTEST_HZ:,} on an AVR, not {board.cpu_hz:,}.")
+    divider, defines = (_twi if board.bus == "i2c" else _spi)(board, board.cpu_hz / board.bus_hz)
+    return Recipe(
+        start_up=["avr/startup.S", "avr/link.ld", "avr/registers.h", "avr/board.c"],
+        arithmetic=["avr/runtime.S"],
+        drivers=[f"avr/{board.bus}.c"],
+        clang_only=["avr/startup.S", "avr/runtime.S"],
+        defines=defines,
+        bus_hz=board.cpu_hz / divider,
+        entry="__vectors",
+        clang_flags=["--target=avr", f"-mmcu={board.chip}", "-Wno-avr-rtlib-linking-quirks"],
+        gcc="avr-",
+        gcc_flags=[f"-mmcu={board.chip}"],
+        gcc_link_flags=[],
+        image_suffix=".hex",
+    )
+
+
+def _too_slow(board: Board, divider: int) -> LabkitError:
+    slowest = math.ceil(board.cpu_hz / divider)
+    return LabkitError(f"bus_hz={board.bus_hz} is below the slowest that this chip makes, {slowest:,} Hz.")
+
+
+def _twi(board: Board, wanted: float) -> tuple[int, dict[str, int]]:
+    for prescaler in range(4):
+        bit_rate = max(0, math.ceil((wanted - 16) / (2 * 4**prescaler)))
+        if bit_rate <= 255:
+            return 16 + 2 * bit_rate * 4**prescaler, {"TWI_BIT_RATE": bit_rate, "TWI_PRESCALER": prescaler}
+    raise _too_slow(board, 16 + 2 * 255 * 64)
+
+
+def _spi(board: Board, wanted: float) -> tuple[int, dict[str, int]]:
+    for divider, (rate, double) in _SPI_DIVIDERS.items():
+        if divider >= wanted:
+            return divider, {"SPI_DIVIDER": divider, "SPI_RATE_BITS": rate, "SPI_DOUBLE": double}
+    raise _too_slow(board, max(_SPI_DIVIDERS))

@@ -1,0 +1,114 @@
+"""The C files of a project that are made from Python: the app and the board's settings."""
+
+import re
+from dataclasses import dataclass
+from pathlib import PurePosixPath
+
+from labkit import paths
+from labkit.apps.app import Program
+from labkit.apps.inputs import Encoder, Inputs, encoder_edge
+from labkit.boards import BUTTONS, Board, pin_number
+from labkit.compiler import ir
+from labkit.compiler import types as t
+from labkit.compiler.c.statements import Line
+from labkit.compiler.c.unit import Unit, initialiser, join
+from labkit.compiler.values import memory_of
+from labkit.toolchain.families import Recipe
+
+
+def firmware_files(*names: str) -> dict[str, str]:
+    """Hand-written files by the name that they have in a project."""
+    return {PurePosixPath(name).name: (paths.FIRMWARE / name).read_text(encoding="utf-8") for name in names}
+
+
+def board_config(board: Board, recipe: Recipe) -> str:
+    defines: dict[str, object] = {
+        f"CHIP_{board.chip.upper()}": 1,
+        f"PANEL_{board.panel.name.upper()}": 1,
+        f"TRANSFER_{board.transfer.upper()}": 1,
+        "CPU_HZ": f"{board.cpu_hz}UL",
+        "I2C_ADDRESS": f"0x{board.i2c_address:02X}",
+        "COLUMN_OFFSET": board.column_offset,
+        **recipe.defines,
+        **{f"PIN_{role.upper()}": f"{pin_number(pin)} /* {pin} */" for role, pin in board.pins.items()},
+        "EACH_BUTTON(X)": "".join(
+            f"\\\n    X({role}, PIN_{role.upper()}, {int(role in board.pressed_high)}) "
+            for role in BUTTONS
+            if role in board.pins
+        ),
+    }
+    lines = "".join(f"#define {name} {value}".rstrip() + "\n" for name, value in defines.items())
+    return f"/* The settings of this {board.name}. A pin's number is 32 times its port plus its bit. */\n{lines}"
+
+
+def new_unit(recipe_files: dict[str, str]) -> Unit:
+    """A unit whose names keep clear of the hand-written functions that it is linked with."""
+    text = "\n".join(recipe_files.values())
+    return Unit(["app_state", "app_display", *re.findall(r"\b(?:app|board|bus|panel|wait)_\w+", text)])
+
+
+def _prototype(unit: Unit, function: ir.Function) -> str:
+    def parameter(local: ir.Local) -> str:
+        if not t.by_reference(local.type):
+            return unit.declarator(local.type, local.name)
+        return "const " + unit.declarator(getattr(local.type, "item", local.type), f"*{local.name}")
+
+    parameters = ", ".join(map(parameter, function.params)) or "void"
+    return f"{unit.type_name(function.result)} {function.name}({parameters});"
+
+
+def app_header(unit: Unit) -> str:
+    """Call this on a fresh unit, so that the types shared with hand-written C keep their names."""
+    unit.type_name(Inputs.chip_type)
+    unit.type_name(Encoder.chip_type)
+    header = f"""\
+/* What the app provides to the main loop and to interrupts. */
+#ifndef LK_APP_H
+#define LK_APP_H
+
+{unit.preamble()}
+
+void app_frame(Inputs *inputs);
+void app_forget_display(void); /* the panel has just been cleared */
+void app_encoder_edge(Encoder *encoder, uint8_t levels);
+
+#endif
+"""
+    unit.types.clear()
+    return header
+
+
+@dataclass(frozen=True)
+class AppCode:
+    header: str
+    lines: list[Line]  # of app.c, each with the Python that it came from
+
+    @property
+    def source(self) -> str:
+        return join(self.lines)
+
+
+def app_code(program: Program, unit: Unit) -> AppCode:
+    header = app_header(unit)
+    update = unit.function(program.checked(program.update, Inputs))
+    present = unit.function(program.checked(program.screen.present, program.screen.memory))
+    unit.function(encoder_edge.checked_form(), public=True, name="app_encoder_edge")
+    state_type, memory = program.state.chip_type, memory_of(program.state)
+    start = f" = {initialiser(state_type, memory)}" if any(memory.tobytes()) else ""
+    glue = f"""
+static {unit.declarator(state_type, "app_state")}{start};
+static {unit.declarator(program.screen.memory.chip_type, "app_display")};
+
+void app_forget_display(void) {{
+    __builtin_memset(&app_display, 0, sizeof app_display);
+}}
+
+void app_frame(Inputs *lk_latched) {{
+    Inputs lk_own = *lk_latched; /* the app may change its copy */
+    {update}(&app_state, &lk_own);
+    {present}(&app_state, &app_display);
+}}"""
+    prototypes = "\n".join(dict.fromkeys(_prototype(unit, function) for function in unit.drivers))
+    top = '/* Made by labkit from Python chip functions. */\n#include "app.h"'
+    preamble = "\n\n".join(filter(None, [top, *unit.types, prototypes]))
+    return AppCode(header, [*unit.lines(preamble), *map(Line, glue.splitlines())])

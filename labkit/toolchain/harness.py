@@ -1,0 +1,88 @@
+"""A firmware whose only job is to call one function on batches of arguments, for `measure`."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+
+from labkit.apps.inputs import encoder_edge
+from labkit.boards import Board
+from labkit.compiler import ir
+from labkit.compiler import types as t
+from labkit.compiler.c.unit import initialiser, join
+from labkit.toolchain import families, generated
+from labkit.toolchain.build import build, is_source
+from labkit.toolchain.image import Image, from_elf
+from labkit.toolchain.sizes import check_fits
+
+FUNCTION, BATCH_READY, BATCH_SIZE = "lk_measured", "lk_batch_ready", "lk_batch_size"
+
+
+class Harness(NamedTuple):
+    image: Image
+    batch: int  # the most calls between two visits to BATCH_READY
+    flash_bytes: int  # of the function, with its tables and the helpers that it calls
+
+
+def leaves(kind: t.Type, path: tuple[str, ...] = ()) -> Iterator[tuple[tuple[str, ...], t.Type]]:
+    """The numbers and vectors of a value, each with the field names that lead to it.
+
+    They travel in an array each, because chips pad a tuple's fields differently.
+    """
+    if isinstance(kind, t.TupleType) and not kind.name:
+        for name, item in kind.fields.items():
+            yield from leaves(item, (*path, name))
+    else:
+        yield path, kind
+
+
+def column(place: int | str, path: tuple[str, ...]) -> str:
+    """The C name of the array for one leaf of an argument, by its place, or of the "result"."""
+    return "_".join(["lk_column", str(place), *path])
+
+
+def build_harness(function: ir.Function, memory: list[np.ndarray], board: Board) -> Harness:
+    recipe = families.recipe(board)
+    files = generated.firmware_files("board.h", *recipe.start_up, *recipe.arithmetic)
+    unit = generated.new_unit(files)
+    files |= {"app.h": generated.app_header(unit), "board_config.h": generated.board_config(board, recipe)}
+    unit.function(function, public=True, name=FUNCTION)
+    unit.function(encoder_edge.checked_form(), public=True, name="app_encoder_edge")
+
+    values = [*(param.type for param in function.params if not t.by_reference(param.type)), function.result]
+    batch = max(1, min(board.ram_bytes // 8, 4096) // max(1, sum(kind.dtype.itemsize for kind in values)))
+    variables, before, after, parameters, arguments = [], [], [], [], []
+    for place, (param, data) in enumerate(zip(function.params, memory, strict=True)):
+        name, kind = f"lk_argument_{place}", param.type
+        if t.by_reference(kind):
+            variables.append(f"{unit.declarator(kind, name)} = {initialiser(kind, data)};")
+            parameters.append("void *")
+            arguments.append(f"&{name}")
+            continue
+        parameters.append(unit.type_name(kind))
+        arguments.append(name)
+        before.append(f"{unit.declarator(kind, name)};")
+        for path, leaf in leaves(kind):
+            variables.append(f"{unit.declarator(leaf, column(place, path))}[{batch}];")
+            before.append(f"{'.'.join([name, *path])} = {column(place, path)}[i];")
+    for path, leaf in leaves(function.result):
+        variables.append(f"{unit.declarator(leaf, column('result', path))}[{batch}];")
+        after.append(f"{column('result', path)}[i] = {'.'.join(['lk_result', *path])};")
+    result = unit.type_name(function.result)
+    call = f"{f'{result} lk_result = ' * bool(after)}{FUNCTION}({', '.join(arguments)});"
+    preamble = "\n\n".join(['#include "app.h"', *unit.types])
+    files["measured.c"] = join(unit.lines(preamble))
+    alone = {name: text for name, text in files.items() if not is_source(name) or name == "measured.c"}
+    alone |= generated.firmware_files(*recipe.arithmetic)
+    files["harness.c"] = "\n".join([
+        preamble, *variables,
+        f"{result} {FUNCTION}({', '.join(parameters) or 'void'});",
+        "void board_start_clock(void);", f"volatile uint16_t {BATCH_SIZE};",
+        f'__attribute__((noinline)) void {BATCH_READY}(void) {{ __asm__ volatile("" ::: "memory"); }}',
+        "int main(void) { board_start_clock(); for (;;) {", f"{BATCH_READY}();",
+        "#pragma clang loop unroll(disable)",  # one call site, so one return address
+        f"for (unsigned i = 0; i < {BATCH_SIZE}; i++) {{", *before, call, *after, "}}}\n",
+    ])  # fmt: skip
+    image = from_elf(build(files, recipe))
+    check_fits(image, board)
+    return Harness(image, batch, sum(len(data) for _, data in from_elf(build(alone, recipe, FUNCTION)).segments))

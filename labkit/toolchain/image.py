@@ -1,0 +1,114 @@
+"""A firmware image, ours or anyone's: the bytes for flash and, from an ELF file, its symbols."""
+
+import io
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import NamedTuple
+
+from elftools.common.exceptions import ELFError
+from elftools.elf.constants import SH_FLAGS
+from elftools.elf.elffile import ELFFile
+from intelhex import IntelHex, IntelHexError
+
+from labkit.boards import Board
+from labkit.errors import LabkitError
+
+MAX_FILE_BYTES = 32 << 20
+_AVR_DATA, _AVR_EEPROM = 0x800000, 0x810000  # where AVR linkers put the address spaces beside flash
+
+
+class Symbol(NamedTuple):
+    address: int
+    size: int
+    in_ram: bool
+
+
+@dataclass(frozen=True)
+class Image:
+    segments: list[tuple[int, bytes]]  # by address in flash
+    symbols: dict[str, Symbol] = field(default_factory=dict)
+    ram: range = range(0)  # what variables take, where that is known
+    machine: str = ""  # as ELF names it
+
+    @property
+    def flash_bytes(self) -> int:
+        """From the first byte to the last."""
+        return self.end - self.start
+
+    @property
+    def start(self) -> int:
+        return min(address for address, _ in self.segments)
+
+    @property
+    def end(self) -> int:
+        return max(address + len(data) for address, data in self.segments)
+
+    def flat(self) -> bytes:
+        """The bytes from `start` to `end`, with gaps as erased flash."""
+        start, flat = self.start, bytearray(b"\xff" * self.flash_bytes)
+        for address, data in self.segments:
+            flat[address - start : address - start + len(data)] = data
+        return bytes(flat)
+
+    def encode(self, suffix: str, board: Board) -> bytes:
+        """The contents of a file of this kind."""
+        if suffix == ".bin":
+            return self.flat()
+        records, text = IntelHex(), io.StringIO()
+        records.frombytes(self.flat(), self.start)
+        records.write_hex_file(text)
+        return text.getvalue().encode()
+
+
+def from_elf(data: bytes) -> Image:
+    elf = ELFFile(io.BytesIO(data))
+    avr = elf["e_machine"] == "EM_AVR"
+
+    def own(address: int) -> int:
+        return address % _AVR_DATA if avr else address
+
+    loaded = [segment for segment in elf.iter_segments("PT_LOAD") if segment["p_filesz"]]
+    segments, in_ram = [], {}
+    for index, section in enumerate(elf.iter_sections()):
+        address, size = section["sh_addr"], section["sh_size"]
+        if not (section["sh_flags"] & SH_FLAGS.SHF_ALLOC and size) or (avr and address >= _AVR_EEPROM):
+            continue
+        if section["sh_flags"] & SH_FLAGS.SHF_WRITE or (avr and address >= _AVR_DATA):
+            in_ram[index] = range(own(address), own(address) + size)
+        for segment in loaded:
+            if section["sh_type"] != "SHT_NOBITS" and segment.section_in_segment(section):
+                segments.append((segment["p_paddr"] + address - segment["p_vaddr"], section.data()))
+    symbols = {}
+    for table in elf.iter_sections("SHT_SYMTAB"):
+        for symbol in table.iter_symbols():  # type: ignore[attr-defined]
+            if symbol.name and isinstance(symbol["st_shndx"], int):
+                thumb_bit = symbol["st_info"]["type"] == "STT_FUNC" and symbol["st_value"] & 1
+                address = own(symbol["st_value"] - thumb_bit)
+                symbols[symbol.name] = Symbol(address, symbol["st_size"], symbol["st_shndx"] in in_ram)
+    spans = in_ram.values()
+    ram = range(min((span.start for span in spans), default=0), max((span.stop for span in spans), default=0))
+    return Image(segments, symbols, ram, elf["e_machine"])
+
+
+def from_hex(data: bytes) -> Image:
+    records = IntelHex(io.StringIO("\n".join(data.decode("utf-8-sig").split())))
+    return Image([(start, records.gets(start, end - start)) for start, end in records.segments()])
+
+
+READERS = {".elf": from_elf, ".hex": from_hex}
+
+
+def load_image(path: Path) -> Image:
+    if path.suffix.lower() not in READERS:
+        raise LabkitError(f"{path} is not an image that labkit reads. Those end in {', '.join(READERS)}.")
+    try:
+        if path.stat().st_size > MAX_FILE_BYTES:
+            raise LabkitError(f"{path} is over {MAX_FILE_BYTES >> 20} MB, far more than any of the boards holds.")
+        image = READERS[path.suffix.lower()](path.read_bytes())
+    except OSError as error:
+        raise LabkitError(f"{path} cannot be read: {error.strerror}.") from None
+    except (ELFError, IntelHexError, ValueError) as error:
+        raise LabkitError(f"{path} is not a sound {path.suffix} file: {error}") from None
+    if not image.segments:
+        raise LabkitError(f"{path} holds no program.")
+    return image

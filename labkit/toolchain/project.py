@@ -1,0 +1,111 @@
+"""A self-contained C project for one program, and the image built from it."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path, PurePosixPath
+
+from labkit import progress
+from labkit.apps.app import Program
+from labkit.boards import Board
+from labkit.toolchain import families, generated
+from labkit.toolchain.build import COMMON_FLAGS, build, is_source
+from labkit.toolchain.families import Recipe
+from labkit.toolchain.image import Image, from_elf
+from labkit.toolchain.sizes import check_fits
+
+
+@dataclass(frozen=True, repr=False)
+class Firmware:
+    program: Program
+    files: dict[str, str]
+    code: generated.AppCode
+    elf: bytes
+    folder: Path | None = None  # where it was exported to
+
+    @property
+    def board(self) -> Board:
+        return self.program.board
+
+    @property
+    def c_source(self) -> str:
+        return self.code.source
+
+    @cached_property
+    def image(self) -> Image:
+        return from_elf(self.elf)
+
+    @cached_property
+    def download(self) -> tuple[str, bytes]:
+        """The name and the contents of the file that the board's bootloader takes."""
+        suffix = families.recipe(self.board).image_suffix
+        return f"firmware{suffix}", self.image.encode(suffix, self.board)
+
+    def __repr__(self) -> str:
+        app, board = self.program.app, self.board
+        sizes = (
+            f"{app.name} for {board.name}: {self.image.flash_bytes:,} of {board.flash_bytes:,} bytes of flash, "
+            f"{len(self.image.ram):,} of {board.ram_bytes:,} bytes of RAM before the stack"
+        )
+        return "\n".join([sizes, *app.notes])
+
+
+def build_firmware(program: Program) -> Firmware:
+    progress.report("Writing the C")
+    board = program.board
+    recipe = families.recipe(board)
+    own = [*recipe.start_up, *recipe.arithmetic, *recipe.drivers]
+    files = generated.firmware_files("main.c", "board.h", f"panels/{board.panel.driver}.c", *own)
+    code = generated.app_code(program, generated.new_unit(files))
+    files |= {"app.h": code.header, "app.c": code.source, "board_config.h": generated.board_config(board, recipe)}
+    elf = build(files, recipe)
+    files |= {"Makefile": _makefile(files, recipe), "README.md": _readme(program, recipe)}
+    firmware = Firmware(program, files, code, elf)
+    check_fits(firmware.image, board)
+    return firmware
+
+
+def _makefile(files: dict[str, str], recipe: Recipe) -> str:
+    left_out = {PurePosixPath(name).name for name in recipe.clang_only}
+    sources = " ".join(name for name in files if is_source(name) and name not in left_out)
+    return f"""\
+# Builds this project with {recipe.gcc}gcc, beside the image that labkit built with clang.
+CC = {recipe.gcc}gcc
+OBJCOPY = {recipe.gcc}objcopy
+CFLAGS = {" ".join([*recipe.gcc_flags, *COMMON_FLAGS])}
+LDFLAGS = {" ".join(["-Wl,--gc-sections", *recipe.gcc_link_flags])}
+SOURCES = {sources}
+
+gcc-firmware.hex: gcc-firmware.elf
+\t$(OBJCOPY) -O ihex $< $@
+
+gcc-firmware.elf: $(SOURCES) $(wildcard *.h)
+\t$(CC) $(CFLAGS) $(SOURCES) $(LDFLAGS) -o $@
+"""
+
+
+def _readme(program: Program, recipe: Recipe) -> str:
+    board = program.board
+    wiring = "".join(f"| {role} | {pin} |\n" for role, pin in board.wiring())
+    return f"""\
+# Firmware for {board.name}
+
+{board.title}. The {board.panel.name.upper()} runs at {recipe.bus_hz:,.0f} Hz. Frames are {program.screen.summary}.
+
+`app.c` is made from the Python. `main.c` is the main loop, `board_config.h` holds the settings, and the other
+files are start-up code and drivers.
+
+## Wiring
+
+| Signal | Pin |
+|---|---|
+{wiring}
+The display also needs power and ground. Buttons, encoder and speaker are optional. A button that you add goes
+between its pin and ground, as does the encoder's common pin.
+
+## Use
+
+    labkit run firmware.elf --board {board.name}
+    labkit flash firmware{recipe.image_suffix} --board {board.name}
+
+To build it without labkit, install {recipe.gcc}gcc and run `make`, which gives `gcc-firmware.hex`.
+"""

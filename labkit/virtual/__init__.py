@@ -1,0 +1,1 @@
+"""Virtual boards: cores, peripherals and panels. They run an image and know no app."""

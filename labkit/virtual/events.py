@@ -1,0 +1,19 @@
+"""The one log that every core writes, and that panels, traces and sound read."""
+
+import numpy as np
+
+SECOND = 10**12  # times are in picoseconds since power-on
+MILLISECOND, MICROSECOND = SECOND // 1000, SECOND // 10**6
+
+# An event is logged when it starts, in order of time, and lasts for `length`.
+EVENT = np.dtype([("time", "i8"), ("length", "i8"), ("b", "i8"), ("a", "u4"), ("kind", "u4")])
+
+PIN = 0  # a: the pin's number; b: LOW, HIGH or FLOATING, as the chip drives it
+MARK = 1  # a: a watched address was reached; b: the cycle count
+I2C_START = 2  # also a repeated start
+I2C_BYTE = 3  # a: the byte; b: 1 if it was acknowledged; nine clocks long
+I2C_STOP = 4
+SPI_BYTE = 5  # a: the byte, first bit highest; b: the SPI mode; eight clocks long
+SERIAL_BYTE = 6  # a: a byte that the chip sent
+
+LOW, HIGH, FLOATING = 0, 1, 2

@@ -1,0 +1,60 @@
+"""What every virtual chip can do. A family is a package here with a function `new_machine`."""
+
+import importlib
+from typing import Protocol
+
+import numpy as np
+
+from labkit.boards import Board
+from labkit.errors import LabkitError
+from labkit.toolchain.image import Image
+
+
+class BoardFault(LabkitError):
+    """The firmware did something that a real board would not put up with."""
+
+
+class Machine(Protocol):
+    call_cycles: int  # of the instruction that calls a function
+
+    @property
+    def time(self) -> int:
+        """Picoseconds since power-on."""
+
+    @property
+    def busy_cycles(self) -> int:
+        """Cycles so far, without those asleep or in functions named `wait_*`."""
+
+    @property
+    def stack_bytes(self) -> int:
+        """The most that the stack has held."""
+
+    def run(self, until: int) -> int | None:
+        """Run to that time, or to just before a watched instruction that stops, whose address it gives."""
+
+    def watch(self, address: int, stop: bool) -> None:
+        """Log a MARK each time that the instruction at `address` is about to run."""
+
+    def return_address(self) -> int:
+        """Of the function at whose first instruction the machine has stopped."""
+
+    def take_events(self) -> np.ndarray:
+        """The events since the last call."""
+
+    def read(self, address: int, size: int) -> bytes: ...
+
+    def write(self, address: int, data: bytes) -> None: ...
+
+    def drive_pin(self, pin: int, level: int) -> None:
+        """Hold a pin LOW or HIGH from outside, or leave it FLOATING."""
+
+    def set_tilt(self, axis: int, milli_g: int) -> None:
+        """What the board's accelerometer feels, if it has one."""
+
+    def connect_i2c(self, address: int | None) -> None:
+        """Where the display answers on its I2C bus; None for nowhere."""
+
+
+def new_machine(board: Board, image: Image, seed: int = 0) -> Machine:
+    """A chip just after power-on, whose RAM holds garbage from `seed`."""
+    return importlib.import_module(f"labkit.virtual.{board.family}").new_machine(board, image, seed)

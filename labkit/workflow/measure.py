@@ -1,0 +1,101 @@
+"""What a chip function costs on a virtual chip."""
+
+import math
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from labkit import boards, progress
+from labkit.boards import Board, BoardLike
+from labkit.compiler import ChipFunction
+from labkit.compiler import types as t
+from labkit.compiler.host.call import bind, unpack
+from labkit.errors import LabkitError
+from labkit.toolchain import harness
+from labkit.virtual import events
+from labkit.virtual.machine import Machine, new_machine
+
+LONGEST_CALL_SECONDS = 20  # of board time
+
+
+@dataclass(frozen=True, repr=False)
+class Cost:
+    name: str
+    board: Board
+    results: Any  # per input, as the chip worked them out
+    cycles: np.ndarray  # per input, with the call and the return
+    flash_bytes: int  # with its tables and the helpers that it calls
+
+    def __repr__(self) -> str:
+        cycles = self.cycles
+        spread = f"{cycles.mean():,.1f} cycles on average ({cycles.min():,} to {cycles.max():,})"
+        return f"{self.name} on {self.board.name} (simulated): {spread}, {self.flash_bytes:,} bytes of flash"
+
+
+def measure(function: ChipFunction, *args: Any, board: BoardLike = "uno") -> Cost:
+    """Run `function` on the virtual chip, with an array or one value for each parameter.
+
+    An array or record parameter is one object in the chip's RAM, which all the calls share.
+    """
+    if not isinstance(function, ChipFunction):
+        raise LabkitError("Only a chip function can be measured. Put @onchip above it.")
+    board = boards.board(board)
+    checked, memory, shape = bind(function, args, {})
+    if not (count := math.prod(shape)):
+        raise LabkitError("There is nothing to measure: the arrays are empty.")
+    image, batch, flash_bytes = harness.build_harness(checked, memory, board)
+    machine = new_machine(board, image)
+    address = {name: symbol.address for name, symbol in image.symbols.items()}
+    machine.watch(address[harness.BATCH_READY], stop=True)
+    _run_to_stop(machine, function)
+
+    results, cycles = np.zeros(count, checked.result.dtype), np.zeros(count, np.int64)
+    for first in range(0, count, batch):
+        progress.report(f"Measuring {function.__name__}", first / count)
+        size = min(batch, count - first)
+        machine.write(address[harness.BATCH_SIZE], size.to_bytes(2, "little"))
+        for place, (param, data) in enumerate(zip(checked.params, memory, strict=True)):
+            for path, _ in [] if t.by_reference(param.type) else harness.leaves(param.type):
+                values = _leaf(data, path)[first : first + size]
+                machine.write(address[harness.column(place, path)], values.tobytes())
+        if first == 0:
+            machine.watch(address[harness.FUNCTION], stop=True)
+            _run_to_stop(machine, function)
+            machine.watch(address[harness.FUNCTION], stop=False)
+            machine.watch(returns_to := machine.return_address(), stop=False)
+        marks = _run_batch(machine, function, (address[harness.FUNCTION], returns_to))
+        cycles[first : first + size] = marks[1::2] - marks[::2] + machine.call_cycles
+        for path, leaf in harness.leaves(checked.result):
+            raw = machine.read(address[harness.column("result", path)], size * leaf.dtype.itemsize)
+            _leaf(results, path)[first : first + size] = np.frombuffer(raw, leaf.dtype)
+    return Cost(function.__name__, board, unpack(checked.result, results, shape), cycles.reshape(shape), flash_bytes)
+
+
+def _leaf(rows: np.ndarray, path: tuple[str, ...]) -> np.ndarray:
+    return _leaf(rows[path[0]], path[1:]) if path else rows
+
+
+def _never_returned(function: ChipFunction) -> LabkitError:
+    return LabkitError(
+        f"{function.__name__} had not returned after {LONGEST_CALL_SECONDS} s on the virtual chip. "
+        "Call it in the notebook with the same values to see which loop does not end."
+    )
+
+
+def _run_to_stop(machine: Machine, function: ChipFunction) -> None:
+    if machine.run(machine.time + LONGEST_CALL_SECONDS * events.SECOND) is None:
+        raise _never_returned(function)
+
+
+def _run_batch(machine: Machine, function: ChipFunction, ends: tuple[int, int]) -> np.ndarray:
+    """The cycle counts at the entry and at the return of each call in one batch."""
+    marks = []
+    while True:
+        stopped = machine.run(machine.time + LONGEST_CALL_SECONDS * events.SECOND)
+        log = machine.take_events()
+        marks.append(log[(log["kind"] == events.MARK) & np.isin(log["a"], ends)]["b"])
+        if stopped is not None:
+            return np.concatenate(marks)
+        if not len(marks[-1]):
+            raise _never_returned(function)

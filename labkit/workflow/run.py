@@ -1,0 +1,119 @@
+"""Firmware on a virtual board, with every frame checked against the notebook's."""
+
+import time
+from collections.abc import Iterator
+from dataclasses import asdict, dataclass
+
+import numpy as np
+
+from labkit import progress
+from labkit.apps.app import Player
+from labkit.apps.inputs import Inputs
+from labkit.boards import Board
+from labkit.compiler.values import view
+from labkit.toolchain.image import Image
+from labkit.toolchain.project import Firmware
+from labkit.virtual.board import Frame, VirtualBoard
+from labkit.virtual.events import SECOND
+
+
+@dataclass(frozen=True)
+class Figures:
+    """All simulated. Rates are over the frames after the first that change the glass."""
+
+    frames: int
+    fps: float | None
+    fps_worst: float | None
+    cpu_cycles_per_frame: float | None  # not waiting
+    bus_bytes_per_frame: float | None
+    flash_bytes: int
+    ram_bytes: int  # variables and the deepest stack
+    matches_model: bool | None  # None for an image without its Python
+    speed: float  # board seconds per wall second
+
+    def as_dict(self) -> dict[str, object]:
+        return asdict(self)
+
+
+class Run:
+    """A virtual board that is switched on. It runs only when asked to."""
+
+    def __init__(self, firmware: Firmware | Image, board: Board | None = None) -> None:
+        self.firmware = firmware if isinstance(firmware, Firmware) else None
+        if isinstance(firmware, Firmware):
+            board = board or firmware.board
+            firmware = firmware.image
+        assert board is not None
+        self.image, self.board = firmware, board
+        progress.report("Starting the virtual board")
+        self.virtual = VirtualBoard(board, firmware)
+        self.model = Player(self.firmware.program) if self.firmware else None
+        self.frame_count = 0
+        self.first_mismatch: int | None = None  # the number of the frame, from 0
+        self._changing: list[tuple[int, int, int]] = []  # duration, busy cycles and bus bytes of each
+        self._last_glass: np.ndarray | None = None
+        self._wall_seconds = 0.0
+
+    @property
+    def seconds(self) -> float:
+        """Board time since reset."""
+        return self.virtual.machine.time / SECOND
+
+    def frames(self, seconds: float, finish: bool = True) -> Iterator[Frame]:
+        """Run on for `seconds` and, if `finish`, to the end of the frame under way."""
+        frames = self.virtual.frames(self.virtual.machine.time + round(seconds * SECOND), finish)
+        while True:
+            began = time.perf_counter()
+            frame = next(frames, None)
+            self._wall_seconds += time.perf_counter() - began
+            if frame is None:
+                return
+            self._account(frame)
+            yield frame
+
+    def advance(self, seconds: float, finish: bool = True) -> "Run":
+        began = self.seconds
+        for _ in self.frames(seconds, finish):
+            progress.report("Running the virtual board", min(1, (self.seconds - began) / (seconds or 1)))
+        return self
+
+    def picture(self) -> np.ndarray:
+        """The glass now, as rows of RGB565."""
+        return self.virtual.glass()
+
+    def _account(self, frame: Frame) -> None:
+        if self.model:
+            layout = Inputs.chip_type.dtype
+            memory = np.frombuffer(frame.inputs.ljust(layout.itemsize, b"\0"), layout)
+            self.model.advance(view(Inputs.chip_type, memory[0, ...]))
+            if self.first_mismatch is None and not np.array_equal(self.model.picture(), frame.glass):
+                self.first_mismatch = self.frame_count
+        if self._last_glass is not None and not np.array_equal(frame.glass, self._last_glass):
+            self._changing.append((frame.duration, frame.busy_cycles, frame.bus_bytes))
+        self._last_glass = frame.glass
+        self.frame_count += 1
+
+    @property
+    def figures(self) -> Figures:
+        durations, cycles, sent = np.array(self._changing, float).reshape(-1, 3).T
+        timed = len(durations) > 0
+        return Figures(
+            frames=self.frame_count,
+            fps=round(SECOND / float(durations.mean()), 2) if timed else None,
+            fps_worst=round(SECOND / float(durations.max()), 2) if timed else None,
+            cpu_cycles_per_frame=round(float(cycles.mean()), 1) if timed else None,
+            bus_bytes_per_frame=round(float(sent.mean()), 1) if timed else None,
+            flash_bytes=self.image.flash_bytes,
+            ram_bytes=len(self.image.ram) + self.virtual.machine.stack_bytes,
+            matches_model=(self.frame_count > 0 and self.first_mismatch is None) if self.model else None,
+            speed=round(self.seconds / self._wall_seconds, 2) if self._wall_seconds else 0.0,
+        )
+
+    def __repr__(self) -> str:
+        figures = self.figures
+        rate = f"{figures.fps:.1f} frames/s" if figures.fps else "a still picture"
+        verdict = {True: "; every frame equals the notebook's", False: "; it DIFFERS from the notebook's", None: ""}
+        return (
+            f"Virtual {self.board.name} (simulated): {rate}, {figures.flash_bytes:,} bytes of flash, "
+            f"{figures.ram_bytes:,} of RAM{verdict[figures.matches_model]}"
+        )
