@@ -11,18 +11,31 @@ from labkit.cli._shared import FILE, board_options, firmware_or_image, json_opti
 @click.command()
 @click.argument("target", metavar="APP|IMAGE")
 @board_options
-@click.option("--seconds", type=click.FloatRange(0, 3600), default=2.0, show_default=True, help="Board time.")
+@click.option("--seconds", type=click.FloatRange(0, 3600), help="Board time.  [default: 2, or past the last input]")
+@click.option("--inputs", type=FILE, help="A CSV file with the columns ms, control and value.")
 @click.option("--png", type=FILE, help="Save the glass at the end.")
 @json_option
-def command(target: str, board: str, settings: dict[str, str], seconds: float, png: Path | None, as_json: bool) -> None:
+def command(
+    target: str,
+    board: str,
+    settings: dict[str, str],
+    seconds: float | None,
+    inputs: Path | None,
+    png: Path | None,
+    as_json: bool,
+) -> None:
     """Run an app or an image on the virtual board."""
     from PIL import Image
 
     from labkit.graphics.colour import to_rgb
+    from labkit.virtual.script import read_script
     from labkit.workflow.run import Run
 
+    script = read_script(inputs) if inputs else []
+    if seconds is None:
+        seconds = max([2.0, *(min(step.ms / 1000 + 0.25, 3600) for step in script)])
     with showing_progress(), contextlib.redirect_stdout(sys.stderr):  # an app's prints are not the result
-        run = Run(*firmware_or_image(target, board, settings)).advance(seconds)
+        run = Run(*firmware_or_image(target, board, settings)).play(script).advance(seconds)
     if png:
         Image.fromarray(to_rgb(run.picture())).save(png, "PNG")
     click.echo(json.dumps(run.figures.as_dict()) if as_json else run)

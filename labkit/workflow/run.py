@@ -1,7 +1,7 @@
 """Firmware on a virtual board, with every frame checked against the notebook's."""
 
 import time
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import asdict, dataclass
 
 import numpy as np
@@ -14,7 +14,8 @@ from labkit.compiler.values import view
 from labkit.toolchain.image import Image
 from labkit.toolchain.project import Firmware
 from labkit.virtual.board import Frame, VirtualBoard
-from labkit.virtual.events import SECOND
+from labkit.virtual.events import MILLISECOND, SECOND
+from labkit.virtual.script import Step
 
 
 @dataclass(frozen=True)
@@ -58,6 +59,12 @@ class Run:
     def seconds(self) -> float:
         """Board time since reset."""
         return self.virtual.machine.time / SECOND
+
+    def play(self, script: Iterable[Step]) -> "Run":
+        """Arrange for the controls to move as `script` says, once the board runs."""
+        for ms, control, value in script:
+            self.virtual.control(control, value, round(ms * MILLISECOND))
+        return self
 
     def frames(self, seconds: float, finish: bool = True) -> Iterator[Frame]:
         """Run on for `seconds` and, if `finish`, to the end of the frame under way."""

@@ -1,0 +1,83 @@
+"""Input scripts: what happens to the controls, and when."""
+
+import csv
+import re
+from pathlib import Path
+from typing import NamedTuple
+
+from labkit import options
+from labkit.boards import BUTTONS, CONTROLS
+from labkit.errors import LabkitError
+
+MAX_BYTES = 16 << 20
+COLUMNS = ("ms", "control", "value")
+_LARGEST = {"encoder": 10_000, **dict.fromkeys(BUTTONS, 1)}
+_LARGEST_TILT = 16_000  # mg; the accelerometer's widest range
+_WORDS = {"true": 1, "false": 0}
+
+
+class Step(NamedTuple):
+    ms: float  # since power-on
+    control: str
+    value: int
+
+
+def read_script(path: str | Path) -> list[Step]:
+    """The rows of a CSV file with the columns ms, control and value, in order of time."""
+    path = Path(path)
+    try:
+        if path.stat().st_size > MAX_BYTES:
+            raise LabkitError(f"{path} is over {MAX_BYTES >> 20} MB, the limit for an inputs file.")
+        lines = path.read_text(encoding="utf-8-sig", errors="replace").splitlines()
+    except OSError as error:
+        raise LabkitError(f"{path} cannot be read: {error.strerror}.") from None
+    first, separator, header = _find_header(path, lines)
+    steps = []
+    for number, line in enumerate(lines[first:], first + 1):
+        try:
+            cells = _cells(line, separator)
+            if any(cells) and cells != header and not cells[0].startswith("#"):
+                steps.append(_step(header, cells))
+        except (LabkitError, csv.Error) as error:
+            raise LabkitError(f"{path}, line {number}: {error}") from None
+    return sorted(steps, key=lambda step: step.ms)
+
+
+def _cells(line: str, separator: str) -> list[str]:
+    cells = next(csv.reader([line], delimiter=separator, skipinitialspace=True), [])
+    return [cell.strip().lower() for cell in cells]
+
+
+def _find_header(path: Path, lines: list[str]) -> tuple[int, str, list[str]]:
+    for number, line in enumerate(lines, 1):
+        for separator in ",;\t|" if "control" in line.lower()[:1000] else "":
+            if set(COLUMNS) <= set(header := _cells(line[:1000], separator)):
+                return number, separator, header
+    raise LabkitError(f"{path} has no header line with the columns {','.join(COLUMNS)}. Is it a CSV file in UTF-8?")
+
+
+def _step(header: list[str], cells: list[str]) -> Step:
+    if any(cells[len(header) :]):
+        raise LabkitError(f"there are {len(cells)} cells under {len(header)} headings.")
+    row = dict(zip(header, cells, strict=False))
+    ms, control, value = (row.get(column, "") for column in COLUMNS)
+    control = re.sub(r"[\s-]+", "_", control)
+    if control not in CONTROLS:
+        raise options.unknown("control", control, CONTROLS)
+    time, level = _number("ms", ms), _WORDS[value] if value in _WORDS else _number("value", value)
+    high = _LARGEST.get(control, _LARGEST_TILT)
+    low = 0 if control in BUTTONS else -high
+    if time < 0:
+        raise LabkitError(f"ms counts from power-on, so it cannot be {ms}.")
+    if level % 1 or not low <= level <= high:
+        raise LabkitError(f"{control} takes a whole number from {low} to {high}, not {value}.")
+    return Step(time, control, int(level))
+
+
+def _number(column: str, text: str) -> float:
+    text = re.sub(r"\s", "", text).replace("\N{MINUS SIGN}", "-")
+    if re.fullmatch(r"[-+]?[1-9]\d{0,2}([.,]\d{3})+", text):
+        raise LabkitError(f"{column} {text} may be in thousands or a fraction. Write it with no separator.")
+    if not re.fullmatch(r"[-+]?\d{1,12}([.,]\d*)?(e[-+]?0?\d)?", text):
+        raise LabkitError(f"{column} must be a number, not {text!r}.")
+    return float(text.replace(",", "."))
