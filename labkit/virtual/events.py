@@ -14,6 +14,7 @@ I2C_START = 2  # also a repeated start
 I2C_BYTE = 3  # a: the byte; b: 1 if it was acknowledged; nine clocks long
 I2C_STOP = 4
 SPI_BYTE = 5  # a: the byte, first bit highest; b: the SPI mode; eight clocks long
-SERIAL_BYTE = 6  # a: a byte that the chip sent
+SERIAL_BYTE = 6  # a: a byte that the chip sent; b: the serial port's number; as long as its frame
+PWM = 7  # a: a pin's number; it is high for b of each `length`, from now until its next PWM or PIN event
 
 LOW, HIGH, FLOATING = 0, 1, 2

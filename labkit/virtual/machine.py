@@ -51,6 +51,9 @@ class Machine(Protocol):
     def set_tilt(self, axis: int, milli_g: int) -> None:
         """What the board's accelerometer feels, if it has one."""
 
+    def send_serial(self, data: bytes) -> None:
+        """Queue bytes for the board's serial port, if it has one. Those that it sends are SERIAL_BYTE events."""
+
     def connect_i2c(self, address: int | None) -> None:
         """Where the display answers on its I2C bus; None for nowhere."""
 

@@ -1,17 +1,31 @@
 """Putting firmware on a board, virtual unless a real one is asked for."""
 
+from pathlib import Path
+from typing import Literal, overload
+
 from labkit import options
 from labkit.errors import LabkitError
+from labkit.flash import Flashed, flash
 from labkit.toolchain.project import Firmware
 from labkit.workflow.run import Run
 
 FIRST_SECONDS = 0.5  # of board time: start-up, and enough frames for a rate
 
 
-def deploy(firmware: Firmware, to: str = "virtual") -> Run:
-    """Start `firmware` on its virtual board."""
+@overload
+def deploy(firmware: Firmware, to: Literal["virtual"] = ...) -> Run: ...
+@overload
+def deploy(firmware: Firmware, to: str, port: str | None = ..., drive: str | Path | None = ...) -> Run | Flashed: ...
+def deploy(
+    firmware: Firmware, to: str = "virtual", port: str | None = None, drive: str | Path | None = None
+) -> Run | Flashed:
+    """Start `firmware` on its virtual board or, with to="usb", write it to the real one."""
     if not isinstance(firmware, Firmware):
         raise LabkitError("Export the app first: firmware = labkit.export(app, board=...), then deploy that.")
+    if to == "usb":
+        return flash(firmware.image, firmware.board, port, drive)
     if to != "virtual":
-        raise options.unknown("place to deploy to called", to, ["virtual"])
+        raise options.unknown("place to deploy to called", str(to), ["virtual", "usb"])
+    if port or drive:
+        raise LabkitError('A port or a drive belongs to a real board. Add to="usb" to write to it.')
     return Run(firmware).advance(FIRST_SECONDS)

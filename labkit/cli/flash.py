@@ -1,0 +1,20 @@
+from pathlib import Path
+
+import click
+
+from labkit.cli._shared import FOLDER, board_options, firmware_or_image, showing_progress
+
+
+@click.command()
+@click.argument("target", metavar="APP|IMAGE")
+@board_options
+@click.option("--port", help="The serial port or USB path, if more than one board is plugged in.")
+@click.option("--drive", type=FOLDER, help="The bootloader's drive, for a board that shows one.")
+def command(target: str, board: str, settings: dict[str, str], port: str | None, drive: Path | None) -> None:
+    """Write an app or an image to a real board."""
+    from labkit.flash import flash
+
+    with showing_progress():
+        built, chosen = firmware_or_image(target, board, settings)
+        flashed = flash(getattr(built, "image", built), chosen, port, drive)  # type: ignore[arg-type]
+    click.echo(flashed)

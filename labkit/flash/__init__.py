@@ -1,0 +1,70 @@
+"""Writing an image to a real board. A board's `uploader` names a module here, which is an `Uploader`."""
+
+import importlib
+import os
+from pathlib import Path
+from typing import Protocol, cast
+
+from labkit.boards import Board
+from labkit.flash.candidate import Candidate, Flashed, FlashError
+from labkit.toolchain.image import Image
+from labkit.toolchain.sizes import check_fits
+
+__all__ = ["Candidate", "FlashError", "Flashed", "detect", "flash", "uploader"]
+
+
+class Uploader(Protocol):
+    CHOSEN_BY: str  # "port" or "drive": the option that picks one board of several
+    NO_BOARD: str  # what to try when `detect` finds nothing
+
+    def detect(self, board: Board) -> list[Candidate]:
+        """Opens no port and writes nothing."""
+
+    def write(self, image: Image, board: Board, candidate: Candidate) -> bool:
+        """Check the board's identity, then write. True if the image was also read back."""
+
+
+def uploader(board: Board) -> Uploader:
+    return cast(Uploader, importlib.import_module(f"{__name__}.{board.uploader}"))
+
+
+def detect(board: Board) -> list[Candidate]:
+    """What is plugged in and may be this board, judged by USB ids and drives. It opens no port."""
+    return uploader(board).detect(board)
+
+
+def flash(image: Image, board: Board, port: str | None = None, drive: str | Path | None = None) -> Flashed:
+    """Write `image` to the one such board that is plugged in, or to the one at `port` or `drive`."""
+    if image.start < board.flash_start:
+        raise FlashError(
+            f"This image starts at {image.start:#x}, and a program for {board.name} starts at {board.flash_start:#x}. "
+            "It was built for another board."
+        )
+    check_fits(image, board)
+    candidate = choose(board, port, drive)
+    return Flashed(candidate, image.flash_bytes, uploader(board).write(image, board, candidate))
+
+
+def choose(board: Board, port: str | None = None, drive: str | Path | None = None) -> Candidate:
+    """The board that was named, or else the only one that is plugged in."""
+    option, named = uploader(board).CHOSEN_BY, {"port": port, "drive": drive}
+    location = named.pop(option)
+    for other, value in named.items():
+        if value is not None:
+            raise FlashError(f"A {board.name} is chosen by its {option}, not by a {other}.")
+    found = detect(board)
+    if location is not None:
+        known = [one for one in found if _place(one.location) == _place(location)]
+        return known[0] if known else Candidate(str(location), "the board")
+    if not found:
+        raise FlashError(f"No {board.name} was found. {uploader(board).NO_BOARD}")
+    if len(found) > 1:
+        raise FlashError(
+            f"{len(found)} boards could be the {board.name}: {'; '.join(map(str, found))}. "
+            f"Unplug all but one, or name it with --{option} (in Python, {option}=...)."
+        )
+    return found[0]
+
+
+def _place(location: str | Path) -> str:
+    return os.path.normcase(os.path.realpath(location))
