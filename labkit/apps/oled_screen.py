@@ -5,7 +5,7 @@ from labkit.boards import Board
 from labkit.compiler import Array, ChipFunction, Record, driver, i16, onchip, u8
 from labkit.graphics.strip import Strip, strip_type
 
-SPAN_COST = 8  # bytes on the wire to start a span; a shorter gap is cheaper to send than to skip
+SPAN_COST = 7  # bytes on an I2C wire to start a span; a gap up to this long is cheaper to send than to skip
 
 
 @driver
@@ -24,26 +24,50 @@ def send_strip(strip: Strip) -> None:
         panel_span(u8((strip.y >> 3) + page), 0, strip.pixels, page * strip.width, strip.width)
 
 
+@onchip(guards=False, inline=False)
+def next_change(strip: Strip, first: i16, shown: Array[u8], x: u8) -> u8:
+    """The first column from `x` on in which a page differs from `shown`, or the width if there is none."""
+    while x & 3:
+        if strip.pixels[first + i16(x)] != shown[x]:
+            return x
+        x += 1
+    for at in range(i16(x), strip.width, 4):  # four at a time, since the loop costs as much as a comparison
+        if strip.pixels[first + at] != shown[at]:
+            return u8(at)
+        if strip.pixels[first + at + 1] != shown[at + 1]:
+            return u8(at + 1)
+        if strip.pixels[first + at + 2] != shown[at + 2]:
+            return u8(at + 2)
+        if strip.pixels[first + at + 3] != shown[at + 3]:
+            return u8(at + 3)
+    return strip.width
+
+
+@onchip(guards=False, inline=False)
+def take_span(strip: Strip, first: i16, shown: Array[u8], start: u8) -> u8:
+    """Copy changes into `shown` from `start` on, up to a gap that is worth skipping. Gives the span's end."""
+    end = start
+    for at in range(i16(start), strip.width):
+        fresh = strip.pixels[first + at]
+        if fresh != shown[at]:
+            shown[at] = fresh
+            end = u8(at) + 1
+        elif u8(at) - end >= SPAN_COST:
+            break
+    return end
+
+
 @onchip
-def send_changes(strip: Strip, shown: Array[u8]) -> None:
-    """Bring `shown`, the copy of the panel's RAM, up to date, and send the spans that differ."""
+def send_changes(strip: Strip, shown: Array[Array[u8]]) -> None:
+    """Bring `shown`, the copy of the panel's pages, up to date, and send the spans that differ from there."""
     for strip_page in range(strip.height // 8):
         page = u8((strip.y >> 3) + strip_page)
-        row = i16(page) * strip.width
-        start = u8(0)
-        end = u8(0)  # of the span being gathered, which is empty while they are equal
-        for x in range(u8(strip.width)):
-            fresh = strip.pixels[strip_page * strip.width + i16(x)]
-            if fresh != shown[row + i16(x)]:
-                shown[row + i16(x)] = fresh
-                if start == end:
-                    start = x
-                elif x - end > SPAN_COST:
-                    panel_span(page, start, shown, row + i16(start), end - start)
-                    start = x
-                end = x + 1
-        if start != end:
-            panel_span(page, start, shown, row + i16(start), end - start)
+        first = strip_page * strip.width
+        start = next_change(strip, first, shown[page], 0)
+        while start < strip.width:
+            end = take_span(strip, first, shown[page], start)
+            panel_span(page, start, shown[page], i16(start), end - start)
+            start = next_change(strip, first, shown[page], end)
 
 
 def oled_screen(state_type: type[Record], draw: ChipFunction, board: Board, free_ram: int) -> Screen:
@@ -55,16 +79,19 @@ def oled_screen(state_type: type[Record], draw: ChipFunction, board: Board, free
 
     class Display(Record):
         strip: kind
-        shown: Array[u8, frame_bytes if compares else 1]
+        shown: Array[u8, panel.height // 8, panel.width] if compares else Array[u8, 1]
 
     @onchip
     def present(state: state_type, display: Display) -> None:
         strip: Strip = display.strip
         for y in range(0, strip.screen_height, strip.height):
-            panel_wait()
+            if not compares:
+                panel_wait()  # the strip itself is on its way
             start_strip(strip, 0, y)
             draw(state, strip)
             if compares:
+                if y == 0:
+                    panel_wait()  # the last frame went out of `shown` while this one was drawn
                 send_changes(strip, display.shown)
             else:
                 send_strip(strip)

@@ -1,0 +1,85 @@
+"""Pictures as people have them, loaded as plain arrays: upright, 8 bits a channel, with alpha."""
+
+import io
+import warnings
+from pathlib import Path
+
+import numpy as np
+from PIL import Image, ImageOps, UnidentifiedImageError
+
+from labkit.errors import LabkitError
+
+FORMATS = ("PNG", "JPEG", "GIF", "BMP", "TIFF", "WEBP", "AVIF", "PPM", "TGA")
+MAX_PIXELS = 128_000_000  # above a 108-megapixel photograph
+PictureSource = str | Path | bytes | memoryview | np.ndarray | Image.Image
+
+
+def load_picture(source: PictureSource, within: tuple[int, int] | None = None) -> np.ndarray:
+    """Rows of red, green, blue and alpha bytes, from a path, a file's bytes, an array or a Pillow image.
+
+    With `within`, a width and a height, the picture is scaled up or down to just fit, and keeps its shape.
+    """
+    name = str(source) if isinstance(source, str | Path) else "The picture"
+    too_large = LabkitError(f"{name} has over {MAX_PIXELS:,} pixels. Scale it down first.")
+    try:
+        with warnings.catch_warnings(action="ignore"), _open(source) as image:  # Pillow warns of size and odd tags
+            if image.width * image.height > MAX_PIXELS:
+                raise too_large
+            if within:
+                image.draft(None, (2 * max(within),) * 2)  # a JPEG then decodes at a fraction of its size
+            ImageOps.exif_transpose(image, in_place=True)
+            plain = _eight_bits(image)
+            return np.array((_fitted(plain, within) if within else plain).convert("RGBA"))
+    except Image.DecompressionBombError:
+        raise too_large from None
+    except FileNotFoundError:
+        raise LabkitError(f"There is no file {name}.") from None
+    except UnidentifiedImageError:
+        raise LabkitError(f"{name} is not a picture that labkit reads. Save it as: {', '.join(FORMATS)}.") from None
+    except (OSError, ValueError, SyntaxError, EOFError) as error:
+        raise LabkitError(f"{name} cannot be read: {getattr(error, 'strerror', None) or error}.") from None
+
+
+def to_grey(rgba: np.ndarray, backdrop: int = 0) -> np.ndarray:
+    """One byte a pixel, with the grey `backdrop` showing through what is transparent."""
+    image = Image.fromarray(rgba)
+    return np.array(Image.composite(image.convert("L"), Image.new("L", image.size, backdrop), image))
+
+
+def _open(source: PictureSource) -> Image.Image:
+    if isinstance(source, Image.Image):
+        return source.copy()
+    if isinstance(source, np.ndarray):
+        return _from_array(source)
+    Image.init()
+    file = Path(source).expanduser() if isinstance(source, str | Path) else io.BytesIO(source)
+    return Image.open(file, formats=[name for name in FORMATS if name in Image.OPEN])
+
+
+def _from_array(array: np.ndarray) -> Image.Image:
+    if not array.size or not (array.ndim == 2 or (array.ndim == 3 and array.shape[2] in (3, 4))):
+        raise ValueError(f"an array of shape {array.shape} is not rows of grey, RGB or RGBA pixels")
+    white = 1 if array.dtype.kind in "bf" else 65535 if array.dtype == np.uint16 else 255
+    if not 0 <= array.min() <= array.max() <= white:
+        raise ValueError(f"{array.dtype} pixels must lie between 0 and {white}")
+    return Image.fromarray(array if array.dtype == np.uint8 else np.rint(array * (255 / white)).astype(np.uint8))
+
+
+def _eight_bits(image: Image.Image) -> Image.Image:
+    """As L, RGB or RGBA. Pillow's own conversion would clip deeper greys instead of scaling them."""
+    if image.mode.startswith(("I", "F")):
+        deep = np.asarray(image)
+        scaled = np.nan_to_num(deep * np.float32(255 if image.mode == "F" else 255 / 65535), copy=False)
+        grey = Image.fromarray(np.rint(scaled.clip(0, 255)).astype(np.uint8))
+        if "transparency" in image.info:
+            grey.putalpha(Image.fromarray(deep != image.info["transparency"]))
+        image = grey
+    mode = "RGBA" if image.has_transparency_data else "L" if image.mode in ("1", "L") else "RGB"
+    return image if image.mode == mode else image.convert(mode)
+
+
+def _fitted(image: Image.Image, within: tuple[int, int]) -> Image.Image:
+    zoom = min(within[0] / image.width, within[1] / image.height)
+    size = max(1, round(image.width * zoom)), max(1, round(image.height * zoom))
+    # Neither filter rings, so pure black and pure white stay pure beside an edge.
+    return image.resize(size, Image.Resampling.NEAREST if zoom >= 1 and zoom % 1 == 0 else Image.Resampling.HAMMING)
