@@ -1,33 +1,7 @@
 ; The multiply, divide and memory helpers that clang calls. avr-gcc brings its own.
 ; Arguments and results are where the AVR calling convention puts them. The 8- and 16-bit divisions
 ; have a convention of their own, and may change only the registers that each one lists.
-
-.macro helper name
-    .section .text.\name, "ax", @progbits
-    .global \name
-    .type \name, @function
-\name:
-.endm
-
-.macro end name
-    .size \name, . - \name
-.endm
-
-.macro negate16 high, low
-    com \high
-    neg \low
-    sbci \high, 0xFF
-.endm
-
-.macro negate32 b3, b2, b1, b0
-    com \b3
-    com \b2
-    com \b1
-    neg \b0
-    sbci \b1, 0xFF
-    sbci \b2, 0xFF
-    sbci \b3, 0xFF
-.endm
+#include "macros.h"
 
 ; r25:r22 = r25:r22 * r21:r18, from the ten byte products that reach the low 32 bits.
 helper __mulsi3
@@ -64,6 +38,74 @@ helper __mulsi3
     ret
 end __mulsi3
 
+.macro push_each a, b, c, d
+    .irp byte, \a, \b, \c, \d
+    push \byte
+    .endr
+.endm
+
+.macro add_popped
+    clc
+    .irp byte, r22, r23, r24, r25
+    pop r0
+    adc \byte, r0
+    .endr
+.endm
+
+; r25:r18 = r25:r18 * r17:r10. The upper halves are usually zero: mul_high of two u32.
+helper __muldi3
+    mov r0, r14
+    .irp byte, r15, r16, r17, r22, r23, r24, r25
+    or r0, \byte
+    .endr
+    breq .Llower_halves
+    push_each r18, r19, r20, r21
+    movw r18, r10
+    movw r20, r12
+    rcall __mulsi3
+    .irp byte, r21, r20, r19, r18
+    pop \byte
+    .endr
+    push_each r25, r24, r23, r22
+    movw r22, r14
+    movw r24, r16
+    rcall __mulsi3
+    add_popped
+    push_each r25, r24, r23, r22
+    rcall .Llower_halves
+    add_popped
+    ret
+.Llower_halves: ; column by column, into r25:r22:r31:r30:r27:r26
+    clr r30
+    clr r31
+    movw r22, r30
+    movw r24, r30
+    mul r18, r10
+    movw r26, r0
+    accumulate r18, r11, r31, r30, r27, r25
+    accumulate r19, r10, r31, r30, r27, r25
+    accumulate r18, r12, r22, r31, r30, r25
+    accumulate r19, r11, r22, r31, r30, r25
+    accumulate r20, r10, r22, r31, r30, r25
+    accumulate r18, r13, r23, r22, r31, r25
+    accumulate r19, r12, r23, r22, r31, r25
+    accumulate r20, r11, r23, r22, r31, r25
+    accumulate r21, r10, r23, r22, r31, r25
+    accumulate r19, r13, r24, r23, r22, r25
+    accumulate r20, r12, r24, r23, r22, r25
+    accumulate r21, r11, r24, r23, r22, r25
+    clr r18
+    accumulate r20, r13, r25, r24, r23, r18
+    accumulate r21, r12, r25, r24, r23, r18
+    mul r21, r13
+    add r24, r0
+    adc r25, r1
+    movw r18, r26
+    movw r20, r30
+    clr r1
+    ret
+end __muldi3
+
 ; r24 / r22: quotient in r24, remainder in r25. Changes r23.
 helper __udivmodqi4
     clr r25
@@ -89,7 +131,7 @@ helper __divmodqi4
     neg r24
     sbrc r22, 7
     neg r22
-    call __udivmodqi4
+    rcall __udivmodqi4
     brtc 1f
     neg r25
 1:  sbrc r0, 7
@@ -97,25 +139,47 @@ helper __divmodqi4
     ret
 end __divmodqi4
 
+; Eight steps of a division by one byte. The quotient takes the place of `byte`.
+.macro divide_by_byte byte
+    ldi r21, 8
+7:  lsl \byte
+    rol r26
+    brcs 8f
+    cp r26, r22
+    brlo 9f
+8:  sub r26, r22
+    inc \byte
+9:  dec r21
+    brne 7b
+.endm
+
 ; r25:r24 / r23:r22: quotient in r23:r22, remainder in r25:r24. Changes r21, r26 and r27.
 helper __udivmodhi4
-    clr r26
     clr r27
-    ldi r21, 16
+    mov r26, r25
+    cp r25, r22
+    cpc r27, r23
+    brsh 3f
+    clr r25 ; the quotient has one byte
+    tst r23
+    breq 4f
+    ldi r21, 8
 1:  lsl r24
-    rol r25
     rol r26
     rol r27
-    brcs 2f
     cp r26, r22
     cpc r27, r23
-    brlo 3f
-2:  sub r26, r22
+    brlo 2f
+    sub r26, r22
     sbc r27, r23
     inc r24
-3:  dec r21
+2:  dec r21
     brne 1b
-    movw r22, r24
+    rjmp 5f
+3:  clr r26
+    divide_by_byte r25
+4:  divide_by_byte r24
+5:  movw r22, r24
     movw r24, r26
     ret
 end __udivmodhi4
@@ -129,7 +193,7 @@ helper __divmodhi4
 1:  tst r23
     brpl 2f
     negate16 r23, r22
-2:  call __udivmodhi4
+2:  rcall __udivmodhi4
     brtc 3f
     negate16 r25, r24
 3:  sbrs r0, 7
@@ -138,38 +202,72 @@ helper __divmodhi4
     ret
 end __divmodhi4
 
-; r25:r22 / r21:r18: quotient in r21:r18, remainder in r25:r22. r1 counts the bits, and so ends at zero.
+; r25:r22 / r21:r18: quotient in r21:r18, remainder in r25:r22. Bytes of the quotient that are zero
+; take one step in place of eight, and a divisor of 16 bits takes shorter steps.
 helper __udivmodsi4
-    ldi r26, 32
-    mov r1, r26
     clr r26
     clr r27
     movw r30, r26
-1:  lsl r22
-    rol r23
-    rol r24
-    rol r25
-    rol r26
-    rol r27
-    rol r30
-    rol r31
-    brcs 2f
-    cp r26, r18
-    cpc r27, r19
-    cpc r30, r20
-    cpc r31, r21
-    brlo 3f
-2:  sub r26, r18
-    sbc r27, r19
-    sbc r30, r20
-    sbc r31, r21
-    inc r22
-3:  dec r1
-    brne 1b
+    .rept 4
+    rcall .Lquotient_byte
+    .endr
     movw r18, r22
     movw r20, r24
     movw r22, r26
     movw r24, r30
+    ret
+.Lquotient_byte: ; the remainder so far is in r31:r30:r27:r26
+    mov r0, r25
+    mov r25, r24
+    mov r24, r23
+    mov r23, r22
+    cp r0, r18
+    cpc r26, r19
+    cpc r27, r20
+    cpc r30, r21
+    brsh 1f
+    mov r31, r30
+    mov r30, r27
+    mov r27, r26
+    mov r26, r0
+    clr r22
+    ret
+1:  mov r22, r0
+    cp r20, r1
+    cpc r21, r1
+    brne 5f
+    inc r1 ; this bit is shifted out after eight steps
+2:  lsl r22
+    rol r26
+    rol r27
+    brcs 3f
+    cp r26, r18
+    cpc r27, r19
+    brlo 4f
+3:  sub r26, r18
+    sbc r27, r19
+    inc r22
+4:  lsl r1
+    brne 2b
+    ret
+5:  inc r1
+6:  lsl r22
+    rol r26
+    rol r27
+    rol r30
+    rol r31
+    cp r26, r18
+    cpc r27, r19
+    cpc r30, r20
+    cpc r31, r21
+    brlo 7f
+    sub r26, r18
+    sbc r27, r19
+    sbc r30, r20
+    sbc r31, r21
+    inc r22
+7:  lsl r1
+    brne 6b
     ret
 end __udivmodsi4
 
@@ -182,7 +280,9 @@ helper __divmodsi4
 1:  tst r21
     brpl 2f
     negate32 r21, r20, r19, r18
-2:  call __udivmodsi4
+2:  push r0
+    rcall __udivmodsi4
+    pop r0
     brtc 3f
     negate32 r25, r24, r23, r22
 3:  sbrs r0, 7
@@ -211,8 +311,7 @@ end memset
 
 ; Copying upwards is right for memmove too: chip values are either the same object or apart.
 helper memcpy
-.global memmove
-memmove:
+alias memmove
     movw r26, r24
     movw r30, r22
     rjmp 2f

@@ -17,7 +17,7 @@ def recipe(board: Board) -> Recipe:
     divider, defines = (_twi if board.bus == "i2c" else _spi)(board, board.cpu_hz / board.bus_hz)
     return Recipe(
         start_up=["avr/startup.S", "avr/link.ld", "avr/registers.h", "avr/board.c"],
-        arithmetic=["avr/runtime.S"],
+        arithmetic=["avr/macros.h", "avr/runtime.S", "avr/float.S", "avr/float_sqrt.S", "avr/float_convert.S"],
         drivers=[f"avr/{board.bus}.c"],
         clang_only=["avr/startup.S", "avr/runtime.S"],
         defines=defines,
