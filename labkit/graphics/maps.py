@@ -1,0 +1,160 @@
+"""Maps of walls and floor: from text, from a picture, or grown from a seed."""
+
+import random
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+
+from labkit.errors import LabkitError
+
+LARGEST_SIDE = 250  # a cell's column and row are bytes, with room for an added border
+LARGEST_FILE = 1 << 20
+WALL, FLOOR, START = "#", ".", "S"
+MAZE_LEGEND = {WALL: "wall", FLOOR: "floor", START: "the start"}
+STEPS = ((1, 0), (0, 1), (-1, 0), (0, -1))  # east, south, west, north
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Map:
+    """`cells[row, column]` is one character. Walls run all round, and `start` is a (column, row) of floor."""
+
+    cells: np.ndarray
+    start: tuple[int, int]
+
+    @property
+    def walls(self) -> np.ndarray:
+        return self.cells == WALL
+
+    @property
+    def start_way(self) -> int:
+        """The first of east, south, west and north that is open from the start, from 0 to 3."""
+        column, row = self.start
+        return next((way for way, (x, y) in enumerate(STEPS) if self.cells[row + y, column + x] != WALL), 0)
+
+    def __repr__(self) -> str:
+        """The map as the text that `parse_map` reads."""
+        cells = self.cells.copy()
+        cells[self.start[::-1]] = START
+        return "\n".join(map("".join, cells))
+
+
+MapLike = Map | Path | str
+
+
+def _check_size(width: int, height: int, name: str) -> None:
+    if max(width, height) > LARGEST_SIDE:
+        raise LabkitError(
+            f"{name} is too large: {width:,} by {height:,} cells, and the most is {LARGEST_SIDE} by {LARGEST_SIDE}."
+        )
+
+
+def _best_start(cells: np.ndarray) -> np.ndarray:
+    """The first floor cell with a wall in each direction, since spaces beside a drawing are floor too."""
+    walls, floor = cells == WALL, cells == FLOOR
+    walled = floor.copy()
+    for axis in (0, 1):
+        walled &= np.maximum.accumulate(walls, axis) & np.flip(np.maximum.accumulate(np.flip(walls, axis), axis), axis)
+    return np.argwhere(walled if walled.any() else floor)[:1]
+
+
+def enclose(cells: np.ndarray, name: str = "The map") -> Map:
+    """A map of these cells, with a wall added all round if the border is open."""
+    starts = np.argwhere(cells == START) if START in cells else _best_start(cells)
+    if len(starts) > 1:
+        raise LabkitError(f"{name} has {len(starts)} starts. Keep one `{START}`.")
+    if len(starts) == 0:
+        raise LabkitError(f"{name} has no floor to stand on. Floor is `{FLOOR}` in text, and white in a picture.")
+    margin = int((np.concatenate([cells[0], cells[-1], cells[:, 0], cells[:, -1]]) != WALL).any())
+    row, column = map(int, starts[0] + margin)
+    return Map(np.pad(np.where(cells == START, FLOOR, cells), margin, constant_values=WALL), (column, row))
+
+
+def parse_map(text: str, name: str = "The map", legend: Mapping[str, str] = MAZE_LEGEND) -> Map:
+    """A map from rows of the legend's characters, in either letter case. A space is floor, as is a row's missing end."""
+    lines = [line.rstrip() for line in text.removeprefix("\ufeff").replace("\xa0", " ").splitlines()]
+    drawn = [number for number, line in enumerate(lines) if line]
+    if not drawn:
+        raise LabkitError(f"{name} is empty, so it has no floor.")
+    rows = lines[drawn[0] : drawn[-1] + 1]
+    indent = min(len(row) - len(row.lstrip(" ")) for row in rows if row)
+    width = max(map(len, rows)) - indent
+    _check_size(width, len(rows), name)
+    meaning = {" ": FLOOR} | {symbol.swapcase(): symbol for symbol in legend} | {symbol: symbol for symbol in legend}
+    for number, row in enumerate(rows, drawn[0] + 1):
+        if not row:
+            raise LabkitError(f"{name}, line {number}: a blank line inside the map. Remove it, or fill it with `.`.")
+        if strange := [symbol for symbol in row if symbol not in meaning]:
+            known = ", ".join(f"`{symbol}` for {what}" for symbol, what in legend.items())
+            raise LabkitError(
+                f"{name}, line {number}, column {row.index(strange[0]) + 1}: "
+                f"{strange[0]!r} means nothing in a map. Use {known}."
+            )
+    return enclose(np.array([[meaning[symbol] for symbol in row[indent:].ljust(width)] for row in rows]), name)
+
+
+def _read_picture(path: Path) -> Map:
+    from PIL import Image, ImageOps
+
+    try:
+        with Image.open(path) as opened:
+            _check_size(*opened.size, f"The map {path}, at a cell to a pixel,")
+            picture = ImageOps.exif_transpose(opened)
+    except Image.DecompressionBombError:
+        raise LabkitError(f"The map {path} is too large: the most is {LARGEST_SIDE} by {LARGEST_SIDE}.") from None
+    if picture.mode.startswith("I"):  # 16-bit greys, which `convert` would clip
+        dark = np.asarray(picture) < 1 << 15
+    else:
+        paper = Image.new("RGBA", picture.size, "white")
+        dark = np.asarray(Image.alpha_composite(paper, picture.convert("RGBA")).convert("L")) < 128
+    return enclose(np.where(dark, WALL, FLOOR), f"The map {path}")
+
+
+def read_map(path: Path | str, legend: Mapping[str, str] = MAZE_LEGEND) -> Map:
+    """A map from a text file, or from a picture in which each dark pixel is a wall."""
+    from PIL import Image
+
+    path = Path(path)
+    try:
+        if path.suffix.lower() in Image.registered_extensions():
+            return _read_picture(path)
+        if path.stat().st_size > LARGEST_FILE:
+            raise LabkitError(f"The map {path} is too large: the most is {LARGEST_SIDE} by {LARGEST_SIDE} cells.")
+        return parse_map(path.read_text(encoding="utf-8-sig"), f"The map {path}", legend)
+    except UnicodeDecodeError:
+        raise LabkitError(f"The map {path} is not UTF-8 text. Save it as UTF-8, or as a PNG picture.") from None
+    except OSError as error:
+        raise LabkitError(f"The map {path} cannot be read: {error.strerror or error}.") from None
+
+
+def as_map(source: MapLike) -> Map:
+    """A map from itself, from its text (which has several lines) or from its file's name."""
+    if isinstance(source, Map):
+        return source
+    return parse_map(source) if isinstance(source, str) and "\n" in source else read_map(source)
+
+
+def generate_map(seed: int = 0, width: int = 31, height: int = 31, loops: float = 0.15) -> Map:
+    """A maze in which all the floor is connected. `loops` is the share of its inner walls that are knocked through."""
+    _check_size(width, height, "The maze")
+    if min(width, height) < 3:
+        raise LabkitError(f"A maze of {width} by {height} cells has no floor. The least is 3 by 3.")
+    chance = random.Random(seed).random  # the one method that Python keeps the same between versions
+    cells = np.full((height, width), WALL)
+    cells[1, 1] = FLOOR
+    trail = [(1, 1)]
+    while trail:
+        x, y = trail[-1]
+        ways = [(dx, dy) for dx, dy in STEPS if 0 < x + 2 * dx < width - 1 and 0 < y + 2 * dy < height - 1]
+        if ways := [(dx, dy) for dx, dy in ways if cells[y + 2 * dy, x + 2 * dx] == WALL]:
+            dx, dy = ways[int(chance() * len(ways))]
+            cells[y + dy, x + dx] = cells[y + 2 * dy, x + 2 * dx] = FLOOR
+            trail.append((x + 2 * dx, y + 2 * dy))
+        else:
+            trail.pop()
+    for y in range(1, height - 1):
+        for x in range(1 + y % 2, width - 1, 2):  # the cells between two rooms
+            if chance() < loops:
+                cells[y, x] = FLOOR
+    return enclose(cells)
