@@ -11,8 +11,9 @@ from labkit import boards
 from labkit.apps.inputs import Inputs
 from labkit.apps.screen import Screen
 from labkit.boards import Board, BoardLike
-from labkit.compiler import ChipFunction, Record, ir
+from labkit.compiler import Array, ChipFunction, Record, ir, u16
 from labkit.compiler.signature import Argument
+from labkit.compiler.snapshot import Snapshot
 from labkit.compiler.values import as_record
 from labkit.errors import LabkitError
 
@@ -61,27 +62,33 @@ class Program:
     update: ChipFunction
     screen: Screen
 
-    def checked(self, function: ChipFunction, second: type[Record]) -> ir.Function:
+    def checked(self, function: ChipFunction, second: Any) -> ir.Function:
         return function.specialise(Argument(self.state.chip_type), Argument(second.chip_type))
+
+    def snapshot(self) -> tuple[Snapshot, Snapshot]:
+        """`update` and `render` with the live values as they are now, which is what an export holds."""
+        picture = Array[u16, self.board.panel.height, self.board.panel.width]
+        return Snapshot(self.checked(self.update, Inputs)), Snapshot(self.checked(self.screen.render, picture))
 
 
 class Player:
     """Runs a program in the notebook, under numba, a frame at a time."""
 
-    def __init__(self, program: Program) -> None:
+    def __init__(self, program: Program, snapshot: tuple[Snapshot, Snapshot] | None = None) -> None:
         self.program = program
+        self._update, self._render = snapshot or (program.update, program.screen.render)
         self.state = copy.copy(program.state)
         self.time_ms = 0
 
     def advance(self, inputs: Inputs) -> None:
         self.time_ms = inputs.time_ms
-        self.program.update(self.state, copy.copy(inputs))
+        self._update(self.state, copy.copy(inputs))
 
     def picture(self) -> np.ndarray:
         """The screen now, as rows of RGB565."""
         panel = self.program.board.panel
         picture = np.zeros((panel.height, panel.width), np.uint16)
-        self.program.screen.render(self.state, picture)
+        self._render(self.state, picture)
         return picture
 
     def frame(self, elapsed_ms: int = 20, **controls: int) -> np.ndarray:

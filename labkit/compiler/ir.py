@@ -201,3 +201,12 @@ def in_flash(place: Expr) -> bool:
 
 def has_effects(expr: Expr) -> bool:
     return any(isinstance(node, Call) and node.function.has_effects for node in walk(expr))
+
+
+def call_graph(function: Function) -> list[Function]:
+    """`function` and every function that it reaches."""
+    found = [function]
+    for caller in found:
+        callees = dict.fromkeys(node.function for node in walk(*caller.body) if isinstance(node, Call))
+        found += [callee for callee in callees if callee not in found]
+    return found

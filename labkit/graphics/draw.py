@@ -8,7 +8,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from labkit.compiler import Array, i16, i32, onchip, u8, u16
+from labkit.compiler import Array, i16, mul_wide, onchip, u8, u16, u32
 from labkit.errors import LabkitError
 from labkit.graphics.bayer import BAYER_8, shade_bits
 from labkit.graphics.colour import BLACK, WHITE, brightness, rgb
@@ -83,10 +83,10 @@ def touches(strip: Strip, left: i16, top: i16, right: i16, bottom: i16) -> bool:
 
 @onchip
 def line(strip: Strip, x0: i16, y0: i16, x1: i16, y1: i16, colour: u16 = WHITE) -> None:
-    """Both ends are drawn. Only the steps inside the strip are walked, so thin strips cost little."""
+    """Bresenham's line, with both ends. The steps before the strip are skipped, so thin strips cost little."""
     if not touches(strip, min(x0, x1), min(y0, y1), max(x0, x1), max(y0, y1)):
         return
-    # Walk along the axis in which strips are thin; the other one follows.
+    # From here on y is the axis in which strips are thin, and it rises along the line.
     if strip.colour:
         x0, y0, x1, y1 = y0, x0, y1, x1
     if y0 > y1:
@@ -94,29 +94,40 @@ def line(strip: Strip, x0: i16, y0: i16, x1: i16, y1: i16, colour: u16 = WHITE) 
     first = strip.x if strip.colour else strip.y
     last = min(y1, first + (strip.width if strip.colour else strip.height) - 1)
     step = 1 if x1 >= x0 else -1
-    run = u16(abs(x1 - x0)) + 1
-    rise = u16(y1 - y0) + 1
-    # `error` is how far the walk is into its pixel, in units of 1 / rise.
-    error = rise >> 1 if run > rise else run >> 1
+    run = u16(abs(x1 - x0))
+    rise = u16(y1 - y0)
+    flat = run > rise
+    long, short = (run, rise) if flat else (rise, run)
+    # A tie goes to the smaller coordinate whichever end the walk starts from.
+    error = (long - u16(flat or step > 0)) >> 1 if long else 0
+    left = long
     if y0 < first:
-        skipped = i32(first - y0) * i32(run) + i32(error)
-        whole = i16(skipped // i32(rise)) if skipped > 32767 else i16(u16(skipped) // rise)
-        error = u16(skipped) - u16(whole) * rise
-        x0 += whole * step
+        rows = u16(first - y0)
+        taken = quotient(mul_wide(rows, run) - u32(error) + u32(rise) - 1, rise) if flat else rows
+        across = taken if flat else quotient(mul_wide(rows, run) + u32(error), rise)
+        error += taken * short - (rows if flat else across) * long
+        x0 += i16(across) * step
         y0 = first
-    for y in range(y0, last + 1):
-        error += run
-        while True:
-            if strip.colour:
-                point(strip, y, x0, colour)
-            else:
-                point(strip, x0, y, colour)
-            if error < rise:
-                break
-            error -= rise
+        left -= taken
+    while y0 <= last:
+        point(strip, y0 if strip.colour else x0, x0 if strip.colour else y0, colour)
+        if left == 0:
+            return
+        left -= 1
+        error += short
+        turns = error >= long
+        if turns:
+            error -= long
+        if flat or turns:
             x0 += step
-            if error < rise:
-                break
+        if turns or not flat:
+            y0 += 1
+
+
+@onchip(inline=False)
+def quotient(a: u32, b: u16) -> u16:
+    """A 16-bit division takes a third of the time of a 32-bit one, and nearly always does."""
+    return u16(a // u32(b)) if a > 0xFFFF else u16(a) // b
 
 
 @onchip(guards=False)

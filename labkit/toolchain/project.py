@@ -7,6 +7,7 @@ from pathlib import Path, PurePosixPath
 from labkit import progress
 from labkit.apps.app import Program
 from labkit.boards import Board
+from labkit.compiler.snapshot import Snapshot
 from labkit.toolchain import families, generated
 from labkit.toolchain.build import COMMON_FLAGS, build, is_source
 from labkit.toolchain.families import Recipe
@@ -20,6 +21,7 @@ class Firmware:
     files: dict[str, str]
     code: generated.AppCode
     elf: bytes
+    snapshot: tuple[Snapshot, Snapshot]
     folder: Path | None = None  # where it was exported to
 
     @property
@@ -59,7 +61,7 @@ def build_firmware(program: Program) -> Firmware:
     files |= {"app.h": code.header, "app.c": code.source, "board_config.h": generated.board_config(board, recipe)}
     elf = build(files, recipe)
     files |= {"Makefile": _makefile(files, recipe), "README.md": _readme(program, recipe)}
-    firmware = Firmware(program, files, code, elf)
+    firmware = Firmware(program, files, code, elf, program.snapshot())
     check_fits(firmware.image, board)
     return firmware
 

@@ -36,7 +36,7 @@ def read_script(path: str | Path) -> list[Step]:
     for number, line in enumerate(lines[first:], first + 1):
         try:
             cells = _cells(line, separator)
-            if any(cells) and cells != header and not cells[0].startswith("#"):
+            if any(cells) and cells != header and not re.match(r"#(\s|$)", cells[0]):
                 steps.append(_step(header, cells))
         except (LabkitError, csv.Error) as error:
             raise LabkitError(f"{path}, line {number}: {error}") from None

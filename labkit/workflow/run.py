@@ -48,7 +48,7 @@ class Run:
         self.image, self.board = firmware, board
         progress.report("Starting the virtual board")
         self.virtual = VirtualBoard(board, firmware)
-        self.model = Player(self.firmware.program) if self.firmware else None
+        self.model = Player(self.firmware.program, self.firmware.snapshot) if self.firmware else None
         self.frame_count = 0
         self.first_mismatch: int | None = None  # the number of the frame, from 0
         self._changing: list[tuple[int, int, int]] = []  # duration, busy cycles and bus bytes of each

@@ -88,9 +88,11 @@ class Kernel:
                     builder.ret_void()
         builder.ret_void()
 
-    def run(self, columns: list[tuple[np.ndarray, int]], count: int) -> None:
+    def run(
+        self, columns: list[tuple[np.ndarray, int]], count: int, frozen: dict[int, np.ndarray] | None = None
+    ) -> None:
         """`columns` pairs the memory of each argument, then of the result, with its step in bytes."""
-        live = [np.asarray(memory_of(value), order="C") for value in self.live]
+        live = [np.asarray(frozen[id(value)] if frozen else memory_of(value), order="C") for value in self.live]
         log = np.zeros(lower.LOG_BYTES * self.prints, np.uint8)
         context = np.array([0] * lower.LOG_ADDRESS + [memory.ctypes.data for memory in (log, *live)], np.int64)
         table = np.array([(memory.ctypes.data, step) for memory, step in columns], np.int64)

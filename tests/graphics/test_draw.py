@@ -1,0 +1,120 @@
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from labkit import Record, Strip, i16, onchip, u8, u16
+from labkit.apps.screen import renderer
+from labkit.boards import PANELS
+from labkit.graphics.colour import BLACK, GREY, RED, WHITE, brightness, rgb, to_rgb
+from labkit.graphics.draw import bitmap, fill, fill_rect, line, point, rect, sprite
+from labkit.graphics.strip import strip_type
+from labkit.graphics.text import number, text
+
+ARROW_ART = "..#.. .###. ##### ..#.. ..#.. ..#.. ..#.. ..#.. .#.#. #...#"
+ARROW = bitmap(ARROW_ART)
+LINE, BOX, OUTLINE, SPRITE, NUMBER, POINT, TEXT, ERASE = range(8)
+
+
+class Shape(Record):
+    kind: u8
+    x: i16
+    y: i16
+    a: i16
+    b: i16
+    colour: u16
+
+
+@onchip
+def draw(s: Shape, strip: Strip) -> None:
+    if s.kind == LINE:
+        line(strip, s.x, s.y, s.a, s.b, s.colour)
+    elif s.kind == BOX:
+        fill_rect(strip, s.x, s.y, s.a, s.b, s.colour)
+    elif s.kind == OUTLINE:
+        rect(strip, s.x, s.y, s.a, s.b, s.colour)
+    elif s.kind == SPRITE:
+        sprite(strip, s.x, s.y, ARROW, s.colour)
+    elif s.kind == NUMBER:
+        number(strip, s.x, s.y, s.a, s.colour)
+    elif s.kind == POINT:
+        point(strip, s.x, s.y, s.colour)
+    elif s.kind == TEXT:
+        text(strip, s.x, s.y, "-32768 ~", s.colour)
+    else:
+        fill(strip, WHITE)
+        sprite(strip, s.x, s.y, ARROW, BLACK)
+
+
+KINDS = {
+    "frame": strip_type(PANELS["ssd1306"], 128, 64),
+    "pages": strip_type(PANELS["ssd1306"], 128, 8),
+    "columns": strip_type(PANELS["st7735"], 1, 128),
+}
+RENDERERS = {name: renderer(Shape, draw, kind) for name, kind in KINDS.items()}
+near = st.integers(-40, 170)
+strips = st.sampled_from(list(KINDS))
+
+
+def picture(strips, kind, x, y, a=0, b=0, colour=WHITE):
+    result = np.zeros((KINDS[strips].screen_height, 128), np.uint16)
+    RENDERERS[strips](Shape(kind=kind, x=x, y=y, a=a, b=b, colour=colour), result)
+    return result
+
+
+def lit(*args):
+    return {(int(x), int(y)) for y, x in np.argwhere(picture(*args))}
+
+
+def on_screen(strips, points):
+    return {(x, y) for x, y in points if 0 <= x < 128 and 0 <= y < KINDS[strips].screen_height}
+
+
+def test_a_colour_strip_is_256_bytes_of_pixels():
+    assert KINDS["columns"]().pixels.nbytes == 256
+
+
+@given(strips, near, near, near, near)
+def test_a_rectangle_covers_exactly_its_pixels(strips, x, y, width, height):
+    inside = {(x + i, y + j) for i in range(width) for j in range(height)}
+    assert lit(strips, BOX, x, y, width, height) == on_screen(strips, inside)
+    edge = {(i, j) for i, j in inside if i in (x, x + width - 1) or j in (y, y + height - 1)}
+    assert lit(strips, OUTLINE, x, y, width, height) == on_screen(strips, edge)
+    assert lit(strips, POINT, x, y) == on_screen(strips, {(x, y)})
+
+
+@given(strips, st.integers(0, 127), st.integers(0, 63), st.integers(0, 127), st.integers(0, 63))
+def test_a_line_joins_its_ends_with_one_pixel_a_step_near_the_true_line(strips, x0, y0, x1, y1):
+    points = lit(strips, LINE, x0, y0, x1, y1)
+    steps = max(abs(x1 - x0), abs(y1 - y0))
+    assert {(x0, y0), (x1, y1)} <= points
+    assert len(points) == steps + 1
+    assert all(abs((x - x0) * (y1 - y0) - (y - y0) * (x1 - x0)) <= steps / 2 for x, y in points)
+
+
+@given(st.integers(0, ERASE), near, near, near | st.integers(-16000, 16000), near | st.integers(-16000, 16000))
+def test_the_choice_of_strips_changes_nothing(kind, x, y, a, b):
+    whole = picture("frame", kind, x, y, a, b)
+    np.testing.assert_array_equal(picture("pages", kind, x, y, a, b), whole)
+    np.testing.assert_array_equal(picture("columns", kind, x, y, a, b)[:64], whole)
+
+
+@given(strips, near, near)
+def test_a_sprite_lands_where_it_is_put(strips, x, y):
+    art = {(x + i, y + j) for j, row in enumerate(ARROW_ART.split()) for i, mark in enumerate(row) if mark == "#"}
+    assert lit(strips, SPRITE, x, y) == on_screen(strips, art)
+    assert {(i, j) for j, i in np.argwhere(picture(strips, ERASE, x, y) == BLACK)} == on_screen(strips, art)
+
+
+def test_the_smallest_number_is_spelt_like_its_text():
+    assert lit("pages", NUMBER, 3, 5, -32768) == lit("pages", TEXT, 3, 5) != set()
+
+
+def test_colours_stay_on_a_colour_panel_and_are_dithered_on_an_oled():
+    assert set(picture("columns", BOX, 0, 0, 128, 128, RED).flat) == {0xF800}
+    assert (picture("pages", BOX, 0, 0, 128, 64, GREY) == WHITE).mean() == pytest.approx(0.5)
+
+
+def test_black_and_white_survive_every_conversion():
+    assert (brightness(BLACK), brightness(WHITE), rgb(255, 255, 255)) == (0, 255, WHITE)
+    assert to_rgb(np.array([WHITE, RED], np.uint16)).tolist() == [[255, 255, 255], [255, 0, 0]]
