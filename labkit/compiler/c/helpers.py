@@ -1,5 +1,7 @@
 """The arithmetic that C lacks or leaves undefined, as small functions written on demand."""
 
+import numpy as np
+
 from labkit.compiler import types as t
 
 
@@ -66,9 +68,11 @@ def _body(op: str, kind: t.Scalar) -> list[str]:
                 *([f"if (whole < {limit}MIN) return {limit}MIN;"] if kind.signed and kind.bits < 32 else []),
                 f"return whole > {limit}MAX ? {limit}MAX : whole;" if kind.bits < 32 else "return whole;",
                 "#else",
-                f"if (a >= {kind.max + 1}.0f) return {limit}MAX;",
-                f"if (a > {kind.min}.0f) return ({own})a;",
-                f"return a < 0 ? {limit}MIN : 0;" if kind.signed else "return 0;",
+                "union { float value; uint32_t bits; } both = {a}; /* bits compare far quicker than soft floats */",
+                "uint32_t size = both.bits & 0x7FFFFFFFul;",
+                f"if ({'size' if kind.signed else 'both.bits'} < {_float_bits(kind.max + 1)}ul) return ({own})a;",
+                "if (size > 0x7F800000ul) return 0; /* NaN */",
+                f"return both.bits >> 31 ? {f'{limit}MIN' if kind.signed else 0} : {limit}MAX;",
                 "#endif",
             ]
         case "floor":
@@ -83,6 +87,10 @@ def _body(op: str, kind: t.Scalar) -> list[str]:
                 "#endif",
             ]
     return _read_flash(kind)
+
+
+def _float_bits(value: int) -> str:
+    return f"0x{np.float32(value).view(np.uint32):08X}"
 
 
 def _read_flash(kind: t.Scalar) -> list[str]:
@@ -103,7 +111,9 @@ def _multiply(op: str, result: str, a: t.Scalar, b: t.Scalar) -> list[str]:
     product = f"({wide})a * b"
     portable = f"return {product};" if op == "mul_wide" else f"return ({result})({product} >> {a.bits});"
     if a.bits == 32:
-        return [portable]
+        fixes = [f"if ({own} < 0) high -= {other};" for kind, own, other in ((a, "a", "b"), (b, "b", "a")) if kind.signed]
+        unsigned = ["uint32_t high = (uint64_t)(uint32_t)a * (uint32_t)b >> 32;", *fixes, f"return ({result})high;"]
+        return ["#ifdef __AVR__ /* a product of unsigned factors is quicker */", *unsigned, "#else", portable, "#endif"]
     if a.bits == 8:
         first, second = ("b", "a") if b.signed and not a.signed else ("a", "b")
         instruction = ["mul", "mulsu", "muls"][a.signed + b.signed]

@@ -96,7 +96,7 @@ def exact(term: Term, kind: t.Type) -> Term:
 def infix(op: str, left: Term, right: Term) -> Term:
     """`left op right`, with the parentheses that C needs and those that a reader does."""
     precedence = PRECEDENCE[op]
-    if op in ("<<", ">>", "&", "^", "|", "==", "!="):
+    if PRECEDENCE["&&"] < precedence < PRECEDENCE["+"]:  # shifts, comparisons and bitwise operators
         floor = UNARY if precedence > 10 or precedence < 9 else 11
         first = left.text if left.precedence == precedence < 9 else left.tight(floor)
         text = f"{first} {op} {right.tight(floor)}"
