@@ -6,8 +6,10 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
+from PIL import Image
 
 from labkit.errors import LabkitError
+from labkit.graphics.pictures import load_picture, to_grey
 
 LARGEST_SIDE = 250  # a cell's column and row are bytes, with room for an added border
 LARGEST_FILE = 1 << 20
@@ -72,7 +74,7 @@ def enclose(cells: np.ndarray, name: str = "The map") -> Map:
 
 
 def parse_map(text: str, name: str = "The map", legend: Mapping[str, str] = MAZE_LEGEND) -> Map:
-    """A map from rows of the legend's characters, in either letter case. A space is floor, as is a row's missing end."""
+    """A map from rows of the legend's characters, in either case. A space is floor, as is a row's missing end."""
     lines = [line.rstrip() for line in text.removeprefix("\ufeff").replace("\xa0", " ").splitlines()]
     drawn = [number for number, line in enumerate(lines) if line]
     if not drawn:
@@ -95,30 +97,17 @@ def parse_map(text: str, name: str = "The map", legend: Mapping[str, str] = MAZE
 
 
 def _read_picture(path: Path) -> Map:
-    from PIL import Image, ImageOps
-
-    try:
-        with Image.open(path) as opened:
-            _check_size(*opened.size, f"The map {path}, at a cell to a pixel,")
-            picture = ImageOps.exif_transpose(opened)
-    except Image.DecompressionBombError:
-        raise LabkitError(f"The map {path} is too large: the most is {LARGEST_SIDE} by {LARGEST_SIDE}.") from None
-    if picture.mode.startswith("I"):  # 16-bit greys, which `convert` would clip
-        dark = np.asarray(picture) < 1 << 15
-    else:
-        paper = Image.new("RGBA", picture.size, "white")
-        dark = np.asarray(Image.alpha_composite(paper, picture.convert("RGBA")).convert("L")) < 128
-    return enclose(np.where(dark, WALL, FLOOR), f"The map {path}")
+    rgba = load_picture(path)
+    _check_size(rgba.shape[1], rgba.shape[0], f"The map {path}, at a cell to a pixel,")
+    return enclose(np.where(to_grey(rgba, backdrop=255) < 128, WALL, FLOOR), f"The map {path}")
 
 
 def read_map(path: Path | str, legend: Mapping[str, str] = MAZE_LEGEND) -> Map:
     """A map from a text file, or from a picture in which each dark pixel is a wall."""
-    from PIL import Image
-
-    path = Path(path)
+    path = Path(path).expanduser()
+    if path.suffix.lower() in Image.registered_extensions():
+        return _read_picture(path)
     try:
-        if path.suffix.lower() in Image.registered_extensions():
-            return _read_picture(path)
         if path.stat().st_size > LARGEST_FILE:
             raise LabkitError(f"The map {path} is too large: the most is {LARGEST_SIDE} by {LARGEST_SIDE} cells.")
         return parse_map(path.read_text(encoding="utf-8-sig"), f"The map {path}", legend)

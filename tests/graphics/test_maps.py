@@ -58,7 +58,7 @@ def test_a_bad_map_is_refused_with_its_cause(text, cause):
     [
         ("a.txt", CLEAN.encode("utf-16"), "UTF-8"),
         ("a.txt", b"#" * (1 << 21), "too large"),
-        ("a.png", b"#.#", "cannot be read"),
+        ("a.png", b"#.#", "not a picture"),
         ("a.txt", None, "cannot be read"),
     ],
     ids=["utf-16", "huge", "not a picture", "missing"],

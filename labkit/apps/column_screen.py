@@ -1,0 +1,60 @@
+"""The one-bit OLEDs, drawn a column at a time: for apps whose work is done once a column, as a ray caster's is."""
+
+from labkit.apps.oled_screen import SPAN_COST, panel_span, panel_wait
+from labkit.apps.screen import Screen, renderer, start_strip
+from labkit.boards import Board
+from labkit.compiler import Array, ChipFunction, Record, i16, onchip, u8
+from labkit.graphics.draw import ROW_BIT
+from labkit.graphics.strip import strip_type
+
+
+@onchip(guards=False)
+def send_marked(shown: Array[u8], marks: Array[u8], page: u8) -> None:
+    """Send the spans of a page whose columns have that page's bit set in `marks`."""
+    bit = ROW_BIT[page]
+    row = i16(page) * len(marks)
+    start = u8(0)
+    end = u8(0)  # of the span being gathered, which is empty while they are equal
+    for x in range(u8(len(marks))):
+        if marks[x] & bit:
+            if start == end:
+                start = x
+            elif x - end > SPAN_COST:
+                panel_span(page, start, shown, row + i16(start), end - start)
+                start = x
+            end = x + 1
+    if start != end:
+        panel_span(page, start, shown, row + i16(start), end - start)
+
+
+def column_screen(state_type: type[Record], draw: ChipFunction, board: Board) -> Screen:
+    """`draw(state, strip)` gets strips one column wide. They go straight into the one copy of the panel's RAM."""
+    width, pages = board.panel.width, board.panel.height // 8
+    kind = strip_type(board.panel, 1, board.panel.height)
+    always = 0xFF if board.update == "full" else 0
+
+    class Display(Record):
+        strip: kind
+        marks: Array[u8, width]  # for each column, a bit for each page that has changed
+        shown: Array[u8, width * pages]
+
+    @onchip(guards=False)
+    def present(state: state_type, display: Display) -> None:
+        panel_wait()
+        for x in range(width):
+            start_strip(display.strip, x, 0)
+            draw(state, display.strip)
+            marks = u8(0)
+            at = x
+            for page in range(u8(pages)):
+                marks >>= 1
+                if display.shown[at] != display.strip.pixels[page]:
+                    display.shown[at] = display.strip.pixels[page]
+                    marks |= 1 << (pages - 1)
+                at += width
+            display.marks[x] = marks | always
+        for page in range(u8(pages)):
+            send_marked(display.shown, display.marks, page)
+
+    summary = f"drawn a column at a time; {'every byte is' if always else 'only changed spans are'} sent"
+    return Screen(Display, present, renderer(state_type, draw, kind), summary)
