@@ -1,0 +1,36 @@
+/* The registers and instructions that every Cortex-M has. */
+#ifndef CORE_H
+#define CORE_H
+
+#include <stdint.h>
+
+#define REG8(address) (*(volatile uint8_t *)(address))
+#define REG16(address) (*(volatile uint16_t *)(address))
+#define REG32(address) (*(volatile uint32_t *)(address))
+
+#define SYST_CSR REG32(0xE000E010)
+#define SYST_RVR REG32(0xE000E014)
+#define SYST_CVR REG32(0xE000E018)
+#define SYST_CSR_ENABLE 1u
+#define SYST_CSR_TICKINT 2u
+#define SYST_CSR_CLKSOURCE 4u
+#define NVIC_ISER(word) REG32(0xE000E100 + 4 * (word))
+#define SCB_VTOR REG32(0xE000ED08)
+#define SCB_CPACR REG32(0xE000ED88)
+
+#define ENABLE_IRQ(irq) (NVIC_ISER((irq) / 32) = 1u << (irq) % 32)
+#define INTERRUPTS_OFF() __asm__ volatile("cpsid i" ::: "memory")
+#define INTERRUPTS_ON() __asm__ volatile("cpsie i" ::: "memory")
+#define SLEEP() __asm__ volatile("wfi" ::: "memory")
+/* Keeps the compiler from moving loads and stores across it, as round memory that DMA or an interrupt uses. */
+#define BARRIER() __asm__ volatile("" ::: "memory")
+
+/* Defines the handler of an interrupt, whose number is a plain decimal or a macro for one. */
+#define IRQ_HANDLER(irq) IRQ_HANDLER_NAMED(irq)
+#define IRQ_HANDLER_NAMED(irq) void irq_##irq##_handler(void)
+
+/* clock.c */
+void board_start_millis(void); /* once the core runs at CPU_HZ */
+void board_each_millisecond(uint32_t millis); /* a family may define this; it runs in the SysTick interrupt */
+
+#endif

@@ -1,0 +1,47 @@
+"""Strips for the colour panel: a column at a time, drawn while the one before is on the wire."""
+
+from labkit.apps.screen import Screen, renderer, start_strip
+from labkit.boards import Board
+from labkit.compiler import Array, ChipFunction, Record, driver, i16, onchip, u8, u16
+from labkit.graphics.strip import Strip, strip_type
+
+
+@driver
+def panel_move(x: u8, y: u8) -> None:
+    """Pixels go down column `x` from row `y`. If `y` is 0 they flow on into the columns after it."""
+
+
+@driver
+def panel_run(byte: u8, count: u8) -> None:
+    """Queue `count` pixels whose two bytes are both `byte`."""
+
+
+@driver
+def panel_pixels(pixels: Array[u16], first: i16, count: u8) -> None:
+    """Queue a copy of up to 128 pixels, from `pixels[first]` on."""
+
+
+@driver
+def panel_send() -> None:
+    """Start sending what is queued, as soon as what went before is done, and do not wait for it."""
+
+
+def st7735_screen(state_type: type[Record], draw: ChipFunction, board: Board, free_ram: int) -> Screen:
+    """A copy of the panel would take all the RAM, so nothing is compared and every pixel is sent."""
+    kind = strip_type(board.panel, 1, board.panel.height)
+
+    class Display(Record):
+        strip: kind
+
+    @onchip
+    def present(state: state_type, display: Display) -> None:
+        strip: Strip = display.strip
+        for x in range(strip.screen_width):
+            start_strip(strip, x, 0)
+            draw(state, strip)
+            if x == 0:  # only now, so that this column was drawn while the last frame was still going out
+                panel_move(0, 0)
+            panel_pixels(strip.pixels, 0, strip.height)
+            panel_send()
+
+    return Screen(Display, present, renderer(state_type, draw, kind), "drawn a column at a time; every byte is sent")

@@ -1,0 +1,46 @@
+"""What the recipes of all Cortex-M families share."""
+
+from typing import NamedTuple
+
+from labkit.toolchain.families import Recipe
+
+
+class Core(NamedTuple):
+    clang_target: str
+    flags: list[str]  # for clang and GCC alike
+    helpers: list[str]  # for the arithmetic that it has no instructions for
+
+
+M0_PLUS = Core(
+    "thumbv6m-none-eabi",
+    ["-mcpu=cortex-m0plus", "-mthumb", "-mfloat-abi=soft"],
+    ["cortex_m/m0_integer.S", "cortex_m/m0_float.c"],
+)
+M33 = Core("thumbv8m.main-none-eabihf", ["-mcpu=cortex-m33", "-mthumb", "-mfloat-abi=hard", "-mfpu=fpv5-sp-d16"], [])
+
+
+def cortex_recipe(
+    core: Core,
+    *,
+    irq_count: int,
+    start_up: list[str],
+    drivers: list[str],
+    defines: dict[str, int],
+    bus_hz: float,
+    image_suffix: str,
+) -> Recipe:
+    """`start_up` holds the family's link.ld, its headers and the file that defines `board_start_clock`."""
+    return Recipe(
+        start_up=["cortex_m/startup.S", "cortex_m/sections.ld", "cortex_m/core.h", "cortex_m/clock.c", *start_up],
+        arithmetic=["cortex_m/memory.c", *core.helpers],
+        drivers=drivers,
+        clang_only=[],
+        defines={"IRQ_COUNT": irq_count, **defines},
+        bus_hz=bus_hz,
+        entry="reset_handler",
+        clang_flags=[f"--target={core.clang_target}", *core.flags, "-fomit-frame-pointer", "-fno-unwind-tables"],
+        gcc="arm-none-eabi-",
+        gcc_flags=core.flags,
+        gcc_link_flags=["-nostdlib", "-T", "link.ld", "-lgcc"],
+        image_suffix=image_suffix,
+    )

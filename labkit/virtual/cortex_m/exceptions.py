@@ -1,0 +1,104 @@
+"""Taking an interrupt and returning from it, which unicorn leaves to its user."""
+
+from unicorn import arm_const as arm
+
+from labkit.virtual import jit
+from labkit.virtual.cortex_m import native, state
+from labkit.virtual.cortex_m.state import Core, word_at
+
+SP, LR, PC, FLAGS = arm.UC_ARM_REG_SP, arm.UC_ARM_REG_LR, arm.UC_ARM_REG_PC, arm.UC_ARM_REG_XPSR_NZCVQG
+_PRIMASK, _BASEPRI, _XPSR = arm.UC_ARM_REG_PRIMASK, arm.UC_ARM_REG_BASEPRI, arm.UC_ARM_REG_XPSR
+_S0, _FPSCR = arm.UC_ARM_REG_S0, arm.UC_ARM_REG_FPSCR
+_STACKED = (arm.UC_ARM_REG_R0, arm.UC_ARM_REG_R1, arm.UC_ARM_REG_R2, arm.UC_ARM_REG_R3, arm.UC_ARM_REG_R12, LR)
+_FRAME, _FPU_FRAME, _PC_SLOT, _XPSR_SLOT, _FPSCR_SLOT = 32, 72, 24, 28, 96
+_PADDED, _WITH_FPU = 1 << 9, 1 << 20  # in the stacked xPSR; the second is a reserved bit
+
+
+@jit.part
+def register(core: Core, number: int) -> int:
+    core.scratch = 0
+    native.call(core.read_register, core.engine, number, core.scratch_at)
+    return core.scratch
+
+
+@jit.part
+def set_register(core: Core, number: int, value: int) -> None:
+    core.scratch = value
+    native.call(core.write_register, core.engine, number, core.scratch_at)
+
+
+@jit.part
+def note_stack(core: Core, lowest: int) -> None:
+    if lowest < core.lowest_stack:
+        core.lowest_stack = lowest
+        if lowest < core.stack_limit:
+            state.halt(core, state.STACK_OVERFLOW, lowest)
+
+
+@jit.part
+def most_urgent(core: Core) -> int:
+    """The pending exception that outranks what is running, or 0."""
+    best, priority = 0, core.priority[core.active[core.depth - 1]] if core.depth else state.THREAD_PRIORITY
+    for number in range(state.PENDSV, core.exception_count):
+        if core.pending[number] and core.enabled[number] and core.priority[number] < priority:
+            best, priority = number, core.priority[number]
+    return best
+
+
+@jit.part
+def is_masked(core: Core, number: int) -> bool:
+    floor = register(core, _BASEPRI) if core.has_basepri else 0
+    return register(core, _PRIMASK) != 0 or 0 < floor <= core.priority[number]
+
+
+@jit.part
+def enter(core: Core, number: int, returns_to: int) -> None:
+    top = register(core, SP)
+    size = _FRAME + _FPU_FRAME * core.saves_fpu
+    bottom = (top - size) & ~7
+    note_stack(core, bottom)
+    frame, vector = state.host_address(core, bottom, size), state.host_address(core, core.vector_table + 4 * number, 4)
+    if not frame:
+        state.halt(core, state.STACK_OVERFLOW, bottom)
+    elif not vector or not word_at(vector).value & 1:
+        state.halt(core, state.BAD_VECTOR, number)
+    if core.stop:
+        return
+    for slot in range(len(_STACKED)):
+        word_at(frame + 4 * slot).value = register(core, _STACKED[slot])
+    word_at(frame + _PC_SLOT).value = returns_to
+    word_at(frame + _XPSR_SLOT).value = register(core, _XPSR) | _PADDED * (top >> 2 & 1) | _WITH_FPU * core.saves_fpu
+    if core.saves_fpu:
+        for slot in range(16):
+            word_at(frame + _FRAME + 4 * slot).value = register(core, _S0 + slot)
+        word_at(frame + _FPSCR_SLOT).value = register(core, _FPSCR)
+    core.pending[number], core.active[core.depth] = 0, number
+    core.depth += 1
+    set_register(core, SP, bottom)
+    set_register(core, LR, state.RETURN_ADDRESS | 1)
+    set_register(core, PC, word_at(vector).value)
+
+
+@jit.part
+def leave(core: Core) -> None:
+    bottom = register(core, SP)
+    frame = state.host_address(core, bottom, _FRAME)
+    if not frame or not core.depth:
+        state.halt(core, state.STACK_OVERFLOW, bottom)
+        return
+    status = word_at(frame + _XPSR_SLOT).value
+    for slot in range(len(_STACKED)):
+        set_register(core, _STACKED[slot], word_at(frame + 4 * slot).value)
+    bottom += _FRAME + (4 if status & _PADDED else 0)
+    if status & _WITH_FPU:
+        bottom += _FPU_FRAME
+        for slot in range(16):
+            set_register(core, _S0 + slot, word_at(frame + _FRAME + 4 * slot).value)
+        set_register(core, _FPSCR, word_at(frame + _FPSCR_SLOT).value)
+    core.depth -= 1
+    number = core.active[core.depth]
+    core.pending[number] |= core.line[number]
+    core.may_interrupt, core.deadline = 1, 0
+    set_register(core, FLAGS, status & 0xF80F_0000)
+    set_register(core, SP, bottom)
+    set_register(core, PC, word_at(frame + _PC_SLOT).value | 1)

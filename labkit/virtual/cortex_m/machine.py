@@ -1,0 +1,344 @@
+"""A Cortex-M core with its memories, as Python drives it. A chip is a subclass that adds peripherals."""
+
+import ctypes
+import heapq
+import itertools
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+import unicorn
+from unicorn import arm_const as arm
+from unicorn.unicorn_py3.unicorn import uclib
+
+from labkit.boards import Board
+from labkit.toolchain.image import Image
+from labkit.virtual import events
+from labkit.virtual.cortex_m import state
+from labkit.virtual.cortex_m.blocks import Blocks
+from labkit.virtual.cortex_m.hook import block_hook
+from labkit.virtual.cortex_m.peripheral import Peripheral
+from labkit.virtual.cortex_m.system import CycleCounter, SystemControl
+from labkit.virtual.cortex_m.timing import CoreModel
+from labkit.virtual.machine import BoardFault
+
+_POINTER, _WIDE = ctypes.c_void_p, ctypes.c_uint64
+_PRICE = ctypes.CFUNCTYPE(None, _WIDE, _WIDE, _WIDE)
+_READ = ctypes.CFUNCTYPE(_WIDE, _POINTER, _WIDE, ctypes.c_uint, _POINTER)
+_WRITE = ctypes.CFUNCTYPE(None, _POINTER, _WIDE, ctypes.c_uint, _WIDE, _POINTER)
+_PAGE, _BRANCH_TO_SELF, _NO_EXIT = 0x400, b"\xfe\xe7", 0xFFFF_FFFE
+_TRAPS = {
+    2: "it made a supervisor call, which labkit does not model",
+    3: "it jumped to an address that holds no code",
+    4: "it read or wrote at an address that is not a multiple of the size",
+    7: "it reached a breakpoint",
+    17: "it used a coprocessor that is missing or switched off",
+    18: "it jumped to an even address, which is not Thumb code",
+}
+
+
+def _address(function: Any) -> int:
+    return ctypes.cast(function, _POINTER).value or 0
+
+
+class CortexMachine:
+    """`flash` is all of the chip's, a bootloader's too. The core starts from the vectors at `board.flash_start`."""
+
+    def __init__(self, board: Board, image: Image, seed: int, model: CoreModel, flash: range, reset_hz: float) -> None:
+        own = range(board.flash_start, flash.stop + 1)
+        if image.machine not in ("", "EM_ARM") or image.start not in own or image.end not in own:
+            raise BoardFault(
+                f"This image is not for {board.name}, whose programs are Arm code in {own.start:#x} to {own[-2]:#x}. "
+                f"It is for another core, or linked elsewhere: it lies in {image.start:#x} to {image.end - 1:#x}."
+            )
+        self.board, self.image, self.model, self.call_cycles = board, image, model, model.call_cycles
+        self.flash_range, self.ram_range = flash, range(board.ram_start, board.ram_start + board.ram_bytes)
+        self.flash = np.full(len(flash), 0xFF, np.uint8)
+        self.flash[image.start - flash.start : image.end - flash.start] = np.frombuffer(image.flat(), np.uint8)
+        self.ram = np.random.default_rng(seed).integers(0, 256, board.ram_bytes, np.uint8)
+        self.blocks = Blocks(model, image, flash, self.ram_range)
+        self._cores = np.zeros(1, state.CORE)
+        self.core, self.core_address = self._cores[0], self._cores.ctypes.data
+        # The numbers that lead the record, for Python's hot paths: NumPy's fields are several times slower.
+        names = [name for name in state.CORE.names or () if state.CORE[name] == np.int64]
+        layout = {"_fields_": [(name, ctypes.c_int64) for name in names]}
+        self._numbers = type("Numbers", (ctypes.Structure,), layout).from_address(self.core_address)  # type: ignore[attr-defined]
+        self._actions: list[tuple[int, int, Callable[[], None]]] = []
+        self._order = itertools.count()
+        self._acting_at: int | None = None
+        self._logs: list[np.ndarray] = []
+        self._logged: list[tuple[int, int, int, int, int]] = []
+        self._failure: BaseException | None = None
+        self._callbacks: list[Any] = []  # unicorn holds their addresses only
+        self._picoseconds = 0.0
+        self.set_clock(reset_hz)
+        self._start_engine()
+        self.system = SystemControl(self)
+        if model.mainline:
+            CycleCounter(self)
+        self._reset()
+
+    def _start_engine(self) -> None:
+        self.engine = engine = unicorn.Uc(unicorn.UC_ARCH_ARM, unicorn.UC_MODE_THUMB, self.model.unicorn_model)
+        engine.ctl_set_tcg_buffer_size(16 << 20)
+        code, data = unicorn.UC_PROT_READ | unicorn.UC_PROT_EXEC, unicorn.UC_PROT_READ | unicorn.UC_PROT_WRITE
+        engine.mem_map_ptr(self.flash_range.start, len(self.flash), code, self.flash.ctypes.data)
+        # Stores are slower to memory that may hold code, so RAM becomes that only when it is jumped to.
+        engine.mem_map_ptr(self.ram_range.start, len(self.ram), data, self.ram.ctypes.data)
+        engine.mem_map(state.RETURN_ADDRESS, _PAGE, code)
+        engine.mem_write(state.RETURN_ADDRESS, _BRANCH_TO_SELF)
+        engine.hook_add(unicorn.UC_HOOK_MEM_INVALID, self._on_bad_access)
+        engine.hook_add(unicorn.UC_HOOK_INTR, self._on_trap)
+        hook, argument = _POINTER(block_hook().address), _POINTER(self.core_address)
+        uclib.uc_hook_add(engine._uch, ctypes.byref(ctypes.c_size_t()), unicorn.UC_HOOK_BLOCK, hook, argument, 1, 0)
+        self._callbacks.append(price := _PRICE(self._price))
+        core = self._numbers
+        core.engine, core.price = engine._uch.value, _address(price)
+        core.read_register, core.write_register = _address(uclib.uc_reg_read), _address(uclib.uc_reg_write)
+        core.stop_engine = _address(uclib.uc_emu_stop)
+        core.blocks, core.last_block = self.blocks.rows.ctypes.data, self.blocks.rows[-1:].ctypes.data
+        core.flash_at, core.flash_start, core.flash_size = self.flash.ctypes.data, self.flash_range[0], len(self.flash)
+        core.ram_at, core.ram_start, core.ram_size = self.ram.ctypes.data, self.ram_range[0], len(self.ram)
+        core.scratch_at = self._cores["scratch"].ctypes.data
+
+    def _reset(self) -> None:
+        core, model = self._numbers, self.model
+        core.vector_table = self.board.flash_start
+        self._stack_top, entry = np.frombuffer(self.read(core.vector_table, 8), "<u4").tolist()
+        if self._stack_top - 1 not in self.ram_range or entry not in self.flash_range or not entry & 1:
+            raise BoardFault(
+                f"This image is not for {self.board.name}: it has no vector table at {core.vector_table:#x}, "
+                "with a stack pointer in RAM and a Thumb address in flash."
+            )
+        self.engine.reg_write(arm.UC_ARM_REG_SP, self._stack_top)
+        core.pc, core.lowest_stack = entry - 1, self._stack_top
+        # Some linker scripts reserve the stack as a section, which then counts among the variables.
+        core.stack_limit = max(self.ram_range.start, self.image.ram.stop * (self.image.ram.stop < self._stack_top))
+        core.last_end = core.loop_start = core.passing = -1
+        core.tick_due, core.exception_count = state.NEVER, state.FIRST_IRQ + model.irqs
+        core.entry_cycles, core.exit_cycles, core.has_basepri = model.entry_cycles, model.exit_cycles, model.mainline
+
+    # What a chip's peripherals use.
+
+    def add(self, peripheral: Peripheral) -> None:
+        def read(engine: int, offset: int, size: int, _: int) -> int:
+            try:
+                self._act()
+                return peripheral.read(offset, size)
+            except BaseException as error:
+                self._fail(error)
+                return 0
+
+        def write(engine: int, offset: int, size: int, value: int, _: int) -> None:
+            try:
+                self._act()
+                peripheral.write(offset, size, value & (1 << 8 * size) - 1)
+            except BaseException as error:
+                self._fail(error)
+
+        self._callbacks += (both := (_READ(read), _WRITE(write)))
+        self.map_registers(peripheral.base, peripheral.SIZE, _address(both[0]), _address(both[1]), 0)
+
+    def map_registers(self, base: int, size: int, read: int, write: int, argument: int) -> None:
+        """Send accesses to C functions, with the signatures of unicorn's `uc_mmio_map`."""
+        if status := uclib.uc_mmio_map(self.engine._uch, base, size, read, argument, write, argument):
+            raise unicorn.UcError(status)
+
+    def set_clock(self, hz: float) -> None:
+        core = self._numbers
+        core.epoch_time += int((core.cycles - core.epoch_cycles) * self._picoseconds)
+        core.epoch_cycles, self.hz = core.cycles, hz
+        self.core["picoseconds"] = self._picoseconds = events.SECOND / hz
+        self.stop_by(core.cycles)
+
+    def set_flash_timing(self, miss_cycles: int, line_bytes: int, lines: int = 1, ways: int = 1) -> None:
+        """Charge for each line of code or of literals that a cache lacks. One line stands for no cache."""
+        core = self._numbers
+        core.miss_cycles, core.line_shift = miss_cycles, line_bytes.bit_length() - 1
+        core.set_mask, core.ways = lines // ways - 1, ways
+        self.core["tags"] = -1
+
+    def set_irq(self, irq: int, level: bool) -> None:
+        """Raise or lower an interrupt line."""
+        line, number = self.core["line"], state.FIRST_IRQ + irq
+        if level and not line[number]:
+            self.core["pending"][number] = self._numbers.may_interrupt = 1
+            self._numbers.deadline = 0
+        line[number] = level
+
+    def at(self, time: int, action: Callable[[], None]) -> None:
+        """Call `action` at that time, which `self.time` then is exactly."""
+        heapq.heappush(self._actions, (time, next(self._order), action))
+        self.stop_by(self._cycle_at(time))
+
+    def log(self, kind: int, a: int = 0, b: int = 0, length: int = 0, time: int | None = None) -> None:
+        self._logged.append((self.time if time is None else time, length, b, a, kind))
+
+    def keep_polling(self) -> None:
+        self._numbers.loop_start = -1
+
+    def stop_by(self, cycle: int) -> None:
+        core = self._numbers
+        if cycle < core.until:
+            core.until, core.deadline = cycle, min(cycle, core.deadline)
+
+    def explain(self, detail: int) -> str:
+        """The fault that a compiled peripheral halted the core with."""
+        raise NotImplementedError
+
+    # The Machine protocol, without the pins and the devices.
+
+    @property
+    def cycles(self) -> int:
+        return self._numbers.cycles
+
+    @property
+    def time(self) -> int:
+        if self._acting_at is not None:
+            return self._acting_at
+        core = self._numbers
+        return core.epoch_time + int((core.cycles - core.epoch_cycles) * self._picoseconds)
+
+    @property
+    def busy_cycles(self) -> int:
+        return self._numbers.cycles - self._numbers.idle_cycles
+
+    @property
+    def stack_bytes(self) -> int:
+        return self._stack_top - self._numbers.lowest_stack
+
+    def cycles_by_address(self) -> dict[int, int]:
+        """All cycles so far, by instruction. A block's stalls and sleep are shared among its instructions."""
+        return self.blocks.cycles_by_address()
+
+    def run(self, until: int) -> int | None:
+        core = self._numbers
+        try:
+            while True:
+                self._act()
+                if self.time >= until:
+                    return None
+                due = min(until, self._actions[0][0]) if self._actions else until
+                core.until = min(self._cycle_at(due), self.system.wraps_at)
+                self._execute()
+                if core.stop == state.AT_WATCH:
+                    self._act()
+                    return core.detail
+        except BoardFault as fault:
+            raise BoardFault(f"The firmware failed {self._whereabouts()}: {str(fault).rstrip('.')}.") from None
+
+    def watch(self, address: int, stop: bool) -> None:
+        """The address must be one that is jumped or returned to."""
+        row = self.blocks.row(address)
+        row["flags"] = int(row["flags"]) & ~state.STOPS | state.WATCHED | state.STOPS * stop
+
+    def return_address(self) -> int:
+        return self.engine.reg_read(arm.UC_ARM_REG_LR) & ~1
+
+    def take_events(self) -> np.ndarray:
+        self._keep_log()
+        if self._logged:
+            self._logs.append(np.array(self._logged, events.EVENT))
+        # As plain words, because NumPy joins records slowly.
+        log = np.concatenate([np.zeros(0, np.int64), *(part.view(np.int64) for part in self._logs)]).view(events.EVENT)
+        if self._logged:
+            log = log.take(np.argsort(log["time"], kind="stable"))
+        self._logs, self._logged = [], []
+        return log
+
+    def read(self, address: int, size: int) -> bytes:
+        return bytes(self.engine.mem_read(address, size))
+
+    def write(self, address: int, data: bytes) -> None:
+        self.engine.mem_write(address, data)
+
+    def _cycle_at(self, time: int) -> int:
+        core = self._numbers
+        return core.epoch_cycles + int((time - core.epoch_time) / self._picoseconds) + 1
+
+    def _act(self) -> None:
+        """Do what is due."""
+        core, actions = self._numbers, self._actions
+        while core.cycles >= self.system.wraps_at:
+            self.system.wrap()
+        now = self.time
+        while actions and actions[0][0] <= now:
+            self._acting_at, _, action = heapq.heappop(actions)
+            core.loop_start = -1
+            try:
+                action()
+            finally:
+                self._acting_at = None
+
+    def _execute(self) -> None:
+        core = self._numbers
+        if self._failure:
+            raise self._failure
+        core.stop, core.deadline, core.loop_start = state.RUNNING, 0, -1
+        status = uclib.uc_emu_start(self.engine._uch, core.pc | 1, _NO_EXIT, 0, 0)
+        if core.stop == state.LOG_FULL:
+            self._keep_log()
+        elif self._failure is None and core.stop not in (state.AT_TIME, state.AT_WATCH):
+            self._on_halt(status)
+        if self._failure:
+            raise self._failure
+
+    def _on_halt(self, status: int) -> None:
+        core = self._numbers
+        last = [instruction.name for instruction in self.blocks.instructions(core.pc)[-1:]]
+        if core.stop == state.STACK_OVERFLOW:
+            reason = f"the stack reached {core.detail:#x}, and the variables end at {core.stack_limit:#x}"
+        elif core.stop == state.BAD_VECTOR:
+            reason = f"exception {core.detail} has no handler in the vector table at {core.vector_table:#x}"
+        elif core.stop == state.PERIPHERAL_FAULT:
+            reason = self.explain(core.detail)
+        elif status == unicorn.UC_ERR_FETCH_PROT:
+            self.engine.mem_protect(self.ram_range.start, len(self.ram), unicorn.UC_PROT_ALL)
+            core.pc = self._jumped_to
+            return
+        elif last in (["wfi"], ["wfe"], ["yield"]):
+            core.pc, core.asleep = core.last_end, last == ["wfi"]
+            return
+        else:
+            reason = "it reached an instruction that this core does not have, or jumped to an even address"
+        self._fail(BoardFault(reason))
+
+    def _keep_log(self) -> None:
+        if used := self._numbers.log_used:
+            self._logs.append(self.core["log"][:used].view(np.int64).copy())
+            self._numbers.log_used = 0
+
+    def _fail(self, error: BaseException) -> None:
+        """Stop before the next block, and raise this then: no exception can pass through unicorn."""
+        self._failure = self._failure or error
+        self._numbers.stop, self._numbers.deadline = state.PERIPHERAL_FAULT, 0
+
+    def _price(self, address: int, size: int, _: int) -> None:
+        try:
+            block = self.blocks.price(address, self.read(address, size))
+            if self.model.mainline and any(instruction.name[0] == "v" for instruction in block):
+                if not self.system.fpu_enabled:
+                    raise BoardFault("it used the FPU before switching it on in CPACR")
+                self._numbers.saves_fpu = 1
+        except BaseException as error:
+            self._fail(error)
+
+    def _on_bad_access(self, engine: Any, access: int, address: int, size: int, value: int, _: Any) -> bool:
+        if access == unicorn.UC_MEM_FETCH_PROT and address in self.ram_range:
+            self._jumped_to = address
+        elif access == unicorn.UC_MEM_WRITE_PROT:
+            self._fail(BoardFault(f"it wrote to {address:#010x}, which is read-only"))
+        else:
+            verb = {unicorn.UC_MEM_READ_UNMAPPED: "read", unicorn.UC_MEM_WRITE_UNMAPPED: "wrote to"}.get(access)
+            self._fail(BoardFault(f"it {verb or 'jumped to'} {address:#010x}, where labkit models nothing"))
+        return False
+
+    def _on_trap(self, engine: Any, number: int, _: Any) -> None:
+        self._fail(BoardFault(_TRAPS.get(number, "it reached an instruction that this core does not have")))
+        engine.emu_stop()
+
+    def _whereabouts(self) -> str:
+        address = self._numbers.pc
+        inside = [name for name, s in self.image.symbols.items() if 0 <= address - s.address < s.size]
+        place = f"in {inside[0]}" if inside else f"near {address:#x}"
+        return f"after {self.time / events.MILLISECOND:.3f} ms, {place}"

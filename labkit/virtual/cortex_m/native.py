@@ -1,0 +1,42 @@
+"""What compiled callbacks need to reach memory and C functions by address."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numba
+import numpy as np
+from llvmlite import ir
+from numba.extending import intrinsic
+
+WORD, ADDRESS = numba.uint32, numba.int64
+
+
+def record_at(dtype: np.dtype) -> Any:
+    """A compiled function that gives the record of this type at an address."""
+    kind = numba.from_dtype(dtype)
+
+    @intrinsic
+    def at(typing: Any, address: Any) -> Any:
+        def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+            return builder.inttoptr(args[0], context.get_value_type(kind))
+
+        return kind(ADDRESS), generate
+
+    return at
+
+
+@intrinsic
+def call(typing: Any, function: Any, first: Any, second: Any, third: Any) -> Any:
+    """Call the C function at an address. It may take fewer arguments: on 64-bit hosts they travel in registers."""
+
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        kind = ir.FunctionType(ir.VoidType(), [ir.IntType(64)] * 3)
+        builder.call(builder.inttoptr(args[0], kind.as_pointer()), args[1:])
+        return context.get_dummy_value()
+
+    return numba.void(ADDRESS, ADDRESS, ADDRESS, ADDRESS), generate
+
+
+def callback(signature: Any, function: Callable[..., Any]) -> Any:
+    """`function` with a C entry point, kept in numba's disk cache. It should close over a `jit.source_stamp`."""
+    return numba.cfunc(signature, cache=True, error_model="numpy", _nrt=False)(function)

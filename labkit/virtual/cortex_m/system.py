@@ -1,0 +1,159 @@
+"""The registers that belong to the core itself: SysTick, the NVIC, the system control block and the cycle counter."""
+
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from labkit.virtual.cortex_m import state
+from labkit.virtual.cortex_m.peripheral import Peripheral
+from labkit.virtual.machine import BoardFault
+
+if TYPE_CHECKING:
+    from labkit.virtual.cortex_m.machine import CortexMachine
+
+_ENABLE, _TICKINT, _CLKSOURCE, _COUNTFLAG = 1, 2, 4, 1 << 16
+_PENDSTCLR, _PENDSTSET, _PENDSVCLR, _PENDSVSET = (1 << bit for bit in range(25, 29))
+_SYSRESETREQ, _FULL_FPU_ACCESS, _TRCENA = 4, 0xF << 20, 1 << 24
+# By offset: which bit of each interrupt a bank of NVIC registers shows, and what writing a one makes it.
+_BANKS = {0x100: ("enabled", 1), 0x180: ("enabled", 0), 0x200: ("pending", 1), 0x280: ("pending", 0)}
+_IPR, _SHPR = 0x400, 0xD18
+
+
+class SystemControl(Peripheral):
+    SIZE = 0x1000
+    REGISTERS = {
+        "CSR": (0x10, 4, 0), "RVR": (0x14, 4, 0), "CVR": (0x18, 4, 0), "CPUID": (0xD00, 4, 0), "ICSR": (0xD04, 4, 0),
+        "VTOR": (0xD08, 4, 0), "AIRCR": (0xD0C, 4, 0xFA05_0000), "SCR": (0xD10, 4, 0), "CPACR": (0xD88, 4, 0),
+        "DEMCR": (0xDFC, 4, 0),
+    }  # fmt: skip
+
+    def __init__(self, machine: "CortexMachine") -> None:
+        super().__init__(machine, "The core", 0xE000_E000)
+        self.core, self.model = machine.core, machine.model
+        self.values["CPUID"] = self.model.cpuid
+        self.core["enabled"][: state.FIRST_IRQ] = 1
+        self.wraps_at = state.NEVER  # the cycle at which SysTick next reaches zero
+
+    @property
+    def fpu_enabled(self) -> bool:
+        return self.values["CPACR"] & _FULL_FPU_ACCESS == _FULL_FPU_ACCESS
+
+    def _bits(self, offset: int, size: int) -> np.ndarray | None:
+        if offset & ~0x7F not in _BANKS or 8 * (offset % 0x80 + size) > self.model.irqs:
+            return None
+        return self.core[_BANKS[offset & ~0x7F][0]][state.FIRST_IRQ + 8 * (offset % 0x80) :][: 8 * size]
+
+    def _priorities(self, offset: int, size: int) -> np.ndarray | None:
+        for start, first, count in ((_IPR, state.FIRST_IRQ, self.model.irqs), (_SHPR, 4, 12)):
+            if 0 <= offset - start < count:
+                if size != 4 and not self.model.mainline:
+                    raise BoardFault("a Cortex-M0+ reads and writes its priority registers as whole words only")
+                return self.core["priority"][first + offset - start :][:size]
+        return None
+
+    def read(self, offset: int, size: int) -> int:
+        if (bits := self._bits(offset, size)) is not None:
+            return int.from_bytes(np.packbits(bits, bitorder="little").tobytes(), "little")
+        if (priorities := self._priorities(offset, size)) is not None:
+            return int.from_bytes(priorities.tobytes(), "little")
+        return super().read(offset, size)
+
+    def write(self, offset: int, size: int, value: int) -> None:
+        data = np.frombuffer(value.to_bytes(size, "little"), np.uint8)
+        if (bits := self._bits(offset, size)) is not None:
+            bits[np.unpackbits(data, bitorder="little") == 1] = _BANKS[offset & ~0x7F][1]
+            held = self.core["line"].copy()
+            held[self.core["active"][: self.core["depth"]]] = 0
+            self.core["pending"] |= held
+        elif (priorities := self._priorities(offset, size)) is not None:
+            priorities[:] = data & (0xFF00 >> self.model.priority_bits & 0xFF)
+        else:
+            super().write(offset, size, value)
+        self.core["may_interrupt"], self.core["deadline"] = 1, 0
+
+    def read_csr(self) -> int:
+        value = self.values["CSR"]
+        self.values["CSR"] &= ~_COUNTFLAG
+        return value
+
+    def write_csr(self, value: int) -> None:
+        if value & _ENABLE and not value & _CLKSOURCE:
+            raise BoardFault("SysTick is set to count a reference clock that labkit does not model: set CLKSOURCE")
+        count = self.read_cvr()
+        self.values["CSR"] = self.values["CSR"] & _COUNTFLAG | value & 7
+        self._count_from(count, self.machine.cycles)
+
+    def write_rvr(self, value: int) -> None:
+        self.values["RVR"] = value & 0xFF_FFFF
+        if self.wraps_at == state.NEVER:
+            self._count_from(self.values["CVR"], self.machine.cycles)
+
+    def read_cvr(self) -> int:
+        self.machine.keep_polling()
+        if self.wraps_at == state.NEVER:
+            return self.values["CVR"]
+        return (self.wraps_at - self.machine.cycles) % (self.values["RVR"] + 1)
+
+    def write_cvr(self, value: int) -> None:
+        self.values["CSR"] &= ~_COUNTFLAG
+        self._count_from(0, self.machine.cycles)
+
+    def _count_from(self, count: int, cycle: int) -> None:
+        self.values["CVR"], reload = count, self.values["RVR"]
+        counts = self.values["CSR"] & _ENABLE and (count or reload)
+        self.wraps_at = cycle + (count or reload + 1) if counts else state.NEVER
+        self.machine.stop_by(self.wraps_at)
+
+    def wrap(self) -> None:
+        self.values["CSR"] |= _COUNTFLAG
+        if self.values["CSR"] & _TICKINT:
+            self.core["pending"][state.SYSTICK] = self.core["may_interrupt"] = 1
+        self._count_from(0, self.wraps_at)
+
+    def read_icsr(self) -> int:
+        pending, depth = self.core["pending"], self.core["depth"]
+        active = int(self.core["active"][depth - 1]) if depth else 0
+        return active | _PENDSTSET * int(pending[state.SYSTICK]) | _PENDSVSET * int(pending[state.PENDSV])
+
+    def write_icsr(self, value: int) -> None:
+        for number, sets, clears in ((state.SYSTICK, _PENDSTSET, _PENDSTCLR), (state.PENDSV, _PENDSVSET, _PENDSVCLR)):
+            if value & (sets | clears):
+                self.core["pending"][number] = bool(value & sets)
+
+    def read_vtor(self) -> int:
+        return int(self.core["vector_table"])
+
+    def write_vtor(self, value: int) -> None:
+        self.core["vector_table"] = value & ~0x7F
+
+    def write_aircr(self, value: int) -> None:
+        if value & _SYSRESETREQ:
+            raise BoardFault("it asked for a system reset")
+
+    def write_cpacr(self, value: int) -> None:
+        if not self.model.mainline:
+            raise BoardFault("it wrote to CPACR, and this core has no FPU")
+        self.values["CPACR"] = value
+
+
+class CycleCounter(Peripheral):
+    REGISTERS = {"CTRL": (0, 4, 0), "CYCCNT": (4, 4, 0)}
+
+    def __init__(self, machine: "CortexMachine") -> None:
+        super().__init__(machine, "DWT", 0xE000_1000)
+        self._since = 0
+
+    def check_access(self, register: str) -> None:
+        if not self.machine.system.values["DEMCR"] & _TRCENA:
+            raise BoardFault("the DWT is used while DEMCR.TRCENA is clear")
+
+    def read_cyccnt(self) -> int:
+        self.machine.keep_polling()
+        return self.values["CYCCNT"] + (self.machine.cycles - self._since) * (self.values["CTRL"] & 1) & 0xFFFF_FFFF
+
+    def write_cyccnt(self, value: int) -> None:
+        self.values["CYCCNT"], self._since = value, self.machine.cycles
+
+    def write_ctrl(self, value: int) -> None:
+        self.write_cyccnt(self.read_cyccnt())
+        self.values["CTRL"] = value
