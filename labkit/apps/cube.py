@@ -1,0 +1,123 @@
+"""The `cube` app: a rounded, lettered cube that turns over a polished floor."""
+
+import copy
+import dataclasses
+import math
+from typing import Literal, get_args
+
+from labkit import options
+from labkit.apps.app import App, Program, own_or_labkits
+from labkit.apps.inputs import Inputs
+from labkit.apps.screen import Screen
+from labkit.boards import Board, BoardLike
+from labkit.compiler import ChipFunction, Param, f32, floor, onchip, u8, u16, vec3
+from labkit.errors import LabkitError
+from labkit.graphics.dither import tone_limits
+from labkit.graphics.sdf import tetrahedral_normal
+from labkit.graphics.sdf_box import cube_distance, cube_normal
+from labkit.graphics.sdf_letters import engraving
+from labkit.graphics.sdf_passes import draw_scene
+from labkit.graphics.sdf_scene import Scene
+from labkit.graphics.sdf_tracer import Shortcuts, tracer
+from labkit.graphics.strip import Strip
+
+Method = Literal["fast", "march"]
+Resolution = Literal["128x64", "64x32", "32x16"]
+RESOLUTIONS = get_args(Resolution)
+COARSEST = len(RESOLUTIONS) - 1
+TUMBLE_RATE, SPIN_RATE = 0.7, 1.1  # radians a second
+FIRST_POSE = -0.2, 0.55
+TURN = 2 * math.pi
+SETTLE_MS = 30
+NORMAL_STEP = 0.002
+FULL_RESOLUTION_HZ = 100_000_000  # slower boards start at the coarsest resolution
+TRACER_STACK = 600  # bytes
+
+
+@onchip
+def turned(angle: f32, rate: f32, elapsed_ms: u16) -> f32:
+    angle += rate * f32(elapsed_ms) * 0.001
+    return angle - TURN * floor(angle * (1.0 / TURN))
+
+
+@onchip
+def read_button(scene: Scene, inputs: Inputs) -> None:
+    """Each press steps to the next resolution."""
+    scene.settling_ms -= u8(min(u16(scene.settling_ms), inputs.elapsed_ms))
+    if inputs.user != scene.pressed and scene.settling_ms == 0:
+        scene.pressed, scene.settling_ms = inputs.user, SETTLE_MS
+        if inputs.user:
+            scene.coarseness = 0 if scene.coarseness == COARSEST else scene.coarseness + 1
+
+
+def _normal_of(distance: ChipFunction) -> ChipFunction:
+    @onchip
+    def sampled_normal(p: vec3) -> vec3:
+        return tetrahedral_normal(distance, p, NORMAL_STEP)
+
+    return cube_normal if distance is cube_distance else sampled_normal
+
+
+class Cube(App):
+    """`method="march"` traces any `distance(p: vec3) -> f32` that stays within 1.55 of the origin, and shades it
+    with `normal(p: vec3) -> vec3`. It is chosen by itself when either is given.
+
+    The lights, `low`, `high` and the three effects become `Param`s of the same name, which sliders can change.
+    """
+
+    def __init__(
+        self, label: str = "LABKIT", method: Method | None = None, resolution: Resolution | None = None,
+        low: float | Param = 0.22, high: float | Param = 0.52, shadow: bool = True, reflection: bool = True,
+        letters: bool = True, distance: ChipFunction | None = None, normal: ChipFunction | None = None,
+        shortcuts: Shortcuts | None = None,
+    ) -> None:  # fmt: skip
+        notes: list[str] = []
+        own_shape = distance is not None or normal is not None
+        self.method = options.parse("method", method or ("march" if own_shape else "fast"), Method)
+        self.resolution = resolution and options.parse("resolution", resolution, Resolution)
+        shortcuts = shortcuts or Shortcuts(*[self.method == "fast"] * 3)
+        if own_shape and (shortcuts.exact or shortcuts.spans):
+            raise LabkitError('The fast path knows only the rounded box. Trace your own with method="march".')
+        distance = own_or_labkits(distance, cube_distance, notes)
+        prepare, trace_row = self.tracer = tracer(
+            distance, own_or_labkits(normal, _normal_of(distance), notes), shortcuts
+        )
+
+        self.plates = plates = engraving(label)
+        self.low, self.high = black, white = tone_limits(low, high)
+        self.key = key = Param(f32, 0.2, 0.0, 0.5, 0.01, "key light")
+        self.fill = fill = Param(f32, 0.11, 0.0, 0.5, 0.01, "fill light")
+        self.shine = shine = Param(f32, 0.2, 0.0, 0.5, 0.01, "highlight")
+        self.rim = rim = Param(f32, 0.3, 0.0, 0.5, 0.01, "rim")
+        self.ambient = ambient = Param(f32, 0.33, 0.0, 0.5, 0.01, "ambient")
+        self.shadow = shadowed = Param(bool, shadow, label="shadow")
+        self.reflection = reflected = Param(bool, reflection, label="reflection")
+        self.letters = lettered = Param(bool, letters, label="letters")
+
+        @onchip
+        def update(scene: Scene, inputs: Inputs) -> None:
+            read_button(scene, inputs)
+            scene.tumble = turned(scene.tumble, TUMBLE_RATE, inputs.elapsed_ms)
+            scene.spin = turned(scene.spin, SPIN_RATE, inputs.elapsed_ms)
+            scene.low, scene.high = u8(black * 255.0 + 0.5), u8(white * 255.0 + 0.5)
+            scene.shadow, scene.reflection, scene.letters = shadowed, reflected, lettered
+            lights = scene.lights
+            lights.key, lights.fill, lights.shine, lights.rim, lights.ambient = key, fill, shine, rim, ambient
+            prepare(scene)
+
+        @onchip
+        def draw(scene: Scene, strip: Strip) -> None:
+            draw_scene(scene, strip, trace_row, plates)
+
+        super().__init__(Scene(tumble=FIRST_POSE[0], spin=FIRST_POSE[1]), update, draw, "cube")
+        self.notes = notes
+
+    def screen(self, board: Board, free_ram: int) -> Screen:
+        return super().screen(board, free_ram - TRACER_STACK)
+
+    def program(self, board: BoardLike = "uno") -> Program:
+        program = super().program(board)
+        state = copy.copy(program.state)
+        by_speed = 0 if program.board.cpu_hz >= FULL_RESOLUTION_HZ else COARSEST
+        state.coarseness = RESOLUTIONS.index(self.resolution) if self.resolution else by_speed
+        return dataclasses.replace(program, state=state)

@@ -1,0 +1,98 @@
+"""The cube's scene: its lights, its floor and the shadow on it."""
+
+import numpy as np
+
+from labkit.compiler import Array, Record, f32, i16, onchip, u8, vec2, vec3
+from labkit.graphics.sdf import dot, positive
+from labkit.graphics.sdf_camera import FLOOR_Y, Axes, View, aim, to_cube, turn
+
+KEY = vec3(*np.array([-0.55, 0.8, -0.25]) / np.linalg.norm([-0.55, 0.8, -0.25]))  # towards the light
+FILL = vec3(*np.array([0.55, -0.25, -0.8]) / np.linalg.norm([0.55, -0.25, -0.8]))
+GROUND_SHARE = 0.75  # of the ambient light, on a surface that faces straight down
+POOL_TONE, POOL_RADIUS = 0.325, 8.5  # the floor is brightest under the cube, and black this far out
+SHADOW_TONE = 0.62  # the share of that which is left in full shadow
+MIRROR = 0.75  # the share of the floor's tone that a reflection replaces
+
+# The shadow grid covers all of the floor that the penumbra can touch.
+GRID_COLUMNS, GRID_ROWS = 23, 15
+GRID_LEFT, GRID_NEAR, GRID_RIGHT, GRID_FAR = -1.6, -2.0, 4.0, 3.0
+GRID_DX, GRID_DZ = (GRID_RIGHT - GRID_LEFT) / (GRID_COLUMNS - 1), (GRID_FAR - GRID_NEAR) / (GRID_ROWS - 1)
+
+
+class Lights(Record):
+    """Directions in the cube's frame, and strengths."""
+
+    to_key: vec3
+    to_fill: vec3
+    up: vec3
+    key: f32
+    fill: f32
+    shine: f32
+    rim: f32
+    ambient: f32
+
+
+class Scene(Record):
+    axes: Axes
+    views: Array[View, 2]  # the camera, and its image in the floor
+    corners: Array[vec2, 2, 8]  # of the sharp box, in each view
+    lights: Lights
+    tumble: f32  # radians
+    spin: f32
+    shadows: Array[u8, GRID_ROWS, GRID_COLUMNS]
+    coarseness: u8  # one ray is traced for 2**coarseness pixels each way
+    low: u8  # tones up to this are black
+    high: u8  # and from this on white
+    shadow: bool
+    reflection: bool
+    letters: bool
+    pressed: bool  # the button, a frame ago
+    settling_ms: u8  # until its contacts have stopped bouncing
+
+
+@onchip
+def pose(scene: Scene) -> None:
+    """Bring the cameras and the lights into the cube's frame."""
+    turn(scene.axes, scene.tumble, scene.spin)
+    for view in range(u8(2)):
+        aim(scene.views[view], scene.axes, view == 1)
+    scene.lights.to_key = to_cube(scene.axes, KEY)
+    scene.lights.to_fill = to_cube(scene.axes, FILL)
+    scene.lights.up = scene.axes.y
+
+
+@onchip(inline=True)
+def lighting(lights: Lights, normal: vec3, ray: vec3) -> f32:
+    """Blinn-Phong with a key light, a fill light, a rim and hemispheric ambient. Both vectors have length 1."""
+    facing = -dot(normal, ray)
+    rim = (1.0 - facing) * (1.0 - facing)
+    sky = (1.0 + GROUND_SHARE) / 2 + (1.0 - GROUND_SHARE) / 2 * dot(normal, lights.up)
+    tone = lights.ambient * sky + lights.rim * rim * rim + lights.fill * positive(dot(normal, lights.to_fill))
+    keyed = dot(normal, lights.to_key)
+    if keyed > 0.0:
+        # The squared cosine between the normal and the half vector, which need not be built.
+        glint = (keyed + facing) * (keyed + facing) / (2.0 - 2.0 * dot(lights.to_key, ray))
+        glint *= glint
+        glint *= glint
+        glint *= glint
+        tone += lights.key * keyed + lights.shine * glint * glint
+    return tone
+
+
+@onchip
+def on_floor(scene: Scene, x: f32, z: f32) -> vec3:
+    return scene.axes.x * x + scene.axes.y * FLOOR_Y + scene.axes.z * z
+
+
+@onchip(inline=True, guards=False)
+def grid_shadow(scene: Scene, x: f32, z: f32) -> f32:
+    """The light on the floor at (x, z), between the four nearest points of the grid."""
+    across, along = (x - GRID_LEFT) * (1.0 / GRID_DX), (z - GRID_NEAR) * (1.0 / GRID_DZ)
+    if not (0.0 <= along < GRID_ROWS - 1 and 0.0 <= across < GRID_COLUMNS - 1):
+        return 1.0
+    column, row = i16(across), i16(along)
+    across -= f32(column)
+    near, far = f32(scene.shadows[row, column]), f32(scene.shadows[row + 1, column])
+    near += (f32(scene.shadows[row, column + 1]) - near) * across
+    far += (f32(scene.shadows[row + 1, column + 1]) - far) * across
+    return (near + (far - near) * (along - f32(row))) * (1.0 / 255)
