@@ -4,13 +4,15 @@ from numba import int8, int64, uint64
 
 from labkit.virtual import events
 from labkit.virtual.avr import decode as ops
-from labkit.virtual.avr import io, state
-from labkit.virtual.avr.state import RAM_END, RAM_START, SPL, SREG, Chip, halt, log
+from labkit.virtual.avr import gpio, io, state
+from labkit.virtual.avr.io import LOAD, NO_ACCESS, STORE
+from labkit.virtual.avr.registers import SMCR, SP, SREG
+from labkit.virtual.avr.state import RAM_END, RAM_START, Chip, halt, log
 from labkit.virtual.jit import part
 
 C, Z, N, V, S, H, T, I = (1 << bit for bit in range(8))  # noqa: E741
 PC_MASK = ops.FLASH_WORDS - 1
-_NONE, _LOAD, _STORE = 0, 1, 2
+SE, SM = 0x01, 0x0E
 
 
 @part
@@ -41,8 +43,8 @@ def _set_pair(chip: Chip, low: int, value: int) -> None:
 @part
 def _grow_stack(chip: Chip, count: int) -> int:
     """Make room for `count` bytes, and give the address of the lowest."""
-    pointer = _pair(chip, SPL) - count
-    _set_pair(chip, SPL, pointer)
+    pointer = _pair(chip, SP) - count
+    _set_pair(chip, SP, pointer)
     if pointer < chip.lowest_stack or pointer + count >= RAM_END:
         if pointer + 1 < chip.stack_limit or pointer + count >= RAM_END:
             halt(chip, state.STACK_OVERFLOW, pointer + 1)
@@ -53,8 +55,8 @@ def _grow_stack(chip: Chip, count: int) -> int:
 
 @part
 def _shrink_stack(chip: Chip, count: int) -> int:
-    pointer = _pair(chip, SPL)
-    _set_pair(chip, SPL, pointer + count)
+    pointer = _pair(chip, SP)
+    _set_pair(chip, SP, pointer + count)
     if pointer + count >= RAM_END:
         halt(chip, state.BAD_ADDRESS, pointer + count)
         return RAM_START
@@ -67,29 +69,60 @@ def _push_address(chip: Chip, address: int) -> None:
 
 
 @part
-def _interrupt(chip: Chip, vector: int) -> None:
-    if vector:
-        _push_address(chip, chip.pc)
+def _allow_interrupts(chip: Chip, after: int) -> None:
+    chip.hold = after
+    if chip.wanted:
+        chip.deadline = 0
+
+
+@part
+def _attend(chip: Chip) -> None:
+    """Between two instructions: take an interrupt, wake, or sleep on to the deadline."""
+    chip.wanted = number = io.most_urgent(chip)
+    if chip.asleep and not number:
+        chip.slept += chip.deadline - chip.cycles
+        chip.cycles = chip.deadline
+    elif chip.asleep:
+        chip.asleep, chip.deadline = 0, 0
+        chip.cycles += 4
+        chip.slept += 4
+        if chip.data[SMCR] & SM:
+            chip.call = state.ON_WAKE
+            halt(chip, state.PAUSED, 0)
+    elif number and chip.cycles == chip.hold:  # the instruction after SEI or RETI runs before any interrupt
+        chip.deadline = chip.cycles + 1
+    elif number and chip.data[SREG] & I:
+        vector = chip.vectors[number]
+        chip.data[vector.flag] &= ~vector.clears
         chip.data[SREG] &= ~I
-        chip.pc = 2 * vector
+        _push_address(chip, chip.pc)
+        chip.pc = chip.vector_base + 2 * number
         chip.spent[chip.pc] += 4
         chip.cycles += 4
 
 
 @part
 def execute(chip: Chip) -> None:
-    """Run until `chip.until`, or until something sets `chip.stop`."""
-    while chip.cycles < chip.until and chip.stop == state.RUNNING:
+    """Run until `chip.until`, or until something sets `chip.stop`. The peripherals are left up to date."""
+    for port in range(chip.first_port, state.PORTS):
+        gpio.settle(chip, port, chip.cycles)
+    while True:
         chip.deadline = min(chip.until, io.catch_up(chip))
-        if chip.hold:  # the instruction after SEI or RETI runs before any interrupt
-            chip.hold, chip.deadline = 0, chip.cycles + 1
-        elif chip.data[SREG] & I:
-            _interrupt(chip, io.take_interrupt(chip))
-        _run_to_deadline(chip)
+        if chip.cycles >= chip.until or chip.stop != state.RUNNING:
+            return
+        _attend(chip)
+        while chip.cycles < chip.deadline:
+            _run_to_deadline(chip)
+            if chip.access != NO_ACCESS:
+                chip.cycles -= 1  # the bus is used in an instruction's last cycle
+                io.access(chip, chip.access == STORE, chip.address, chip.operand)
+                chip.access = NO_ACCESS
+                chip.cycles += 1
 
 
 @part
 def _run_to_deadline(chip: Chip) -> None:
+    """Or to an access that a peripheral must attend to, which it leaves in `chip.access`."""
     pc, cycles, sreg = chip.pc, chip.cycles, int64(chip.data[SREG])
     data = chip.data
     while cycles < chip.deadline:
@@ -98,14 +131,13 @@ def _run_to_deadline(chip: Chip) -> None:
         op, d, r, k = int64(row.op), uint64(row.d), uint64(row.r), int64(row.k)
         if op == ops.WATCHED:
             if chip.passing != cycles:
-                chip.passing = chip.cycles = cycles
-                log(chip, events.MARK, 0, 2 * int64(here), cycles)
+                chip.passing = chip.hold = cycles
+                log(chip, events.MARK, cycles, 0, 2 * int64(here), cycles)
                 if row.own_op >> 8:
                     halt(chip, state.AT_WATCH, 2 * int64(here))
-                    chip.hold = 1
                     break
             op = int64(row.own_op & 255)
-        a, pc, took, access, address = int64(data[d]), int64(here) + 1, 1, _NONE, k
+        a, pc, took, access, address = int64(data[d]), int64(here) + 1, 1, NO_ACCESS, k
 
         if op == ops.MOV:
             data[d] = data[r]
@@ -156,7 +188,9 @@ def _run_to_deadline(chip: Chip) -> None:
             carries, high = before ^ whole, whole >> 8 & 255 | int64(whole & 255 != 0)
             sreg = sreg & (I | T | H) | _flags(high, (carries >> 15 ^ carries >> 16) & 1) | carries >> 16 & C
             took = 2
-        elif ops.MUL <= op <= ops.FMULSU:
+        elif (
+            op == ops.MUL or op == ops.MULS or op == ops.MULSU or op == ops.FMUL or op == ops.FMULS or op == ops.FMULSU
+        ):
             a = a if op == ops.MUL or op == ops.FMUL else int64(int8(a))
             product = a * (int64(int8(data[r])) if op == ops.MULS or op == ops.FMULS else int64(data[r]))
             result = (product << 1 if op >= ops.FMUL else product) & 0xFFFF
@@ -178,22 +212,23 @@ def _run_to_deadline(chip: Chip) -> None:
             swapped = _pair(chip, _shrink_stack(chip, 2))
             pc, took = swapped >> 8 | (swapped & 255) << 8, 4
             if op == ops.RETI:
-                sreg, chip.hold, chip.deadline = sreg | I, 1, 0
+                sreg |= I
+                _allow_interrupts(chip, cycles + 4)
         elif op == ops.CPSE or op == ops.SBRC or op == ops.SBRS:
             if a == data[r] if op == ops.CPSE else (a & int64(r) != 0) == (op == ops.SBRS):
                 pc, took = pc + row.skip, 1 + row.skip
         elif op == ops.LDD or op == ops.STD:
-            address, access, took = _pair(chip, int64(r)) + k, _LOAD if op == ops.LDD else _STORE, 2
+            address, access, took = _pair(chip, int64(r)) + k, LOAD if op == ops.LDD else STORE, 2
         elif op == ops.LD_UP or op == ops.ST_UP:
-            address, access, took = _pair(chip, int64(r)), _LOAD if op == ops.LD_UP else _STORE, 2
+            address, access, took = _pair(chip, int64(r)), LOAD if op == ops.LD_UP else STORE, 2
             _set_pair(chip, int64(r), address + 1)
         elif op == ops.LD_DOWN or op == ops.ST_DOWN:
-            address, access, took = _pair(chip, int64(r)) - 1 & 0xFFFF, _LOAD if op == ops.LD_DOWN else _STORE, 2
+            address, access, took = _pair(chip, int64(r)) - 1 & 0xFFFF, LOAD if op == ops.LD_DOWN else STORE, 2
             _set_pair(chip, int64(r), address)
         elif op == ops.LDS or op == ops.STS:
-            pc, access, took = pc + 1, _LOAD if op == ops.LDS else _STORE, 2
+            pc, access, took = pc + 1, LOAD if op == ops.LDS else STORE, 2
         elif op == ops.IN or op == ops.OUT:
-            access = _LOAD if op == ops.IN else _STORE
+            access = LOAD if op == ops.IN else STORE
         elif op == ops.PUSH:
             data[uint64(_grow_stack(chip, 1))], took = a, 2
         elif op == ops.POP:
@@ -204,7 +239,7 @@ def _run_to_deadline(chip: Chip) -> None:
             data[d], took = chip.flash[uint64(address & (2 * PC_MASK + 1))], 3
         elif op == ops.BSET:
             if int64(r) & ~sreg & I:
-                chip.hold, chip.deadline = 1, 0
+                _allow_interrupts(chip, cycles + 1)
             sreg |= int64(r)
         elif op == ops.BCLR:
             sreg &= ~int64(r)
@@ -213,35 +248,46 @@ def _run_to_deadline(chip: Chip) -> None:
         elif op == ops.BLD:
             data[d] = a | int64(r) if sreg & T else a & ~int64(r)
         elif op == ops.SBIC or op == ops.SBIS:
-            chip.cycles = cycles
-            if (io.read(chip, k) & int64(r) != 0) == (op == ops.SBIS):
+            if chip.registers[uint64(k)].reader != state.PLAIN:
+                halt(chip, state.UNMODELLED, k)
+            if (data[uint64(k)] & int64(r) != 0) == (op == ops.SBIS):
                 pc, took = pc + row.skip, 1 + row.skip
-        elif op == ops.SBI or op == ops.CBI:
-            chip.cycles, took = cycles + 1, 2
-            io.write_bit(chip, k, int64(r), op == ops.SBI)
+        elif op == ops.SBI or op == ops.CBI:  # one bit, so they toggle no other pin and clear no other flag
+            a = int64(data[uint64(k)] & chip.registers[uint64(k)].writable)
+            a, access, took = a | int64(r) if op == ops.SBI else a & ~int64(r), STORE, 2
+        elif op == ops.WDR:
+            chip.watchdog_at = chip.epoch + cycles * chip.picoseconds
+        elif op == ops.SLEEP:
+            chip.asleep, chip.deadline = data[SMCR] & SE, 0
+            if chip.asleep and data[SMCR] & SM:
+                chip.call = state.ON_SLEEP
+                halt(chip, state.PAUSED, 0)
+        elif op == ops.SPM:
+            chip.call = state.ON_SPM
+            halt(chip, state.PAUSED, 0)
         elif op != ops.NOP:
             halt(chip, state.BAD_OPCODE, int64(chip.flash[2 * here]) | int64(chip.flash[2 * here + 1]) << 8)
+            pc = int64(here)
 
-        if access == _NONE:
+        cycles += took
+        chip.spent[here] += took
+        if access == NO_ACCESS:
             pass
         elif RAM_START <= address < RAM_END or address < 0x20:
-            if access == _LOAD:
+            if access == LOAD:
                 data[d] = data[uint64(address)]
             else:
                 data[uint64(address)] = a
         elif address == SREG:
-            if access == _LOAD:
+            if access == LOAD:
                 data[d] = sreg
             else:
                 if a & ~sreg & I:
-                    chip.hold, chip.deadline = 1, 0
+                    _allow_interrupts(chip, cycles)
                 sreg = a
+        elif access == LOAD and address < RAM_START and chip.registers[uint64(address)].reader == state.PLAIN:
+            data[d] = data[uint64(address)]
         else:
-            chip.cycles = cycles + took - 1  # the bus is used in an instruction's last cycle
-            if access == _LOAD:
-                data[d] = io.read(chip, address)
-            else:
-                io.write(chip, address, a)
-        cycles += took
-        chip.spent[here] += took
+            chip.access, chip.address, chip.operand = access, address, a if access == STORE else int64(d)
+            break
     chip.pc, chip.cycles, chip.data[SREG] = pc & PC_MASK, cycles, sreg

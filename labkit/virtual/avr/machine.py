@@ -1,7 +1,7 @@
 """A virtual AVR as Python drives it."""
 
+from collections import deque
 from collections.abc import Callable
-from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
@@ -9,40 +9,22 @@ import numpy as np
 from labkit.boards import Board
 from labkit.toolchain.image import Image
 from labkit.virtual import events, jit
-from labkit.virtual.avr import core, decode, gpio, spi, state, timers, twi
-from labkit.virtual.avr.state import RAM_END, RAM_START, SPL
+from labkit.virtual.avr import core, eeprom, program_memory, serial_setup, state, system, twi
+from labkit.virtual.avr.adc import Adc
+from labkit.virtual.avr.host import Host, Refusal
+from labkit.virtual.avr.pins import Pins
+from labkit.virtual.avr.registers import MCUSR, PARTS, PINA, SP, SPMCSR
+from labkit.virtual.avr.state import RAM_END, RAM_START
+from labkit.virtual.avr.timer_setup import add_timers
+from labkit.virtual.avr.watchdog import Watchdog
 from labkit.virtual.machine import BoardFault
 
-
-@dataclass(frozen=True)
-class Part:
-    first_port: int
-    spi_pins: tuple[int, int, int]  # SS, MOSI and SCK on port B
-    vectors: dict[str, int]
-
-
-PARTS = {
-    "atmega328p": Part(
-        1, (2, 3, 5), {"PCINT0": 3, "PCINT1": 4, "PCINT2": 5, "TIMER0_COMPA": 14, "SPI_STC": 17, "TWI": 24}
-    ),
-    "atmega324a": Part(
-        0, (4, 5, 7), {"PCINT0": 4, "PCINT1": 5, "PCINT2": 6, "PCINT3": 7, "TIMER0_COMPA": 16, "SPI_STC": 19, "TWI": 26}
-    ),
-}
-_SOURCES = {
-    **{f"PCINT{group}": (gpio.PCIFR, 1 << group, gpio.PCICR, 1 << group) for group in range(4)},
-    "TIMER0_COMPA": (timers.TIFR0, timers.OCF0A, timers.TIMSK0, timers.OCF0A),
-    "SPI_STC": (spi.SPSR, spi.SPIF, spi.SPCR, spi.SPIE),
-    "TWI": (twi.TWCR, twi.TWINT, twi.TWCR, twi.TWIE),
-}
+_ERASED = 0xFFFF
 
 
 def _compiled(stamp: int) -> Callable[[np.ndarray], int]:
     def run(states: np.ndarray) -> int:
-        chip = states[0]
-        for port in range(chip.first_port, state.PORTS):
-            gpio.settle(chip, port)
-        core.execute(chip)
+        core.execute(states[0])
         return stamp
 
     return jit.entry(run)
@@ -55,59 +37,131 @@ class AvrMachine:
     call_cycles = 4
 
     def __init__(self, board: Board, image: Image, seed: int = 0) -> None:
-        if image.machine not in ("", "EM_AVR") or image.end > 2 * decode.FLASH_WORDS:
+        if image.machine not in ("", "EM_AVR") or image.end > program_memory.SIZE:
             raise BoardFault(f"This image is not for the {board.chip}: it is for another core, or over 32 KB.")
-        self.image, part = image, PARTS[board.chip]
+        self.image, self.part = image, PARTS[board.chip]
         self._states = np.zeros(1, state.STATE)
         self.chip = chip = self._states[0]
+        self.flash = program_memory.Flash(chip)
+        self.eeprom = bytearray(b"\xff" * eeprom.SIZE)
+        self.voltages: dict[int, float] = {}  # by ADC channel; any other is at its pin's level
+        self._crystal = round(events.SECOND / board.cpu_hz)
+        self._boot_start, self._reset_vector = board.flash_bytes, 0
+        self._incoming: serial_setup.Incoming = deque()
         self._log: list[np.ndarray] = []
-        chip["flash"][:] = 0xFF
-        chip["flash"][image.start : image.end] = np.frombuffer(image.flat(), np.uint8)
-        chip["code"] = decode.decode(chip["flash"])
+        self.flash.load(image)
         chip["data"][:] = np.random.default_rng(seed).integers(0, 256, RAM_END)
-        chip["data"][0x20:RAM_START] = 0
-        self.write(SPL, (RAM_END - 1).to_bytes(2, "little"))
-        chip["picoseconds"] = round(events.SECOND / board.cpu_hz)
+        chip["data"][MCUSR] = 0
         chip["lowest_stack"], chip["stack_limit"] = RAM_END - 1, max(RAM_START, image.ram.stop)
-        chip["first_port"], chip["passing"] = part.first_port, -1
-        chip["spi_ss"], chip["spi_mosi"], chip["spi_sck"] = (1 << pin for pin in part.spi_pins)
-        chip["spi_done"] = chip["twi_done"] = state.NEVER
-        chip["twi_status"] = chip["data"][twi.TWSR] = twi.IDLE
-        chip["vector_count"] = max(part.vectors.values()) + 1
-        for name, number in part.vectors.items():
-            chip["vectors"][number] = _SOURCES[name]
+        chip["first_port"], chip["vector_count"] = self.part.first_port, len(self.part.vectors)
         waits = [symbol for name, symbol in image.symbols.items() if name.startswith("wait_")]
         self._waiting = np.array(
             [word for s in waits for word in range(s.address // 2, (s.address + s.size) // 2)], int
         )
+        self.reset(system.PORF)
         self.connect_i2c(None)
-        _run(self._states)  # compiles now, so that no run is timed with it
+        self._settle()  # compiles now, so that no run is timed with it
+
+    def install_bootloader(self, loader: Image) -> None:
+        """Put it in flash, with the fuses that start it at every reset."""
+        self.flash.load(loader)
+        self._boot_start = self._reset_vector = loader.start
+        self.reset(system.PORF)
+
+    def reset(self, cause: int = system.EXTRF) -> None:
+        """As the RESET button does. RAM, flash and EEPROM keep their contents."""
+        chip, data = self.chip, self.chip["data"]
+        causes = data[MCUSR] | cause
+        if data[SPMCSR]:
+            self.flash.show()
+        data[0x20:RAM_START], data[MCUSR] = 0, causes
+        self.write(SP, (RAM_END - 1).to_bytes(2, "little"))
+        chip["pc"], chip["asleep"], chip["vector_base"], chip["passing"] = self._reset_vector // 2, 0, 0, -1
+        chip["timers"], chip["usarts"]["done"] = 0, state.NEVER
+        for field in ("taken", "alternate", "modulated", "released", "deaf", "sensitive", "edges"):
+            chip["ports"][field] = 0
+        self.host = host = Host(chip, self.part, self._settle)
+        power = system.System(host, self._crystal, self._boot_start)
+        programming = program_memory.SelfProgramming(host, self.flash, self._boot_start)
+        self._calls = {state.ON_SLEEP: power.sleep, state.ON_WAKE: power.wake, state.ON_SPM: programming.spm}
+        Pins(host)
+        Adc(host, self.voltages)
+        Watchdog(host, lambda: self.reset(system.WDRF))
+        eeprom.Eeprom(host, self.eeprom)
+        add_timers(host)
+        serial_setup.add_spi(host)
+        serial_setup.add_twi(host)
+        self._serial = serial_setup.Usart(host, 0, self._incoming)
+        for number in range(1, self.part.usarts):
+            serial_setup.Usart(host, number, deque())
 
     @property
     def time(self) -> int:
-        return int(self.chip["cycles"]) * int(self.chip["picoseconds"])
+        return self.host.time
 
     @property
     def busy_cycles(self) -> int:
-        return int(self.chip["cycles"] - self.chip["spent"][self._waiting].sum())
+        return int(self.chip["cycles"] - self.chip["slept"] - self.chip["spent"][self._waiting].sum())
 
     @property
     def stack_bytes(self) -> int:
         return RAM_END - 1 - int(self.chip["lowest_stack"])
 
+    def _settle(self) -> None:
+        self.chip["until"] = 0
+        _run(self._states)
+
     def run(self, until: int) -> int | None:
         chip = self.chip
-        chip["until"] = -(-until // int(chip["picoseconds"]))
-        while True:
-            chip["stop"] = state.RUNNING
-            _run(self._states)
-            self._log.append(chip["log"][: chip["log_used"]].copy())
+        try:
+            while True:
+                pause = min([until, *self.host.alarms.values()]) - int(chip["epoch"])
+                chip["stop"], chip["until"] = state.RUNNING, -(-pause // int(chip["picoseconds"]))
+                _run(self._states)
+                stop = int(chip["stop"])
+                if stop in state.FAULTS:
+                    raise Refusal(self._fault(stop, int(chip["detail"])))
+                self._attend(stop)
+                if stop == state.AT_WATCH:
+                    return int(chip["detail"])
+                if self.time >= until:
+                    return None
+        except Refusal as reason:
+            raise BoardFault(f"The firmware failed {self._whereabouts()}: {reason}.") from None
+
+    def _attend(self, stop: int) -> None:
+        """Do the Python half's share of what the core has just run."""
+        chip, host = self.chip, self.host
+        if call := int(chip["call"]):
+            chip["call"] = 0
+            if call in self._calls:
+                self._calls[call]()
+            elif chip["written"] < 0:
+                host.on_read[call]()
+            else:
+                host.on_write[call](int(chip["written"]), int(chip["before"]))
+        if stop != state.RUNNING and host.on_edge and chip["ports"]["edges"].any():
+            edges = chip["ports"]["edges"].tolist()
+            chip["ports"]["edges"] = 0
+            for function, listener in list(host.on_edge.items()):
+                port, mask = host.pin(function)
+                if edges[port] & mask:
+                    listener(bool(host.data[PINA + 3 * port] & mask))
+        while self.host.alarms:
+            alarms = self.host.alarms  # the watchdog's makes a new host
+            if alarms[first := min(alarms, key=alarms.__getitem__)] > self.time:
+                break
+            del alarms[first]
+            first()
+        if used := int(chip["log_used"]):
+            self._log.append(chip["log"][:used].copy())
             chip["log_used"] = 0
-            stop, detail = int(chip["stop"]), int(chip["detail"])
-            if stop in state.FAULTS:
-                raise BoardFault(f"The firmware failed {self._whereabouts()}: {state.FAULTS[stop].format(detail)}.")
-            if stop != state.LOG_FULL:
-                return detail if stop == state.AT_WATCH else None
+
+    def _fault(self, stop: int, detail: int) -> str:
+        if stop == state.BAD_OPCODE and detail == _ERASED:
+            busy = self.host.data[SPMCSR] & program_memory.RWWSB
+            return "it ran into flash that is " + ("still being written (RWWSB)" if busy else "erased")
+        return state.FAULTS[stop].format(detail)
 
     def _whereabouts(self) -> str:
         address = 2 * int(self.chip["pc"])
@@ -117,11 +171,10 @@ class AvrMachine:
         )
 
     def watch(self, address: int, stop: bool) -> None:
-        row = self.chip["code"][address // 2]
-        row["op"], row["own_op"] = decode.WATCHED, row["own_op"] & 255 | stop << 8
+        self.flash.watch(address, stop)
 
     def return_address(self) -> int:
-        return 2 * int.from_bytes(self.read(int.from_bytes(self.read(SPL, 2), "little") + 1, 2), "big")
+        return 2 * int.from_bytes(self.read(self.host.word(SP) + 1, 2), "big")
 
     def take_events(self) -> np.ndarray:
         log, self._log = self._log, []
@@ -134,12 +187,21 @@ class AvrMachine:
         self.chip["data"][address : address + len(data)] = np.frombuffer(data, np.uint8)
 
     def drive_pin(self, pin: int, level: int) -> None:
-        outside, mask = self.chip["outside"][pin // 32], 1 << pin % 32
-        outside &= 255 - mask
-        outside |= np.array([level != events.FLOATING, level == events.HIGH], np.uint8) * mask
+        port, mask = self.chip["ports"][pin // 32], 1 << pin % 32
+        port["held"] = port["held"] & ~mask | (mask if level != events.FLOATING else 0)
+        port["held_high"] = port["held_high"] & ~mask | (mask if level == events.HIGH else 0)
 
     def set_tilt(self, axis: int, milli_g: int) -> None:
         """These boards have no accelerometer."""
 
-    def connect_i2c(self, address: int | None) -> None:
-        self.chip["twi_device"] = -1 if address is None else address
+    def send_serial(self, data: bytes, baud: int | None = None) -> None:
+        """With no `baud`, at whatever rate the firmware has chosen."""
+        self._incoming.extend((byte, baud) for byte in data)
+        self._serial.expect()
+
+    def connect_i2c(self, address: int | None, reply: bytes = b"") -> None:
+        """A read from the device gives `reply`, over and over."""
+        chip = self.chip
+        chip["twi_device"], chip["twi_replies"] = -1 if address is None else address, len(reply)
+        chip["twi_reply"][: len(reply)] = list(reply)
+        chip["ports"][twi.PORT_C]["pulled_up"] = 0 if address is None else chip["twi_pins"]

@@ -1,41 +1,77 @@
-"""The two-wire interface as a master transmitter."""
+"""The two-wire interface as the bus's only master (datasheet: "2-wire Serial Interface")."""
 
 from labkit.virtual import events
-from labkit.virtual.avr.state import NEVER, Chip, log
+from labkit.virtual.avr import state
+from labkit.virtual.avr.registers import TWBR, TWCR, TWDR, TWSR
+from labkit.virtual.avr.state import NEVER, Chip, halt, log
 from labkit.virtual.jit import part
 
-TWBR, TWSR, TWDR, TWCR = 0xB8, 0xB9, 0xBB, 0xBC
-TWINT, TWSTA, TWSTO, TWEN, TWIE = 0x80, 0x20, 0x10, 0x04, 0x01
-START, RESTART, ADDRESS_ACK, ADDRESS_NACK, DATA_ACK, DATA_NACK, IDLE = 0x08, 0x10, 0x18, 0x20, 0x28, 0x30, 0xF8
+TWINT, TWEA, TWSTA, TWSTO, TWWC, TWEN, TWIE = 0x80, 0x40, 0x20, 0x10, 0x08, 0x04, 0x01
+START, RESTART, WRITE_ACK, SENT_ACK, READ_ACK, RECEIVED_ACK, IDLE = 0x08, 0x10, 0x18, 0x28, 0x40, 0x50, 0xF8
+NACK = 0x08  # added to any of the four ACK codes
+PORT_C = 2
+
+
+@part
+def _begin(chip: Chip, when: int) -> None:
+    """Start what TWCR asks for."""
+    control, status, byte = chip.data[TWCR], chip.twi_status, chip.data[TWDR] + 0
+    clock = 16 + 2 * (chip.data[TWBR] << 2 * (chip.data[TWSR] & 3))
+    port, kind, acked = chip.ports[PORT_C], events.I2C_BYTE, False
+    chip.data[TWSR] |= IDLE
+    if control & TWSTO and status != IDLE:
+        kind, byte, status = events.I2C_STOP, 0, IDLE
+    elif control & TWSTA and not port.held & ~port.held_high & chip.twi_pins:
+        kind, byte, status = events.I2C_START, 0, START if status == IDLE else RESTART
+    elif status == IDLE or control & TWSTA:  # nothing to do, or a wire is held low
+        chip.data[TWCR] &= ~TWSTO
+        return
+    elif status <= RESTART:
+        acked = byte >> 1 == chip.twi_device
+        status, chip.twi_replied = READ_ACK if byte & 1 else WRITE_ACK, 0 if acked else -1
+    elif status < READ_ACK:
+        acked, status = chip.twi_replied == 0 and chip.twi_device >= 0, SENT_ACK
+    else:
+        acked, status, byte = control & TWEA != 0, RECEIVED_ACK, 0xFF
+        if chip.twi_replied >= 0:
+            if not chip.twi_replies:
+                halt(chip, state.TWI_READ, chip.twi_device)
+            byte = chip.twi_reply[chip.twi_replied % max(1, chip.twi_replies)] + 0
+            chip.twi_replied += 1
+        chip.data[TWDR] = byte
+    if kind == events.I2C_BYTE:
+        clock, status = 9 * clock, status if acked else status + NACK
+    log(chip, kind, when, clock, byte, acked)
+    chip.twi_status, chip.twi_done = status, when + clock
 
 
 @part
 def catch_up(chip: Chip) -> int:
-    if chip.cycles >= chip.twi_done:
-        chip.twi_done = NEVER
+    when = chip.cycles
+    if when >= chip.twi_done:
+        when, chip.twi_done = chip.twi_done, NEVER
         chip.data[TWSR] = chip.data[TWSR] & 3 | chip.twi_status
-        chip.data[TWCR] = chip.data[TWCR] & ~TWSTO | (TWINT if chip.twi_status != IDLE else 0)
+        if chip.twi_status == IDLE:  # a stop raises no flag, and a start may be waiting for the bus
+            chip.data[TWCR] &= ~TWSTO
+            chip.twi_requested = 1
+        else:
+            chip.data[TWCR] |= TWINT
+    if chip.twi_requested:
+        chip.twi_requested = 0
+        _begin(chip, when)
     return chip.twi_done
 
 
 @part
-def control(chip: Chip, value: int) -> None:
-    chip.data[TWCR] = value & ~TWINT | chip.data[TWCR] & ~value & TWINT
-    if not value & TWEN:
+def write(chip: Chip, address: int, value: int) -> None:
+    control = chip.data[TWCR]
+    if address == TWDR:
+        chip.data[TWCR] = control & ~TWWC | (0 if control & TWINT else TWWC)
+        if control & TWINT:
+            chip.data[TWDR] = value
+    elif not value & TWEN:
         chip.twi_status, chip.twi_done = IDLE, NEVER
-    if not (value & TWEN and value & TWINT):
-        return
-    clock = 16 + 2 * (chip.data[TWBR] << 2 * (chip.data[TWSR] & 3))
-    if value & (TWSTO | TWSTA):
-        log(chip, events.I2C_STOP if value & TWSTO else events.I2C_START, clock, 0, 0)
-        chip.twi_status = IDLE if value & TWSTO else START if chip.twi_status == IDLE else RESTART
-    else:
-        clock *= 9
-        if chip.twi_status == START or chip.twi_status == RESTART:
-            chip.twi_acked = chip.data[TWDR] == 2 * chip.twi_device
-            chip.twi_status = ADDRESS_ACK if chip.twi_acked else ADDRESS_NACK
-        else:
-            chip.twi_status = DATA_ACK if chip.twi_acked else DATA_NACK
-        log(chip, events.I2C_BYTE, clock, chip.data[TWDR], chip.twi_acked)
-    chip.data[TWSR] |= IDLE
-    chip.twi_done = chip.cycles + clock
+        chip.data[TWSR] |= IDLE
+    elif chip.twi_done == NEVER and not control & TWINT:
+        chip.twi_requested = 1
+        catch_up(chip)

@@ -1,0 +1,41 @@
+"""The EEPROM (datasheet: "EEPROM Data Memory")."""
+
+from labkit.virtual import events
+from labkit.virtual.avr.host import Host
+from labkit.virtual.avr.registers import EEAR, EECR, EEDR
+
+EEPM, EERIE, EEMPE, EEPE, EERE = 0x30, 0x08, 0x04, 0x02, 0x01
+SIZE = 1024
+_ERASE_ONLY, _WRITE_ONLY = 0x10, 0x20
+_BOTH_TIME, _ONE_TIME = 3400 * events.MICROSECOND, 1800 * events.MICROSECOND
+
+
+class Eeprom:
+    def __init__(self, host: Host, cells: bytearray) -> None:
+        self.host, self.cells = host, cells
+        host.register(EECR, EEPM | EERIE, self._control)
+        host.register(EEDR)
+        host.register(EEAR)
+        host.register(EEAR + 1, SIZE - 1 >> 8)
+        host.vector("EE_READY", EECR, EEPE, EECR, EERIE, low=True)
+
+    def _control(self, value: int, before: int) -> None:
+        host, data, address = self.host, self.host.data, self.host.word(EEAR)
+        if before & EEPE:
+            return
+        if value & EEPE and before & EEMPE:
+            mode = value & EEPM
+            kept = self.cells[address] if mode == _WRITE_ONLY else 0xFF
+            self.cells[address] = kept & (0xFF if mode == _ERASE_ONLY else data[EEDR])
+            data[EECR] |= EEPE
+            host.alarms[self._finish] = host.time + (_ONE_TIME if mode else _BOTH_TIME)
+            host.stall(2)
+        elif value & EEMPE:
+            data[EECR] |= EEMPE
+            host.clear_soon(EECR, EEMPE)
+        elif value & EERE:
+            data[EEDR] = self.cells[address]
+            host.stall(4)
+
+    def _finish(self) -> None:
+        self.host.data[EECR] &= ~EEPE

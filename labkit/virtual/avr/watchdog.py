@@ -1,0 +1,55 @@
+"""The watchdog (datasheet: "Watchdog Timer"), on an oscillator of exactly 128 kHz."""
+
+from collections.abc import Callable
+
+from labkit.virtual import events
+from labkit.virtual.avr.host import Host, Refusal
+from labkit.virtual.avr.registers import MCUSR, WDTCSR
+from labkit.virtual.avr.system import WDRF
+
+WDIF, WDIE, WDP, WDCE, WDE = 0x80, 0x40, 0x27, 0x10, 0x08
+SHORTEST = 16 * events.MILLISECOND
+
+
+class Watchdog:
+    def __init__(self, host: Host, reset: Callable[[], None]) -> None:
+        self.host, self._reset = host, reset
+        host.register(WDTCSR, WDIE, self._write, clears=WDIF)
+        host.vector("WDT", WDTCSR, WDIF, WDTCSR, WDIE)
+        self._barked = False
+        self._write(0, 0)
+
+    def _write(self, value: int, before: int) -> None:
+        host, data = self.host, self.host.data
+        control = data[WDTCSR]
+        if before & WDCE and not value & WDCE:
+            control = control & (WDIF | WDIE) | value & (WDP | WDE)
+        elif value & WDCE and value & WDE:
+            control |= WDCE
+            host.clear_soon(WDTCSR, WDCE)
+        data[WDTCSR] = control | value & WDE | (WDE if data[MCUSR] & WDRF else 0)  # WDRF holds it on
+        if not before & (WDE | WDIE):
+            host.chip["watchdog_at"] = host.time
+        self._barked = False
+        self._check()
+
+    def _check(self) -> None:
+        host, control = self.host, self.host.data[WDTCSR]
+        host.alarms.pop(self._check, None)
+        if self._barked and not control & WDIF:  # with WDE, running the vector leaves the reset mode alone
+            control = host.data[WDTCSR] = control & ~WDIE
+        if not control & (WDE | WDIE):
+            return
+        if (prescaler := control & 7 | control >> 2 & 8) > 9:
+            raise Refusal(f"it chose watchdog prescaler {prescaler}, which is reserved")
+        period = SHORTEST << prescaler
+        due = int(host.chip["watchdog_at"]) + period
+        if host.time >= due:
+            if control & WDE and (self._barked or not control & WDIE):
+                self._reset()
+                return
+            host.data[WDTCSR] |= WDIF
+            self._barked = bool(control & WDE)
+            host.chip["watchdog_at"], due = host.time, host.time + period
+        waiting_for_vector = self._barked and control & WDIE
+        host.alarms[self._check] = min(due, host.after(8)) if waiting_for_vector else due
