@@ -1,34 +1,206 @@
-"""The `trig` app: a sine function's wave, and a hand that it turns."""
+"""The `trig` app: a sine function's wave, its error, and a star that it turns."""
+
+import numpy as np
 
 from labkit.apps.app import App, own_or_labkits
 from labkit.apps.inputs import Inputs
-from labkit.compiler import ChipFunction, Record, onchip, u16
-from labkit.graphics.draw import line, point
+from labkit.compiler import Array, ChipFunction, Record, i8, i16, i32, mul_high, onchip, u16
+from labkit.compiler import types as t
+from labkit.errors import LabkitError
+from labkit.graphics.colour import CYAN, GREY, ORANGE, WHITE, YELLOW
+from labkit.graphics.draw import fill_rect, line, point, touches
 from labkit.graphics.strip import Strip
-from labkit.graphics.trig import sin_q15
+from labkit.graphics.text import number, text
+from labkit.graphics.trig import Q15_ONE, sin_q15
+
+LEFT, COLUMNS = 48, 80  # of the two plots, which show one turn
+RADIUS, INNER_RADIUS, STAR_X = 21, 9, 22
+CORNERS, RING_DOTS = 10, 32
+ANGLE_PER_MS = 16  # a turn in about four seconds
+ERROR_TOP = 127  # what the largest error is scaled to
+LEAST_SCALE = 8  # so that an error of a step or two looks small
+WAVE_SHADE, ERROR_SHADE = 0x0209, 0x4920
+
+# Eight angles a column. They are not round numbers, so they fall between the entries of a table too.
+SAMPLES = 8
+ANGLES = (np.arange(COLUMNS * SAMPLES) * 65536 // (COLUMNS * SAMPLES)).astype(np.uint16).reshape(COLUMNS, SAMPLES)
+TRUE_SINES = np.round(Q15_ONE * np.sin(ANGLES * (np.pi / 32768))).astype(np.int16)
+CORNER_ANGLES = (np.arange(CORNERS) * 65536 // CORNERS).astype(np.uint16)
+
+
+class Offset(Record):
+    """From the star's centre, in pixels."""
+
+    right: i8
+    up: i8
 
 
 class Plot(Record):
     angle: u16
+    worst: i16  # the largest error, in steps of 1 / 32,767
+    fingerprint: u16  # of the function that was surveyed, or 0
+    wave: Array[i8, COLUMNS + 1]  # in pixels
+    error_low: Array[i8, COLUMNS]
+    error_high: Array[i8, COLUMNS]
+    ring: Array[Offset, RING_DOTS]
+    corners: Array[Offset, CORNERS]
 
 
 @onchip
-def turn(plot: Plot, inputs: Inputs) -> None:
-    plot.angle += inputs.elapsed_ms * 16
+def pixels(sine: i16, radius: i16) -> i8:
+    """A sine as a length, rounded to the nearest pixel."""
+    return i8((mul_high(sine, 4 * radius) + 1) >> 1)
+
+
+def updater(sine: ChipFunction) -> ChipFunction:
+    @onchip
+    def place(offset: Offset, angle: u16, radius: i16) -> None:
+        offset.right = pixels(sine(angle + 0x4000), radius)
+        offset.up = pixels(sine(angle), radius)
+
+    @onchip
+    def error_at(column: i16, sample: i16) -> i16:
+        error = i32(sine(ANGLES[column, sample])) - i32(TRUE_SINES[column, sample])
+        return i16(max(-Q15_ONE, min(error, Q15_ONE)))
+
+    @onchip
+    def survey(plot: Plot) -> None:
+        """Work out all that does not move."""
+        plot.worst = 0
+        for column in range(COLUMNS):
+            plot.wave[column] = pixels(sine(ANGLES[column, 0]), RADIUS)
+            for sample in range(SAMPLES):
+                plot.worst = max(plot.worst, abs(error_at(column, sample)))
+        plot.wave[COLUMNS] = plot.wave[0]
+        gain = i32(ERROR_TOP << 16) // i32(max(plot.worst, LEAST_SCALE))
+        for column in range(COLUMNS):
+            low = i8(ERROR_TOP)
+            high = i8(-ERROR_TOP)
+            for sample in range(SAMPLES):
+                scaled = i8(i32(error_at(column, sample)) * gain >> 16)
+                low = min(low, scaled)
+                high = max(high, scaled)
+            plot.error_low[column] = low
+            plot.error_high[column] = high
+        for dot in range(u16(RING_DOTS)):
+            place(plot.ring[dot], dot * (65536 // RING_DOTS), RADIUS)
+
+    @onchip
+    def update(plot: Plot, inputs: Inputs) -> None:
+        # In a notebook, a slider may change the function while the app runs.
+        fingerprint = u16(0)
+        for corner in range(CORNERS):
+            fingerprint = fingerprint * 3 + u16(sine(CORNER_ANGLES[corner]))
+        fingerprint = max(fingerprint, 1)
+        if fingerprint != plot.fingerprint:
+            plot.fingerprint = fingerprint
+            survey(plot)
+        plot.angle += inputs.elapsed_ms * ANGLE_PER_MS
+        for corner in range(CORNERS):
+            place(plot.corners[corner], plot.angle + CORNER_ANGLES[corner], INNER_RADIUS if corner & 1 else RADIUS)
+
+    return update
+
+
+@onchip(inline=True)
+def ink(strip: Strip, colour: u16) -> u16:
+    """Thin lines would break up if a one-bit panel dithered them."""
+    return colour if strip.colour else WHITE
+
+
+@onchip
+def bar(strip: Strip, x: i16, y0: i16, y1: i16, colour: u16) -> None:
+    fill_rect(strip, x, min(y0, y1), 1, abs(y1 - y0) + 1, colour)
+
+
+@onchip(inline=True)
+def trace(strip: Strip, column: i16, axis: i16, one: i16, other: i16, colour: u16, shade: u16) -> None:
+    """One column of a plot: the curve between two heights, over a dotted axis."""
+    x = LEFT + column
+    if strip.colour:
+        bar(strip, x, axis, axis - one, shade)
+    if column & 3 == 0:
+        point(strip, x, axis, ink(strip, GREY))
+    if touches(strip, x, axis - max(one, other), x, axis - min(one, other)):
+        bar(strip, x, axis - one, axis - other, ink(strip, colour))
+
+
+@onchip
+def draw_wave(plot: Plot, strip: Strip, axis: i16) -> None:
+    for column in range(max(strip.x - LEFT, 0), min(strip.x + strip.width - LEFT, COLUMNS)):
+        here = i16(plot.wave[column])
+        after = i16(plot.wave[column + 1])
+        if after != here:  # stop a pixel short of the next column's start, which keeps the curve thin
+            after += 1 if after < here else -1
+        trace(strip, column, axis, here, after, CYAN, WAVE_SHADE)
+
+
+@onchip
+def draw_error(plot: Plot, strip: Strip, axis: i16, height: i16) -> None:
+    for column in range(max(strip.x - LEFT, 0), min(strip.x + strip.width - LEFT, COLUMNS)):
+        low = (i16(plot.error_low[column]) * height + 64) >> 7
+        high = (i16(plot.error_high[column]) * height + 64) >> 7
+        trace(strip, column, axis, low, high, ORANGE, ERROR_SHADE)
+
+
+@onchip
+def draw_star(plot: Plot, strip: Strip, axis: i16) -> None:
+    for dot in range(RING_DOTS):
+        point(strip, STAR_X + i16(plot.ring[dot].right), axis - i16(plot.ring[dot].up), ink(strip, GREY))
+    for corner in range(CORNERS):
+        start = plot.corners[corner]
+        end = plot.corners[corner + 1 if corner < CORNERS - 1 else 0]
+        x = STAR_X + i16(start.right)
+        line(strip, x, axis - i16(start.up), STAR_X + i16(end.right), axis - i16(end.up), ink(strip, YELLOW))
+
+
+@onchip
+def draw_link(plot: Plot, strip: Strip, axis: i16) -> None:
+    """The height of the star's first tip is the sine: a dotted line carries it across to the wave."""
+    y = axis - i16(plot.corners[0].up)
+    tip_x = STAR_X + i16(plot.corners[0].right)
+    wave_x = LEFT + i16(mul_high(plot.angle, u16(COLUMNS)))
+    if touches(strip, tip_x - 1, y - 1, wave_x + 1, y + 1):
+        for x in range(max(tip_x, strip.x), min(wave_x, strip.x + strip.width)):
+            if x & 1:
+                point(strip, x, y)
+        fill_rect(strip, tip_x - 1, y - 1, 3, 3)
+        fill_rect(strip, wave_x - 1, y - 1, 3, 3)
+
+
+@onchip
+def draw(plot: Plot, strip: Strip) -> None:
+    tall = strip.screen_height > 64
+    axis = 40 if tall else RADIUS + 1
+    error_axis = 98 if tall else 55
+    error_height = 24 if tall else 8
+    if tall:
+        text(strip, 2, 3, "ONE TURN OF THE SINE", ink(strip, CYAN))
+    if touches(strip, 0, axis - RADIUS - 1, LEFT + COLUMNS, axis + RADIUS + 1):
+        draw_wave(plot, strip, axis)
+        if strip.x < LEFT:
+            draw_star(plot, strip, axis)
+        draw_link(plot, strip, axis)
+    if touches(strip, LEFT, error_axis - error_height, LEFT + COLUMNS, error_axis + error_height):
+        draw_error(plot, strip, error_axis, error_height)
+    text(strip, 2, error_axis - 8, "ERROR", ink(strip, ORANGE))
+    number(strip, 2, error_axis + 1, plot.worst)
 
 
 class TrigPlot(App):
-    """Shows `sine(angle: u16) -> i16`, which takes 65,536ths of a turn and is scaled by 32,767."""
+    """Shows `sine(angle: u16) -> i16`, which takes 65,536ths of a turn and is scaled by 32,767.
+
+    The error plot is scaled to its largest value, which stands beside it in steps of 1 / 32,767.
+    """
 
     def __init__(self, sine: ChipFunction | None = None) -> None:
         notes: list[str] = []
-        wave = own_or_labkits(sine, sin_q15, notes)
-
-        @onchip
-        def draw(plot: Plot, strip: Strip) -> None:
-            for x in range(strip.x, strip.x + strip.width):
-                point(strip, x, 32 - (wave(plot.angle + (u16(x) << 9)) >> 11))
-            line(strip, 64, 32, 64 + (wave(plot.angle + 0x4000) >> 10), 32 - (wave(plot.angle) >> 10))
-
-        super().__init__(Plot, turn, draw, "trig")
+        sine = own_or_labkits(sine, sin_q15, notes)
+        checked = sine.checked_form()
+        if [param.type for param in checked.params] != [t.U16] or checked.result != t.I16:
+            raise LabkitError(
+                f"The trig app needs `def {sine.__name__}(angle: u16) -> i16`, where a turn is 65,536 and "
+                "1.0 is 32,767. Wrap a function with other units in one that converts them."
+            )
+        super().__init__(Plot, updater(sine), draw, "trig")
         self.notes = notes

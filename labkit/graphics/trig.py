@@ -2,27 +2,31 @@
 
 import numpy as np
 
-from labkit.compiler import i8, i16, mul_high, onchip, u8, u16
+from labkit.compiler import i8, i16, mul_high, mul_wide, onchip, u8, u16
 
 Q15_ONE, Q7_ONE = 32767, 127
 
-QUARTER_WAVE = np.round(Q15_ONE * np.sin(np.arange(256) * np.pi / 512)).astype(np.int16)
-# No two neighbours differ by more than 201, so interpolating takes one 8x8 multiply.
-QUARTER_SLOPE = np.diff(QUARTER_WAVE, append=Q15_ONE).astype(np.uint8)
-WHOLE_WAVE = np.round(Q7_ONE * np.sin(np.arange(256) * np.pi / 128)).astype(np.int8)
+# Half a turn in 128 steps. A chord lies below its arc and a shift rounds down, so the table is a little too tall.
+ARCH = np.round((Q15_ONE + 2.6) * np.sin(np.arange(128) * np.pi / 128)).clip(max=Q15_ONE).astype(np.int16)
+ARCH_RISE = np.diff(ARCH, append=0).astype(np.int16)
+# A little tall too, so that it is within 0.01 whether 1.0 is read as 127 or, as strict Q7 has it, 128.
+WHOLE_WAVE = np.round((Q7_ONE + 0.3) * np.sin(np.arange(256) * np.pi / 128)).astype(np.int8)
+
+
+@onchip(inline=True, guards=False)
+def along_arch(step: u16, fraction: u8) -> i16:
+    """The height `fraction` 256ths past a step. The rise is multiplied a byte at a time, as an AVR does best."""
+    rise = ARCH_RISE[step]
+    return ARCH[step] + mul_wide(i8(rise >> 8), fraction) + i16(mul_high(u8(rise), fraction))
 
 
 @onchip(guards=False)
 def sin_q15(angle: u16) -> i16:
     """The sine, scaled by 32,767, of an angle in 65,536ths of a turn."""
-    phase = angle << 2  # how far into its quadrant
-    if u8(angle >> 8) & 0x40:
-        if phase == 0:  # a peak, which lies one step past the table
-            return -Q15_ONE if i16(angle) < 0 else Q15_ONE
-        phase = -phase
-    index = u8(phase >> 8)
-    size = QUARTER_WAVE[index] + i16(mul_high(QUARTER_SLOPE[index], u8(phase)))
-    return -size if i16(angle) < 0 else size
+    step = angle >> 8
+    if step >= 128:
+        return -along_arch(step - 128, u8(angle))
+    return along_arch(step, u8(angle))
 
 
 @onchip(inline=True)

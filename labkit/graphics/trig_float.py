@@ -131,4 +131,5 @@ def pow(x: f32, y: f32) -> f32:
     elif size != 1.0:
         size = exp2(y * log2(size))
     odd = floor(y) == y and floor(y * 0.5) != y * 0.5
-    return -size if x < 0.0 and odd else size
+    negative = x < 0.0 or (x == 0.0 and 1.0 / x < 0.0)
+    return -size if negative and odd else size
