@@ -7,12 +7,13 @@ from typing import Literal, get_args
 
 from labkit import options
 from labkit.apps.app import App, Program, own_or_labkits
+from labkit.apps.button import Button, was_pressed
 from labkit.apps.inputs import Inputs
 from labkit.apps.screen import Screen
 from labkit.boards import Board, BoardLike
-from labkit.compiler import ChipFunction, Param, f32, floor, onchip, u8, u16, vec3
+from labkit.compiler import ChipFunction, Param, Record, f32, floor, onchip, u16, vec3
 from labkit.errors import LabkitError
-from labkit.graphics.dither import tone_limits
+from labkit.graphics.dither import fraction_to_grey, tone_limits
 from labkit.graphics.sdf import tetrahedral_normal
 from labkit.graphics.sdf_box import cube_distance, cube_normal
 from labkit.graphics.sdf_letters import engraving
@@ -28,26 +29,20 @@ COARSEST = len(RESOLUTIONS) - 1
 TUMBLE_RATE, SPIN_RATE = 0.7, 1.1  # radians a second
 FIRST_POSE = -0.2, 0.55
 TURN = 2 * math.pi
-SETTLE_MS = 30
 NORMAL_STEP = 0.002
 FULL_RESOLUTION_HZ = 100_000_000  # slower boards start at the coarsest resolution
 TRACER_STACK = 600  # bytes
+
+
+class CubeState(Record):
+    scene: Scene
+    button: Button
 
 
 @onchip
 def turned(angle: f32, rate: f32, elapsed_ms: u16) -> f32:
     angle += rate * f32(elapsed_ms) * 0.001
     return angle - TURN * floor(angle * (1.0 / TURN))
-
-
-@onchip
-def read_button(scene: Scene, inputs: Inputs) -> None:
-    """Each press steps to the next resolution."""
-    scene.settling_ms -= u8(min(u16(scene.settling_ms), inputs.elapsed_ms))
-    if inputs.user != scene.pressed and scene.settling_ms == 0:
-        scene.pressed, scene.settling_ms = inputs.user, SETTLE_MS
-        if inputs.user:
-            scene.coarseness = 0 if scene.coarseness == COARSEST else scene.coarseness + 1
 
 
 def _normal_of(distance: ChipFunction) -> ChipFunction:
@@ -95,21 +90,23 @@ class Cube(App):
         self.letters = lettered = Param(bool, letters, label="letters")
 
         @onchip
-        def update(scene: Scene, inputs: Inputs) -> None:
-            read_button(scene, inputs)
+        def update(state: CubeState, inputs: Inputs) -> None:
+            scene = state.scene
+            if was_pressed(state.button, inputs.user, inputs.elapsed_ms):
+                scene.coarseness = 0 if scene.coarseness == COARSEST else scene.coarseness + 1
             scene.tumble = turned(scene.tumble, TUMBLE_RATE, inputs.elapsed_ms)
             scene.spin = turned(scene.spin, SPIN_RATE, inputs.elapsed_ms)
-            scene.low, scene.high = u8(black * 255.0 + 0.5), u8(white * 255.0 + 0.5)
+            scene.low, scene.high = fraction_to_grey(black), fraction_to_grey(white)
             scene.shadow, scene.reflection, scene.letters = shadowed, reflected, lettered
             lights = scene.lights
             lights.key, lights.fill, lights.shine, lights.rim, lights.ambient = key, fill, shine, rim, ambient
             prepare(scene)
 
         @onchip
-        def draw(scene: Scene, strip: Strip) -> None:
-            draw_scene(scene, strip, trace_row, plates)
+        def draw(state: CubeState, strip: Strip) -> None:
+            draw_scene(state.scene, strip, trace_row, plates)
 
-        super().__init__(Scene(tumble=FIRST_POSE[0], spin=FIRST_POSE[1]), update, draw, "cube")
+        super().__init__(CubeState(scene=Scene(tumble=FIRST_POSE[0], spin=FIRST_POSE[1])), update, draw, "cube")
         self.notes = notes
 
     def screen(self, board: Board, free_ram: int) -> Screen:
@@ -119,5 +116,5 @@ class Cube(App):
         program = super().program(board)
         state = copy.copy(program.state)
         by_speed = 0 if program.board.cpu_hz >= FULL_RESOLUTION_HZ else COARSEST
-        state.coarseness = RESOLUTIONS.index(self.resolution) if self.resolution else by_speed
+        state.scene.coarseness = RESOLUTIONS.index(self.resolution) if self.resolution else by_speed
         return dataclasses.replace(program, state=state)

@@ -19,6 +19,11 @@ LINEAR_LIGHT = np.rint(255 * srgb_to_linear(np.arange(256) / 255)).astype(np.uin
 
 
 @onchip
+def fraction_to_grey(fraction: f32) -> u8:
+    return u8(fraction * 255.0 + 0.5)
+
+
+@onchip
 def stretch(grey: u8, low: u8, high: u8) -> u8:
     """Black up to `low`, white from `high` on, and a straight line between."""
     if grey <= low:

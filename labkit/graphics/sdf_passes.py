@@ -52,7 +52,11 @@ def engrave_row(scene: Scene, strip: Strip, row: i16, faces: Array[u8], plates: 
         if NOTHING < face <= FACES:
             if face != known:
                 known = face
-                eye, start, across = facing(view.eye, face), facing(ray_through(view, 0.0, v), face), facing(view.across, face)
+                eye, start, across = (
+                    facing(view.eye, face),
+                    facing(ray_through(view, 0.0, v), face),
+                    facing(view.across, face),
+                )
             if is_engraved(plates[face - 1], eye, start + across * (u + f32(column))):
                 if strip.colour:
                     strip.pixels[column * strip.height + row] = 0

@@ -11,7 +11,7 @@ FILL = vec3(*np.array([0.55, -0.25, -0.8]) / np.linalg.norm([0.55, -0.25, -0.8])
 GROUND_SHARE = 0.75  # of the ambient light, on a surface that faces straight down
 POOL_TONE, POOL_RADIUS = 0.325, 8.5  # the floor is brightest under the cube, and black this far out
 SHADOW_TONE = 0.62  # the share of that which is left in full shadow
-MIRROR = 0.75  # the share of the floor's tone that a reflection replaces
+MIRRORED, UNDER_MIRRORED = 0.75, 0.45  # the shares of the cube's tone and of the floor's in the reflection
 
 # The shadow grid covers all of the floor that the penumbra can touch.
 GRID_COLUMNS, GRID_ROWS = 23, 15
@@ -46,8 +46,6 @@ class Scene(Record):
     shadow: bool
     reflection: bool
     letters: bool
-    pressed: bool  # the button, a frame ago
-    settling_ms: u8  # until its contacts have stopped bouncing
 
 
 @onchip

@@ -8,9 +8,25 @@ from labkit.graphics.sdf_box import box_span, exact_hit, project_corners
 from labkit.graphics.sdf_camera import REACH, ball_span, floor_row, ray_through
 from labkit.graphics.sdf_letters import NOTHING, face_at
 from labkit.graphics.sdf_scene import (
-    GRID_COLUMNS, GRID_DX, GRID_DZ, GRID_LEFT, GRID_NEAR, GRID_ROWS, MIRROR, POOL_RADIUS, POOL_TONE, SHADOW_TONE,
-    Scene, grid_shadow, lighting, on_floor, pose,
+    GRID_COLUMNS,
+    GRID_DX,
+    GRID_DZ,
+    GRID_LEFT,
+    GRID_NEAR,
+    GRID_ROWS,
+    MIRRORED,
+    POOL_RADIUS,
+    POOL_TONE,
+    SHADOW_TONE,
+    UNDER_MIRRORED,
+    Scene,
+    grid_shadow,
+    lighting,
+    on_floor,
+    pose,
 )  # fmt: skip
+
+COARSER_THAN_GRID = 2  # at this coarseness fewer rays meet the shadow than the grid has points
 
 
 class Shortcuts(NamedTuple):
@@ -45,7 +61,7 @@ def rays_within(rays: Rays, left: f32, right: f32) -> tuple[i16, i16]:
 def tracer(distance: ChipFunction, normal: ChipFunction, shortcuts: Shortcuts) -> Tracer:
     exact, spans, grid = shortcuts
 
-    @onchip(inline=True)
+    @onchip
     def marched_shadow(scene: Scene, x: f32, z: f32) -> f32:
         return soft_shadow(distance, on_floor(scene, x, z), scene.lights.to_key, REACH)
 
@@ -54,7 +70,6 @@ def tracer(distance: ChipFunction, normal: ChipFunction, shortcuts: Shortcuts) -
         hit, p, _ = march(distance, eye, ray, REACH)
         return hit, p, normal(p) if hit else ray
 
-    shadow = grid_shadow if grid else marched_shadow
     surface = exact_hit if exact else marched_hit
 
     @onchip(guards=False)
@@ -63,8 +78,8 @@ def tracer(distance: ChipFunction, normal: ChipFunction, shortcuts: Shortcuts) -
         if spans:
             for view in range(u8(2)):
                 project_corners(scene.corners[view], scene.views[view])
-        if grid:
-            for row in range(GRID_ROWS if scene.shadow else 0):
+        if grid and scene.shadow and scene.coarseness < COARSER_THAN_GRID:
+            for row in range(GRID_ROWS):
                 for column in range(GRID_COLUMNS):
                     lit = marched_shadow(scene, GRID_LEFT + f32(column) * GRID_DX, GRID_NEAR + f32(row) * GRID_DZ)
                     scene.shadows[row, column] = u8(lit * 255.0 + 0.5)
@@ -88,7 +103,7 @@ def tracer(distance: ChipFunction, normal: ChipFunction, shortcuts: Shortcuts) -
                 if hit:
                     tone = lighting(scene.lights, n, ray) * 255.0
                     if mirrored:
-                        tone = tone * MIRROR + f32(tones[at]) * (1.0 - MIRROR)
+                        tone = tone * MIRRORED + f32(tones[at]) * UNDER_MIRRORED
                     else:
                         faces[at] = face_at(p)
                     tones[at] = u8(tone)
@@ -102,12 +117,14 @@ def tracer(distance: ChipFunction, normal: ChipFunction, shortcuts: Shortcuts) -
         edge = min(sqrt(room) / spread, 1000.0)
         first, end = rays_within(rays, -edge, edge)
         u, step, shadowed = rays.u, rays.step, scene.shadow
+        gridded = grid and scene.coarseness < COARSER_THAN_GRID
         for at in range(first, end):
             if faces[at] == NOTHING:
                 x = (u + f32(at) * step) * spread
                 tone = (room - x * x) * (255.0 * POOL_TONE / (POOL_RADIUS * POOL_RADIUS))
                 if shadowed:
-                    tone *= SHADOW_TONE + (1.0 - SHADOW_TONE) * shadow(scene, x, z)
+                    lit = grid_shadow(scene, x, z) if gridded else marched_shadow(scene, x, z)
+                    tone *= SHADOW_TONE + (1.0 - SHADOW_TONE) * lit
                 tones[at] = u8(tone)
 
     @onchip

@@ -1,0 +1,126 @@
+"""The `dither` app: a grey picture lies in flash, and the chip dithers it afresh for every frame."""
+
+import dataclasses
+from pathlib import Path
+
+import numpy as np
+
+from labkit import boards
+from labkit.apps.app import App, Program, own_or_labkits
+from labkit.apps.button import Button, was_pressed
+from labkit.apps.inputs import Inputs
+from labkit.boards import PANELS, BoardLike
+from labkit.compiler import Array, ChipFunction, Param, Record, i8, i16, i32, onchip, u8
+from labkit.errors import LabkitError
+from labkit.graphics import dither
+from labkit.graphics.colour import WHITE
+from labkit.graphics.dither import LINEAR_LIGHT, fraction_to_grey, tone_limits
+from labkit.graphics.dither_methods import METHODS, bayer_threshold, dither_row, method_number
+from labkit.graphics.dither_sample import still_life
+from labkit.graphics.draw import ROW_BIT
+from labkit.graphics.pictures import PictureSource, load_picture, to_grey
+from labkit.graphics.strip import Strip
+
+SIZES = sorted({(panel.width, panel.height) for panel in PANELS.values()})
+METHOD_COUNT = len(METHODS)
+MAX_DRIFT = 1000  # pixels a second
+DARK = 64  # a transparent picture with nothing lighter than this is dark ink, meant for white paper
+
+
+def framed_greys(image: PictureSource, width: int, height: int) -> np.ndarray:
+    """A picture as large as fits, in the middle of a black screen."""
+    rgba = load_picture(image, (width, height))
+    greys = to_grey(rgba)
+    if rgba[..., 3].any() and greys.max() < DARK:
+        greys = to_grey(rgba, backdrop=255)
+    screen = np.zeros((height, width), np.uint8)
+    top, left = (height - greys.shape[0]) // 2, (width - greys.shape[1]) // 2
+    screen[top:, left:][: greys.shape[0], : greys.shape[1]] = greys
+    return screen
+
+
+class Dither(App):
+    """The user button steps through the methods. `drift` slides the picture sideways, in pixels a second.
+
+    `stretch`, `bayer` and `diffuse` replace `graphics.dither.stretch`, the threshold of `bayer8` and the row
+    function of `floyd-steinberg`. `low`, `high`, `linear` and `method` become `Param`s of the same name.
+    """
+
+    def __init__(
+        self, image: Path | PictureSource | None = None, method: str = "floyd-steinberg", low: float | Param = 0.0,
+        high: float | Param = 1.0, linear: bool = False, drift: int = 0, stretch: ChipFunction | None = None,
+        bayer: ChipFunction | None = None, diffuse: ChipFunction | None = None,
+    ) -> None:  # fmt: skip
+        if not abs(drift) <= MAX_DRIFT:
+            raise LabkitError(f"drift is from -{MAX_DRIFT} to {MAX_DRIFT} pixels a second, not {drift}.")
+        notes: list[str] = []
+        self.method = Param(u8, method_number(method), 0, len(METHODS) - 1, 1, "method")
+        self.low, self.high = tone_limits(low, high)
+        self.linear = Param(bool, linear, label="linear light")
+        self.drift = Param(i16, drift, -MAX_DRIFT, MAX_DRIFT, 1, "drift")
+        self._stretch = own_or_labkits(stretch, dither.stretch, notes)
+        self._bayer = own_or_labkits(bayer, bayer_threshold, notes)
+        self._diffuse = own_or_labkits(diffuse, dither.floyd_steinberg, notes)
+        self.greys = {size: np.zeros(size[::-1], np.uint8) for size in SIZES}  # by each panel's width and height
+        self.load(still_life() if image is None else image)
+        self._sized = {size: self._for_screen(self.greys[size]) for size in SIZES}
+        smallest = self._sized[SIZES[0]]
+        super().__init__(smallest.state, smallest.update, smallest.draw, "dither")
+        self.notes = notes
+
+    def load(self, image: PictureSource) -> None:
+        """Show another picture. Nothing is compiled again."""
+        for size, greys in self.greys.items():
+            greys[...] = framed_greys(image, *size)
+
+    def program(self, board: BoardLike = "uno") -> Program:
+        panel = boards.board(board).panel
+        return dataclasses.replace(self._sized[panel.width, panel.height].program(board), app=self)
+
+    def _for_screen(self, greys: np.ndarray) -> App:
+        height, width = greys.shape
+        first_method, low, high, linear, drift = self.method, self.low, self.high, self.linear, self.drift
+        stretch, bayer, diffuse = self._stretch, self._bayer, self._diffuse
+
+        class Dithered(Record):
+            slid: i32  # thousandths of a pixel
+            button: Button
+            presses: u8
+            pages: Array[u8, height // 8, width]  # error diffusion needs the rows in order, whatever the strips are
+
+        @onchip
+        def dither_picture(pages: Array[u8, height // 8, width], method: u8, slid: u8) -> None:
+            curve = Array[u8, 256]()
+            black, white = fraction_to_grey(low), fraction_to_grey(high)
+            for grey in range(256):
+                tone = stretch(u8(grey), black, white)
+                curve[grey] = LINEAR_LIGHT[tone] if linear else tone
+            row = Array[u8, width]()
+            errors = Array[i8, 2, width + 2]()
+            for y in range(u8(height)):
+                for x in range(u8(width)):
+                    row[x] = curve[greys[y, (x - slid) % width]]
+                dither_row(method, row, y, errors, bayer, diffuse)
+                page, bit = pages[y >> 3], ROW_BIT[y & 7]
+                for x in range(u8(width)):
+                    page[x] = page[x] | bit if row[x] else page[x] & ~bit
+
+        @onchip
+        def update(state: Dithered, inputs: Inputs) -> None:
+            if was_pressed(state.button, inputs.user, inputs.elapsed_ms):
+                state.presses = (state.presses + 1) % METHOD_COUNT
+            state.slid = (state.slid + i32(drift) * i32(inputs.elapsed_ms)) % (width * 1000)
+            dither_picture(state.pages, (first_method + state.presses) % METHOD_COUNT, u8(state.slid // 1000))
+
+        @onchip(guards=False)
+        def draw(state: Dithered, strip: Strip) -> None:
+            for page in range(strip.height // 8):
+                for column in range(strip.width):
+                    bits = state.pages[(strip.y >> 3) + page, strip.x + column]
+                    if strip.colour:
+                        for row in range(8):
+                            strip.pixels[column * strip.height + page * 8 + row] = WHITE if bits >> row & 1 else 0
+                    else:
+                        strip.pixels[page * strip.width + column] = bits
+
+        return App(Dithered, update, draw)
