@@ -1,0 +1,11 @@
+# conda env create -f environment.yml && conda activate labkit
+name: labkit
+channels:
+  - conda-forge
+  - nodefaults
+dependencies:
+  - python>=3.11,<3.14
+  - pip
+  - pip:
+      # pyproject.toml is the one list of dependencies; its "test" extra holds the test tools.
+      - --editable .[test]
