@@ -6,10 +6,11 @@ from pathlib import Path
 import numpy as np
 
 from labkit.apps.app import App, own_or_labkits
+from labkit.apps.column_screen import column_screen
 from labkit.apps.inputs import Inputs
 from labkit.apps.maze_palette import BRICKS, FIRST_WALL, GROUND, NEARNESS, SKY, TEXELS, Palette
 from labkit.apps.maze_walk import Walker, walk
-from labkit.apps.runs_screen import pixel_columns_screen, runs_screen
+from labkit.apps.runs_screen import runs_screen
 from labkit.apps.screen import Screen
 from labkit.boards import Board
 from labkit.compiler import Array, ChipFunction, Param, Record, i16, onchip, u8, u16, u32
@@ -18,9 +19,18 @@ from labkit.graphics.colour import BLACK, WHITE
 from labkit.graphics.draw import ROW_BIT, column_bits
 from labkit.graphics.maps import Map, as_map, generate_map
 from labkit.graphics.raycast import (
-    CELL, QUARTER_TURN, aim, cast_in_map, column_ray, focal_length, pack_walls, wall_distance, wall_gap, wall_height,
+    CELL,
+    QUARTER_TURN,
+    aim,
+    cast_in_map,
+    column_ray,
+    focal_length,
+    pack_walls,
+    wall_distance,
+    wall_gap,
+    wall_height,
     wall_offset,
-)  # fmt: skip
+)
 from labkit.graphics.runs import BLACK_INK, WHITE_INK, Runs, add_run, ink_pattern
 from labkit.graphics.strip import Strip
 from labkit.graphics.text import ADVANCE, FIRST_GLYPH, FONT, LINE_HEIGHT
@@ -56,7 +66,7 @@ def count_frame(meter: RateMeter, elapsed_ms: u16) -> None:
         meter.ms = 0
 
 
-def flat_walls(cast: ChipFunction, walls: np.ndarray, palette: Palette, overlay: bool) -> ChipFunction:
+def flat_walls(cast: ChipFunction, height: ChipFunction, walls: np.ndarray, palette: Palette, overlay: bool) -> ChipFunction:
     colour_inks, one_bit_inks = palette.inks, palette.one_bit_inks
 
     @onchip(inline=True)
@@ -70,7 +80,7 @@ def flat_walls(cast: ChipFunction, walls: np.ndarray, palette: Palette, overlay:
         column, row, way = cast(walls, camera.x, camera.y, dx, dy)
         gap, closing = wall_gap(camera.x, camera.y, dx, dy, column, row, way)
         horizon = u8(runs.height // 2)
-        half = min(wall_height(gap, closing) >> (128 // runs.height - 1), horizon)
+        half = min(height(gap, closing) >> (128 // runs.height - 1), horizon)
         if overlay and runs.x < len(state.meter.columns):
             for line in range(u8(LINE_HEIGHT)):
                 add_run(runs, line + 1, WHITE_INK if state.meter.columns[runs.x] & ROW_BIT[line] else BLACK_INK)
@@ -81,7 +91,7 @@ def flat_walls(cast: ChipFunction, walls: np.ndarray, palette: Palette, overlay:
     return draw
 
 
-def brick_walls(cast: ChipFunction, walls: np.ndarray, palette: Palette, overlay: bool) -> ChipFunction:
+def brick_walls(cast: ChipFunction, height: ChipFunction, walls: np.ndarray, palette: Palette, overlay: bool) -> ChipFunction:
     colour_inks, one_bit_inks, tones = palette.inks, palette.one_bit_inks, palette.tones
 
     @onchip(guards=False)
@@ -118,7 +128,7 @@ def brick_walls(cast: ChipFunction, walls: np.ndarray, palette: Palette, overlay
         dx, dy = column_ray(camera, u8(strip.x))
         column, row, way = cast(walls, camera.x, camera.y, dx, dy)
         gap, closing = wall_gap(camera.x, camera.y, dx, dy, column, row, way)
-        half = min(wall_height(gap, closing) >> (128 // strip.height - 1), strip.height // 2)
+        half = min(height(gap, closing) >> (128 // strip.height - 1), strip.height // 2)
         texels = BRICKS[wall_offset(camera.x, camera.y, dx, dy, column, row, way) // (256 // TEXELS)]
         step = wall_distance(gap, closing) * (256 // strip.height)  # 65,536ths of the wall for each row
         if strip.colour:
@@ -135,21 +145,22 @@ def brick_walls(cast: ChipFunction, walls: np.ndarray, palette: Palette, overlay
 class Maze(App):
     """`map` is a file, a map or its text; without one, `seed` grows a maze.
 
-    `cast(walls, x, y, dx, dy)` stands in for `raycast.cast_in_map`. `palette`, `fov` and `load` are live.
+    `cast` and `height` stand in for `cast_in_map` and `wall_height`. `palette`, `fov` and `load` are live.
     """
 
     def __init__(
         self,
-        map: Path | Map | None = None,
+        map: Path | str | Map | None = None,
         seed: int = 0,
         textured: bool = False,
         overlay: bool = False,
         colours: str | Sequence[int] | Palette | None = None,
         fov: int | Param = 90,
         cast: ChipFunction | None = None,
+        height: ChipFunction | None = None,
     ) -> None:
         notes: list[str] = []
-        caster = own_or_labkits(cast, cast_in_map, notes)
+        cast, height = own_or_labkits(cast, cast_in_map, notes), own_or_labkits(height, wall_height, notes)
         self.map = generate_map(seed) if map is None else as_map(map)
         self.palette = colours if isinstance(colours, Palette) else Palette(colours)
         if not NARROWEST <= (degrees := fov.value if isinstance(fov, Param) else fov) <= WIDEST:
@@ -167,7 +178,7 @@ class Maze(App):
             if overlay:
                 count_frame(state.meter, inputs.elapsed_ms)
 
-        draw = (brick_walls if textured else flat_walls)(caster, walls, self.palette, overlay)
+        draw = (brick_walls if textured else flat_walls)(cast, height, walls, self.palette, overlay)
         super().__init__(MazeState, update, draw, "maze")
         self.notes = notes
         self.load(self.map)
@@ -184,6 +195,6 @@ class Maze(App):
         self.state.walker = walker
 
     def screen(self, board: Board, free_ram: int) -> Screen:
-        if self.textured:
-            return pixel_columns_screen(MazeState, self.draw, board)
-        return runs_screen(MazeState, self.draw, board, most_runs=3 + LINE_HEIGHT * self.overlay)
+        if not self.textured:
+            return runs_screen(MazeState, self.draw, board, most_runs=3 + LINE_HEIGHT * self.overlay)
+        return super().screen(board, free_ram) if board.panel.colour else column_screen(MazeState, self.draw, board)
