@@ -45,6 +45,12 @@ def turned(angle: f32, rate: f32, elapsed_ms: u16) -> f32:
     return angle - TURN * floor(angle * (1.0 / TURN))
 
 
+def light_levels() -> tuple[Param, ...]:
+    """The strengths of the key light, the fill light, the highlight, the rim and the ambient light."""
+    levels = {"key light": 0.2, "fill light": 0.11, "highlight": 0.2, "rim": 0.3, "ambient": 0.33}
+    return tuple(Param(f32, level, 0.0, 1.0, 0.01, label) for label, level in levels.items())
+
+
 def _normal_of(distance: ChipFunction) -> ChipFunction:
     @onchip
     def sampled_normal(p: vec3) -> vec3:
@@ -57,14 +63,14 @@ class Cube(App):
     """`method="march"` traces any `distance(p: vec3) -> f32` that stays within 1.55 of the origin, and shades it
     with `normal(p: vec3) -> vec3`. It is chosen by itself when either is given.
 
-    The lights, `low`, `high` and the three effects become `Param`s of the same name, which sliders can change.
+    `lights` (see `light_levels`), `low`, `high` and the three effects become `Param`s of the same name, which sliders can change.
     """
 
     def __init__(
         self, label: str = "LABKIT", method: Method | None = None, resolution: Resolution | None = None,
         low: float | Param = 0.22, high: float | Param = 0.52, shadow: bool = True, reflection: bool = True,
         letters: bool = True, distance: ChipFunction | None = None, normal: ChipFunction | None = None,
-        shortcuts: Shortcuts | None = None,
+        lights: tuple[Param, ...] | None = None, shortcuts: Shortcuts | None = None,
     ) -> None:  # fmt: skip
         notes: list[str] = []
         own_shape = distance is not None or normal is not None
@@ -80,11 +86,7 @@ class Cube(App):
 
         self.plates = plates = engraving(label)
         self.low, self.high = black, white = tone_limits(low, high)
-        self.key = key = Param(f32, 0.2, 0.0, 0.5, 0.01, "key light")
-        self.fill = fill = Param(f32, 0.11, 0.0, 0.5, 0.01, "fill light")
-        self.shine = shine = Param(f32, 0.2, 0.0, 0.5, 0.01, "highlight")
-        self.rim = rim = Param(f32, 0.3, 0.0, 0.5, 0.01, "rim")
-        self.ambient = ambient = Param(f32, 0.33, 0.0, 0.5, 0.01, "ambient")
+        self.lights = key, fill, shine, rim, ambient = lights or light_levels()
         self.shadow = shadowed = Param(bool, shadow, label="shadow")
         self.reflection = reflected = Param(bool, reflection, label="reflection")
         self.letters = lettered = Param(bool, letters, label="letters")
@@ -98,8 +100,8 @@ class Cube(App):
             scene.spin = turned(scene.spin, SPIN_RATE, inputs.elapsed_ms)
             scene.low, scene.high = fraction_to_grey(black), fraction_to_grey(white)
             scene.shadow, scene.reflection, scene.letters = shadowed, reflected, lettered
-            lights = scene.lights
-            lights.key, lights.fill, lights.shine, lights.rim, lights.ambient = key, fill, shine, rim, ambient
+            levels = scene.lights
+            levels.key, levels.fill, levels.shine, levels.rim, levels.ambient = key, fill, shine, rim, ambient
             prepare(scene)
 
         @onchip

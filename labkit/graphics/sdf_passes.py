@@ -45,8 +45,8 @@ def engrave_row(scene: Scene, strip: Strip, row: i16, faces: Array[u8], plates: 
     view = scene.views[0]
     coarseness, skipped = scene.coarseness, strip.x & ((1 << scene.coarseness) - 1)
     u, v = from_centre(strip, strip.x, strip.y + row, 1)
-    first_ray = ray_through(view, u, v)
-    known, eye, start, across = u8(NOTHING), view.eye, first_ray, view.across
+    middle = ray_through(view, 0.0, v)
+    known, eye, start, across = u8(NOTHING), view.eye, middle, view.across
     for column in range(strip.width):
         face = faces[(column + skipped) >> coarseness]
         if NOTHING < face <= FACES:
@@ -54,7 +54,7 @@ def engrave_row(scene: Scene, strip: Strip, row: i16, faces: Array[u8], plates: 
                 known = face
                 eye, start, across = (
                     facing(view.eye, face),
-                    facing(ray_through(view, 0.0, v), face),
+                    facing(middle, face),
                     facing(view.across, face),
                 )
             if is_engraved(plates[face - 1], eye, start + across * (u + f32(column))):
