@@ -8,9 +8,10 @@
 /* All waiting happens in functions named wait_*, so that a profile can tell it from work. */
 #define WAITS __attribute__((noinline))
 
-/* The virtual board watches for these two, which do nothing. */
+/* The virtual board watches for these three, which do nothing. */
 void lk_mark_latched(void); /* lk_inputs holds the inputs of a new frame */
 void lk_mark_shown(void);   /* the last byte of the oldest unfinished frame has left the wire */
+void lk_mark_lost(void);    /* the display has gone, so no unfinished frame will be shown */
 
 /* The chip family. */
 void board_start_clock(void); /* full speed, and nothing else */

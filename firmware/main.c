@@ -6,9 +6,10 @@
 
 Inputs lk_inputs;
 
-/* Each holds an instruction of its own, so that no linker folds the two into one. */
+/* Each holds instructions of its own, so that no linker folds them into one. */
 __attribute__((noinline)) void lk_mark_latched(void) { __asm__ volatile("" ::: "memory"); }
 __attribute__((noinline)) void lk_mark_shown(void) { __asm__ volatile("nop" ::: "memory"); }
+__attribute__((noinline)) void lk_mark_lost(void) { __asm__ volatile("nop\nnop" ::: "memory"); }
 
 static void find_display(void) {
     for (bool lit = true; !bus_begin(); lit = !lit) {
@@ -36,5 +37,6 @@ int main(void) {
             app_frame(&lk_inputs);
             bus_end_frame();
         }
+        lk_mark_lost();
     }
 }

@@ -1,4 +1,6 @@
-/* ATmega328P and ATmega324A: the clock, the LED, the buttons and the encoder. */
+/* ATmega328P and ATmega324A: the clock, the LED, the buttons, the keys and the encoder. */
+#include <stddef.h>
+
 #include "board.h"
 #include "registers.h"
 
@@ -60,6 +62,34 @@ ISR(PCINT3_vect) { app_encoder_edge(&encoder, encoder_levels()); }
 #define WATCH(pin) (SET_HIGH(pin), PCMSK(PIN_CHANGE_GROUP(pin)) |= MASK_OF(pin), PCICR |= 1 << PIN_CHANGE_GROUP(pin))
 #endif
 
+/* Buttons that a computer holds down. A byte is 11gbbbbb: five buttons of group g, in the order of Inputs. */
+#define KEYS_BAUD 9600
+#define KEYS_DIVISOR ((CPU_HZ / 8 + KEYS_BAUD / 2) / KEYS_BAUD - 1)
+#define BUTTON_COUNT (offsetof(Inputs, user) - offsetof(Inputs, forward) + 1)
+static volatile uint8_t low_keys, high_keys;
+
+ISR(USART0_RX_vect) {
+    uint8_t byte = UDR0;
+    if (byte >= 0xE0) high_keys = byte;
+    else if (byte >= 0xC0) low_keys = byte;
+}
+
+static void keys_begin(void) {
+    SET_HIGH(PIN_RXD); /* with no cable, it would pick up noise */
+    if (KEYS_DIVISOR > 255) UBRR0H = KEYS_DIVISOR >> 8;
+    UBRR0L = KEYS_DIVISOR & 255;
+    UCSR0A = 1 << U2X0;
+    UCSR0B = 1 << RXCIE0 | 1 << RXEN0;
+}
+
+static void read_keys(Inputs *inputs) {
+    uint8_t *button = (uint8_t *)inputs + offsetof(Inputs, forward), bits = low_keys;
+    for (uint8_t i = 0; i < BUTTON_COUNT; i++, bits >>= 1) {
+        if (i == 5) bits = high_keys;
+        *button++ = bits & 1;
+    }
+}
+
 void board_start_clock(void) { /* the fuses have chosen the crystal already */ }
 
 void board_begin(void) {
@@ -71,6 +101,7 @@ void board_begin(void) {
     WATCH(PIN_ENCODER_B);
     encoder.levels = encoder_levels();
 #endif
+    keys_begin();
     TCCR0A = 1 << WGM01; /* count to OCR0A, and start again */
     TCCR0B = 1 << CS01 | 1 << CS00;
     OCR0A = TICK_CYCLES / 64 - 1;
@@ -79,7 +110,8 @@ void board_begin(void) {
 }
 
 void board_read_controls(Inputs *inputs) {
-#define READ(name, pin, pressed_level) inputs->name = IS_HIGH(pin) == pressed_level;
+    read_keys(inputs);
+#define READ(name, pin, pressed_level) if (IS_HIGH(pin) == pressed_level) inputs->name = true;
     EACH_BUTTON(READ)
 #ifdef PIN_ENCODER_A
     INTERRUPTS_OFF();

@@ -27,10 +27,14 @@
 #define LIGHT_UP_MS 100
 #endif
 
+static uint8_t current_page;
+
 void panel_span(uint8_t page, uint8_t x, const uint8_t *pixels, int16_t first, uint8_t count) {
     uint8_t column = x + COLUMN_OFFSET;
     uint8_t position[] = {SET_PAGE | page, SET_COLUMN_LOW | (column & 15), SET_COLUMN_HIGH | column >> 4};
-    bus_commands(position, sizeof position);
+    uint8_t same_page = page == current_page;
+    current_page = page;
+    bus_commands(position + same_page, sizeof position - same_page);
     bus_data(pixels + first, count);
 }
 
@@ -43,6 +47,7 @@ void panel_begin(void) {
         COM_SCAN_DOWN, SET_COM_PINS, 0x12, SET_CONTRAST, 0x7F, SHOW_RAM, NOT_INVERTED,
     };
     bus_commands(setup, sizeof setup);
+    current_page = PAGES; /* none */
 
     uint8_t black[16] = {0};
     for (uint8_t page = 0; page < PAGES; page++) {

@@ -18,6 +18,7 @@ NO_BOARD = (
     "for a second. Use a cable that carries data (some only charge). `labkit doctor` looks further."
 )
 USB_ID, MAKER, PRODUCT = (0x16C0, 0x05DF), "obdev.at", "HIDBoot"
+NAMELESS = "a USB device with bootloadHID's ids"
 PERMISSION_ADVICE = (
     'On Linux, put the line SUBSYSTEM=="usb", ATTR{idVendor}=="16c0", ATTR{idProduct}=="05df", TAG+="uaccess" '
     "in /etc/udev/rules.d/70-bootloadhid.rules, then plug the board in again."
@@ -34,7 +35,7 @@ def detect(board: Board) -> list[Candidate]:
         for entry in hid.enumerate(*USB_ID)
         if (entry["manufacturer_string"] or MAKER, entry["product_string"] or PRODUCT) == (MAKER, PRODUCT)
     }
-    return [Candidate(path, name or "a USB device with bootloadHID's ids", USB_ID) for path, name in found.items()]
+    return [Candidate(path, name or NAMELESS, USB_ID) for path, name in found.items()]
 
 
 def write(image: Image, board: Board, candidate: Candidate) -> bool:

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from labkit import options
-from labkit.boards import CONTROLS, TILTS, Board, pin_number
+from labkit.boards import CONTROLS, TILTS, Board, keys, pin_number
 from labkit.toolchain.image import Image
 from labkit.virtual import events
 from labkit.virtual.machine import BoardFault, new_machine
@@ -30,29 +30,48 @@ class Frame:
     glass: np.ndarray
     busy_cycles: int
     bus_bytes: int
+    shown: bool = True  # False if the display was unplugged; the app's state has moved on all the same
 
 
 class VirtualBoard:
     def __init__(self, board: Board, image: Image, seed: int = 0) -> None:
-        self.board, self.image = board, image
+        self.board, self.image, self._seed = board, image, seed
         self.machine = new_machine(board, image, seed)
-        self.machine.connect_i2c(board.i2c_address if board.bus == "i2c" else None)
-        self.panel: PanelModel = importlib.import_module(f"labkit.virtual.panels.{board.panel.driver}").new_panel(
-            board, seed
-        )
-        self.listeners: list[Callable[[np.ndarray], None]] = [self.panel.consume]  # each is given every event
+        self.listeners: list[Callable[[np.ndarray], None]] = []  # each is given every event
         self._due: list[tuple[int, int, Callable[[], None]]] = []
         self._order = itertools.count()
         self._encoder_place, self._encoder_free_at = 0, 0
+        self._keys = keys.HeldKeys()
         self._latched: deque[bytes] = deque()
-        self._last = (0, 0, 0)  # time, busy cycles and bus bytes at the end of the last frame
-        marks = [image.symbols.get(name) for name in ("lk_mark_latched", "lk_mark_shown")]
-        self._marks = [mark.address for mark in marks if mark]
-        for address in self._marks:
-            self.machine.watch(address, stop=True)
+        self._ended: deque[Frame] = deque()
+        self._last: tuple[int, int, int] | None = None  # the totals at the end of the last frame
+        self._marks: dict[int | None, str] = {}
+        for name in ("latched", "shown", "lost"):
+            if symbol := image.symbols.get(f"lk_mark_{name}"):
+                self._marks[symbol.address] = name
+                self.machine.watch(symbol.address, stop=True)
+        self._disturbed = False  # the display has shown no frame since it was unplugged
+        self._connect_display(True)
+
+    def _connect_display(self, plugged_in: bool) -> None:
+        """Either way the panel has lost its power, and with it its settings and its picture."""
+        board, self._plugged_in = self.board, plugged_in
+        driver = importlib.import_module(f"labkit.virtual.panels.{board.panel.driver}")
+        self.panel: PanelModel = driver.new_panel(board, self._seed)
+        self.machine.connect_i2c(board.i2c_address if plugged_in and board.bus == "i2c" else None)
+
+    def plug_display(self, plugged_in: bool) -> None:
+        """Pull the display out, or put it back. Firmware cannot tell on SPI, so there it stays dark."""
+        self._disturbed = True
+        self._connect_display(plugged_in and self.board.bus == "i2c")
 
     def glass(self) -> np.ndarray:
         return self.panel.glass(self.machine.time)
+
+    def send_key(self, name: str, value: int) -> None:
+        """Press or release a button over the serial port, as `labkit.flash.serial_keys` does on a real board."""
+        self._keys.set(name, value)
+        self.machine.send_serial(self._keys.message())
 
     def at(self, time: int, action: Callable[[], None]) -> None:
         heapq.heappush(self._due, (time, next(self._order), action))
@@ -89,34 +108,49 @@ class VirtualBoard:
     def frames(self, until: int, finish: bool = True) -> Iterator[Frame]:
         """Run to `until` and then, if `finish`, to the end of the frame under way."""
         machine = self.machine
-        while machine.time < until:
-            if frame := self._step(until):
-                yield frame
-        while finish and self._latched:
+        while self._ended or machine.time < until:
+            if self._ended:
+                yield self._ended.popleft()
+            else:
+                self._ended += self._step(until)
+        while finish and self._latched and not self._ended:
             if machine.time > until + LONGEST_FRAME:
                 raise BoardFault(f"A frame has not ended after {LONGEST_FRAME // events.SECOND} s of board time.")
-            if frame := self._step(machine.time + _SLICE):
-                yield frame
-                return
+            self._ended += self._step(machine.time + _SLICE)
+        while self._ended:
+            yield self._ended.popleft()
 
-    def _step(self, until: int) -> Frame | None:
+    def _step(self, until: int) -> list[Frame]:
         machine = self.machine
         while self._due and self._due[0][0] <= machine.time:
             heapq.heappop(self._due)[2]()
         stopped = machine.run(min(until, machine.time + _SLICE, self._due[0][0] if self._due else until))
         if len(log := machine.take_events()):
+            if self._plugged_in:
+                self.panel.consume(log)
             for listener in self.listeners:
                 listener(log)
-        if stopped is None or stopped not in self._marks:
-            return None
-        if stopped == self._marks[0]:
+        mark = self._marks.get(stopped)
+        if mark == "latched":
             inputs = self.image.symbols["lk_inputs"]
             self._latched.append(machine.read(inputs.address, inputs.size))
-            if not self._last[0]:
-                self._last = (machine.time, machine.busy_cycles, self.panel.bus_bytes)
-            return None
-        if reason := self.panel.why_not_shown(machine.time):
-            raise BoardFault(f"The firmware has finished a frame, but the display does not show it: {reason}.")
-        before, self._last = self._last, (machine.time, machine.busy_cycles, self.panel.bus_bytes)
+            self._last = self._last or self._totals()
+        elif mark == "shown":
+            reason = self.panel.why_not_shown(machine.time)
+            if reason and not self._disturbed:
+                raise BoardFault(f"The firmware has finished a frame, but the display does not show it: {reason}.")
+            self._disturbed = bool(reason)
+            return [self._end_frame(shown=not reason)]
+        elif mark == "lost":
+            lost = [self._end_frame(shown=False) for _ in range(len(self._latched))]
+            self._last = None
+            return lost
+        return []
+
+    def _totals(self) -> tuple[int, int, int]:
+        return self.machine.time, self.machine.busy_cycles, self.panel.bus_bytes
+
+    def _end_frame(self, shown: bool) -> Frame:
+        before, self._last = self._last or self._totals(), self._totals()
         duration, busy, sent = (now - then for now, then in zip(self._last, before, strict=True))
-        return Frame(machine.time, duration, self._latched.popleft(), self.glass(), busy, sent)
+        return Frame(self.machine.time, duration, self._latched.popleft(), self.glass(), busy, max(0, sent), shown)

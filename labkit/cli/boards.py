@@ -1,0 +1,39 @@
+import json
+import textwrap
+from typing import Any
+
+import click
+
+from labkit.cli._shared import json_option, showing_progress
+
+_PARAGRAPH = """\
+{name}: {title}
+  chip    {chip} at {mhz:g} MHz, with {flash_bytes:,} bytes of flash and {ram_bytes:,} of RAM
+  panel   {panel} on {bus}
+  wiring  {pins}
+  apps    {fitting}
+"""
+
+
+def _paragraph(name: str, facts: dict[str, Any]) -> str:
+    pins = "\n          ".join(textwrap.wrap(" ".join(f"{role}={pin}" for role, pin in facts["wiring"].items())))
+    fitting = " ".join(facts["apps"]) or "none"
+    return _PARAGRAPH.format(name=name, mhz=facts["cpu_hz"] / 1e6, pins=pins, fitting=fitting, **facts)
+
+
+@click.command()
+@click.option("--board", help="Only this board: a name, or a lab's .toml file.")
+@json_option
+def command(board: str | None, as_json: bool) -> None:
+    """List the boards, their wiring and the apps that fit."""
+    from labkit import boards
+    from labkit.workflow.catalogue import describe
+
+    described = {}
+    for name in [board] if board else boards.NAMES:
+        with showing_progress():
+            described[name] = describe(boards.board(name))
+        if not as_json:
+            click.echo(_paragraph(name, described[name]))
+    if as_json:
+        click.echo(json.dumps(described))

@@ -1,0 +1,34 @@
+"""What each board is, how it is wired, and which of the bundled apps it holds."""
+
+import importlib.util
+from typing import Any
+
+from labkit import apps, progress
+from labkit.apps.loading import load_app
+from labkit.boards import Board
+from labkit.workflow.export import fits
+
+
+def apps_that_fit(board: Board) -> list[str]:
+    """Found by building each, so the first call takes a while."""
+    names = [name for name in apps.BUNDLED if importlib.util.find_spec(f"{apps.__name__}.{name}")]
+    fitting = []
+    for done, name in enumerate(names):
+        progress.report(f"Trying {name} on {board.name}", done / len(names))
+        with progress.listening(lambda step, fraction: None):
+            fitting += [name] * fits(load_app(name), board)
+    return fitting
+
+
+def describe(board: Board) -> dict[str, Any]:
+    return {
+        "title": board.title,
+        "chip": board.chip,
+        "cpu_hz": board.cpu_hz,
+        "flash_bytes": board.flash_bytes,
+        "ram_bytes": board.ram_bytes,
+        "panel": board.panel.name,
+        "bus": board.bus,
+        "wiring": dict(board.wiring()),
+        "apps": apps_that_fit(board),
+    }
