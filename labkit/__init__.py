@@ -1,6 +1,7 @@
 """Real-time graphics on microcontrollers: the Python that you edit is the firmware."""
 
 import importlib
+import sys
 from typing import Any
 
 # Loaded on first use, so that the command line starts without NumPy or numba.
@@ -13,13 +14,16 @@ _HOMES = {
     "labkit.apps.app": "App",
     "labkit.apps.inputs": "Inputs",
     "labkit.graphics.strip": "Strip",
-    "labkit.boards": "board",
+    "labkit.graphics.trig_float": "cos pow sin",
     "labkit.workflow.measure": "measure",
     "labkit.workflow.export": "export",
     "labkit.workflow.deploy": "deploy",
+    "labkit.widgets": "Column Listing Play Plot Row Screen Still Table Wiring button choice slider toggle upload",
+    "labkit.course.checking": "check",
+    "labkit.course.workspace": "board",
 }
 _HOME_OF = {name: home for home, names in _HOMES.items() for name in names.split()}
-_PARTS = ("apps", "boards", "graphics")
+_PARTS = ("apps", "boards", "graphics", "widgets")
 __all__ = sorted(_HOME_OF)
 
 
@@ -33,3 +37,7 @@ def __getattr__(name: str) -> Any:
 
 def __dir__() -> list[str]:
     return [*__all__, *_PARTS]
+
+
+if "IPython" in sys.modules and (_shell := sys.modules["IPython"].get_ipython()):
+    importlib.import_module("labkit.widgets.notebook").install(_shell)

@@ -1,0 +1,1 @@
+"""Exercises and their checks, and a student's workspace."""

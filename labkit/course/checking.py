@@ -1,0 +1,134 @@
+"""`lk.check`: from an exercise's name and an answer to a result. A wrong answer never raises."""
+
+import ast
+import inspect
+import re
+import textwrap
+from contextlib import suppress
+from typing import Any
+
+import numpy as np
+
+from labkit.compiler import ChipFunction, Unsolved, ir
+from labkit.compiler.host.reports import Overflow
+from labkit.course import exercises
+from labkit.course.exercise import Exercise, Trial, as_rows
+from labkit.course.result import Result
+from labkit.errors import LabkitError
+
+_LIMITS = {
+    "cycles": "cycles on average",
+    "worst_cycles": "cycles at worst",
+    "flash_bytes": "bytes of flash",
+    "ram_bytes": "bytes of RAM",
+}
+
+
+def check(name: str, answer: Any, seed: int = 0) -> Result:
+    """Try `answer` on the exercise called `name`, with inputs made from `seed`."""
+    return judge(exercises.find(name), answer, seed)
+
+
+def judge(exercise: Exercise, answer: Any, seed: int = 0) -> Result:
+    if _is_stub(answer):
+        return Result(exercise, "unsolved", ("Replace the `...` with your code, and run both again.",))
+    inputs = tuple(map(np.asarray, exercise.inputs(np.random.default_rng(seed))))
+    expected = as_rows(exercise.expected(*inputs))
+    try:
+        if refusal := _refusal(exercise, answer):
+            return Result(exercise, "refused", (refusal,))
+        got = as_rows(exercise.run(answer, *(column.copy() for column in inputs)))
+        trial = Trial(answer, inputs, got, expected, np.asarray(exercise.wrong(got, expected, *inputs)))
+        if trial.wrong.any():
+            count = f"{trial.wrong.sum():,} of {len(trial.wrong):,} cases fail. The smallest:"
+            hint = exercise.hint(trial) or _overflow(trial) or "Work that case out on paper, a line at a time."
+            return Result(exercise, "wrong", (count, exercise.describe(trial)), hint, trial)
+    except Unsolved as error:
+        return Result(exercise, "unsolved", (str(error),))
+    except Exception as error:  # a student's plain Python may raise anything
+        kind = "" if isinstance(error, LabkitError) else f"{type(error).__name__}: "
+        return Result(exercise, "error", (f"{kind}{error}",))
+    return _costed(exercise, trial)
+
+
+def _costed(exercise: Exercise, trial: Trial) -> Result:
+    details = [f"All {len(trial.wrong):,} cases pass."]
+    if not (budget := exercise.budget):
+        return Result(exercise, "passed", tuple(details), trial=trial)
+    try:
+        cost = {name: float(spent) for name, spent in exercise.cost(trial).items()}
+    except LabkitError as error:
+        return Result(exercise, "over budget", (*details, str(error)), budget.hint, trial)
+    limits = {name: limit for name in _LIMITS if (limit := getattr(budget, name)) is not None}
+    for name, limit in limits.items():
+        spent = f"{cost[name]:,.1f}".removesuffix(".0")
+        details.append(f"On {budget.board} (simulated): {spent} {_LIMITS[name]}, of a budget of {limit:,}.")
+    if any(cost[name] > limit for name, limit in limits.items()):
+        return Result(exercise, "over budget", tuple(details), budget.hint, trial, cost)
+    return Result(exercise, "passed", tuple(details), "", trial, cost)
+
+
+def _is_stub(answer: Any) -> bool:
+    if isinstance(answer, ChipFunction):
+        return answer.is_stub
+    if inspect.isfunction(answer):
+        with suppress(OSError, SyntaxError):
+            nodes = ast.walk(ast.parse(textwrap.dedent(inspect.getsource(answer))))
+            return any(isinstance(node, ast.Expr | ast.Return | ast.Assign) and _is_dots(node.value) for node in nodes)
+    return answer is ...
+
+
+def _is_dots(node: ast.expr | None) -> bool:
+    return isinstance(node, ast.Constant) and node.value is ...
+
+
+def _refusal(exercise: Exercise, answer: Any) -> str | None:
+    if exercise.signature:
+        if not isinstance(answer, ChipFunction):
+            return "The answer is a chip function. Put @onchip above it, and pass its name without calling it."
+        given = [*answer.parameter_types.values(), answer.result_annotation]
+        parameters, _, result = exercise.signature.rpartition("->")
+        wanted = [*re.findall(r":\s*(\w+)", parameters), result.strip()]
+        if len(given) != len(wanted) or any(map(_clashes, given, wanted)):
+            return f"Keep the stub's parameters and types: {exercise.signature}"
+    for used in _routines(answer):
+        if any(used is banned or banned == getattr(used, "__module__", None) for banned in exercise.refuses):
+            return f"It uses labkit's {used.__name__}, which does the work that this exercise asks of you."
+    return None
+
+
+def _clashes(given: Any, wanted: str) -> bool:
+    """Numbers and vectors are compared here. The compiler objects to other wrong types when they are passed."""
+    return bool(re.fullmatch(r"[iuf]\d+|bool|vec\d", wanted)) and getattr(given, "__name__", repr(given)) != wanted
+
+
+def _routines(answer: Any) -> list[Any]:
+    """The answer, and every function that it reaches under any name."""
+    found = [answer]
+    for function in found:
+        reached: list[Any] = []
+        if isinstance(function, ChipFunction) and function.declared_arguments() is not None:
+            reached = _bound_in(function.checked_form())
+        elif isinstance(function, ChipFunction) or inspect.isfunction(function):
+            names = inspect.getclosurevars(getattr(function, "python", function))
+            reached = [*names.globals.values(), *names.nonlocals.values()]
+            modules = list(filter(inspect.ismodule, reached))
+            reached += [vars(module).get(name) for module in modules for name in names.unbound]
+        functions = [value for value in reached if isinstance(value, ChipFunction) or inspect.isfunction(value)]
+        found += [value for value in dict.fromkeys(functions) if value not in found]
+    return [value for value in found if hasattr(value, "__name__")]
+
+
+def _bound_in(function: ir.Function) -> list[Any]:
+    return [value for _, value in function.bindings.values()]
+
+
+def _overflow(trial: Trial) -> str | None:
+    if isinstance(trial.answer, ChipFunction):
+        try:
+            trial.answer.checked(*(column[trial.smallest].copy() for column in trial.inputs))
+        except Overflow as error:
+            return str(error)
+        except LabkitError:  # the exercise calls it in a way of its own
+            pass
+    return None

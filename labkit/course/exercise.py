@@ -1,0 +1,118 @@
+"""What an exercise is: inputs, the right answers to them, hints, and perhaps a budget."""
+
+import functools
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any, ClassVar
+
+import numpy as np
+
+from labkit.workflow.measure import measure
+
+if TYPE_CHECKING:
+    from labkit.widgets.view import View
+
+
+@dataclass(frozen=True)
+class Budget:
+    """Limits on the virtual `board`. They are scored apart from correctness, and only for a correct answer."""
+
+    cycles: float | None = None  # on average
+    worst_cycles: int | None = None
+    flash_bytes: int | None = None
+    ram_bytes: int | None = None  # for an exercise whose own `cost` reports it
+    board: str = "uno"
+    hint: str = ""
+    points: int = 1
+
+
+@dataclass(frozen=True)
+class Trial:
+    """What an answer did. Every array has a row for each case."""
+
+    answer: Any
+    inputs: tuple[np.ndarray, ...]
+    got: np.ndarray
+    expected: np.ndarray
+    wrong: np.ndarray
+
+    @functools.cached_property
+    def smallest(self) -> int:
+        """The failing case whose inputs are nearest to zero."""
+        sizes = np.zeros(len(self.wrong))
+        for column in self.inputs:
+            if column.dtype.kind in "biuf":
+                sizes += np.abs(column.astype(float)).reshape(len(sizes), -1).sum(1)
+        failing = np.flatnonzero(self.wrong)
+        return int(failing[sizes[failing].argmin()])
+
+    def resembles(self, mistake: Any, tolerance: float = 0) -> bool:
+        """Whether the answer gave, in every case, what this mistake would."""
+        return not differs(self.got, as_rows(mistake), tolerance).any()
+
+
+class Exercise:
+    """Subclass this in a lesson's module. Only `name`, `signature`, `inputs` and `expected` are needed."""
+
+    name: ClassVar[str]
+    signature: ClassVar[str | None] = None  # "(x: i16) -> i16"; None if the answer is not a chip function
+    tolerance: ClassVar[float] = 0
+    refuses: ClassVar[Sequence[Any]] = ()  # library routines, or names of modules, that would do the work
+    budget: ClassVar[Budget | None] = None
+    points: ClassVar[int] = 1
+    measured_cases: ClassVar[int] = 256
+
+    def inputs(self, rng: np.random.Generator) -> tuple[np.ndarray, ...]:
+        """An array for each parameter, with a row for each case: the edge cases, and fresh ones from `rng`."""
+        raise NotImplementedError
+
+    def expected(self, *inputs: Any) -> Any:
+        """The right results, from NumPy and not from a chip function that a student could copy."""
+        raise NotImplementedError
+
+    def run(self, answer: Any, *inputs: Any) -> Any:
+        """The answer's results. Override this where it takes arrays or records."""
+        return answer(*inputs)
+
+    def wrong(self, got: np.ndarray, expected: np.ndarray, *inputs: Any) -> np.ndarray:
+        """Which cases fail."""
+        return differs(got, expected, self.tolerance)
+
+    def describe(self, trial: Trial) -> str:
+        """The smallest failing case, in words."""
+        at = trial.smallest
+        call = f"{getattr(trial.answer, '__name__', self.name)}({', '.join(spelt(x[at]) for x in trial.inputs)})"
+        margin = f", to within {self.tolerance:g}" if self.tolerance else ""
+        return f"{call} gives {spelt(trial.got[at])}, but should give {spelt(trial.expected[at])}{margin}."
+
+    def hint(self, trial: Trial) -> str | None:
+        """The likely mistake behind a failed trial. With none, an overflow is looked for."""
+        return None
+
+    def draw(self, trial: Trial) -> "View | None":
+        """A picture of what the answer did, right or wrong."""
+        return None
+
+    def cost(self, trial: Trial) -> dict[str, float]:
+        """What a correct answer spends, by the names of `Budget`'s limits."""
+        assert self.budget
+        cases = np.linspace(0, len(trial.wrong) - 1, min(len(trial.wrong), self.measured_cases)).astype(int)
+        cost = measure(trial.answer, *(column[cases] for column in trial.inputs), board=self.budget.board)
+        return {"cycles": cost.cycles.mean(), "worst_cycles": cost.cycles.max(), "flash_bytes": cost.flash_bytes}
+
+
+def as_rows(results: Any) -> np.ndarray:
+    """Several results of each case, as a chip function returns them, become the columns of one array."""
+    return np.column_stack(results) if isinstance(results, tuple) else np.asarray(results)
+
+
+def differs(got: np.ndarray, expected: np.ndarray, tolerance: float) -> np.ndarray:
+    with np.errstate(invalid="ignore"):
+        close = (got == expected) | (np.abs(got.astype(float) - expected.astype(float)) <= tolerance)
+    return ~close.reshape(len(close), -1).all(1)
+
+
+def spelt(value: Any) -> str:
+    if np.ndim(value):
+        return f"({', '.join(map(spelt, value[:16]))}{', ...' * (len(value) > 16)})"
+    return f"{value:.6g}" if isinstance(value, float | np.floating) else str(value)

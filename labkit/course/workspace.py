@@ -1,0 +1,70 @@
+"""A student's folder of lessons, and the board that it remembers."""
+
+import json
+import tomllib
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+from labkit import boards, paths
+from labkit.boards import Board, BoardLike
+from labkit.errors import LabkitError
+
+SETTINGS = "labkit.toml"
+DEFAULT_FOLDER = Path("labkit-lessons")
+
+
+def board(which: BoardLike | None = None, default: BoardLike = "uno", **settings: Any) -> Board:
+    """The board named, else the one that the workspace remembers, else `default`."""
+    return boards.board(which or remembered_board(Path.cwd()) or default, **settings)
+
+
+def remembered_board(folder: Path) -> str | Path | None:
+    for place in (folder, *folder.parents):
+        if (place / SETTINGS).is_file():
+            name = _read(place / SETTINGS)
+            return place / name if name and name.lower().endswith(".toml") else name
+    return None
+
+
+def _read(file: Path) -> str | None:
+    try:
+        settings = {key.lower(): value for key, value in tomllib.loads(file.read_text(encoding="utf-8-sig")).items()}
+    except ValueError as error:
+        raise LabkitError(f'{file} cannot be read: {error}. It should hold one line, as in: board = "uno"') from None
+    if settings.keys() - {"board"} or not isinstance(settings.get("board", ""), str):
+        raise LabkitError(f'{file} should hold one setting, as in: board = "uno"')
+    return settings.get("board", "").strip() or None
+
+
+def create(folder: Path, board_name: str | None = None) -> list[str]:
+    """Add the lessons that `folder` lacks, and give their names. A lesson that is there is never touched."""
+    if board_name:
+        chosen = boards.board(board_name)
+        board_name = Path(board_name).resolve().as_posix() if board_name.lower().endswith(".toml") else chosen.name
+    folder.mkdir(parents=True, exist_ok=True)
+    _remember(folder / SETTINGS, board_name)
+    added = []
+    for lesson in sorted(paths.NOTEBOOKS.glob("*.ipynb")):
+        text = _without_outputs(lesson)
+        with suppress(FileExistsError), (folder / lesson.name).open("x", encoding="utf-8") as file:
+            file.write(text)
+            added.append(lesson.name)
+    return added
+
+
+def _remember(file: Path, name: str | None) -> None:
+    if not file.exists():
+        file.write_text(f"# The board that lessons deploy to: {', '.join(boards.NAMES)}.\n", encoding="utf-8")
+    if name and name != _read(file):  # only the setting changes; the student's comments stay
+        lines = file.read_text(encoding="utf-8-sig").splitlines()
+        kept = [line if line.lstrip().startswith("#") or not line.strip() else f"# {line}" for line in lines]
+        file.write_text("\n".join([*kept, f"board = {json.dumps(name, ensure_ascii=False)}", ""]), encoding="utf-8")
+
+
+def _without_outputs(lesson: Path) -> str:
+    notebook = json.loads(lesson.read_bytes())
+    for cell in notebook["cells"]:
+        if cell["cell_type"] == "code":
+            cell.update(outputs=[], execution_count=None)
+    return json.dumps(notebook, indent=1, ensure_ascii=False) + "\n"

@@ -1,0 +1,89 @@
+"""Deployed firmware, live on its virtual board."""
+
+import base64
+import html
+from collections import deque
+from typing import Any
+
+import ipywidgets
+import numpy as np
+
+from labkit.apps.inputs import Inputs
+from labkit.boards import BUTTONS, TILTS
+from labkit.virtual.board import Frame
+from labkit.virtual.events import SECOND
+from labkit.widgets.controls import button
+from labkit.widgets.flashing import FlashPanel
+from labkit.widgets.screen import Screen
+from labkit.workflow.run import Run
+
+LONGEST_STEP = 0.04  # seconds of board time for one picture
+
+
+class LiveBoard(Screen):
+    """Runs the image of `run` on a virtual board of its own, so that `run` and its figures stay as they are."""
+
+    def __init__(self, run: Run, **options: Any) -> None:
+        self.deployed = run
+        self.running: Run | None = None
+        self._recent: deque[Frame] = deque(maxlen=30)
+        self._levels = dict.fromkeys([*BUTTONS, *TILTS], 0)
+        self._seen_by: dict[str, int] = {}  # the frame count at which each press has surely been latched
+        name = run.firmware.program.app.name if run.firmware else "An image"
+        defaults = {"alt": f"{name} on the display of the virtual {run.board.name}", "tilt": _has_tilt(run)}
+        super().__init__(self._frame, button("Reset", self.reset), **defaults | options)
+
+    def reset(self) -> None:
+        self.running = Run(self.deployed.image, self.deployed.board)
+        self._recent.clear()
+        self._seen_by.clear()
+        self._levels = dict.fromkeys(self._levels, 0)
+
+    def _frame(self, inputs: Inputs) -> tuple[np.ndarray, str]:
+        if inputs.elapsed_ms and not self.running:
+            self.reset()
+        if not self.running:
+            return self.deployed.picture(), repr(self.deployed)
+        if inputs.elapsed_ms:
+            self._apply(inputs, self.running)
+            self._recent.extend(self.running.frames(min(inputs.elapsed_ms / 1000, LONGEST_STEP), finish=False))
+        return self.running.picture(), self._figures(self.running)
+
+    def _apply(self, inputs: Inputs, run: Run) -> None:
+        for name, before in self._levels.items():
+            level = int(getattr(inputs, name))
+            # A tap may be shorter than one of the board's frames, so hold it until a frame has seen it.
+            unseen = bool(self._recent) and run.frame_count < self._seen_by.get(name, 0)
+            if level != before and not unseen:
+                run.virtual.control(name, level)
+                self._levels[name] = level
+                self._seen_by[name] = run.frame_count + 2 if level and name in BUTTONS else 0
+        if inputs.encoder:
+            run.virtual.control("encoder", inputs.encoder)
+
+    def _figures(self, run: Run) -> str:
+        board, ram = run.board, len(run.image.ram) + run.virtual.machine.stack_bytes
+        took = sum(frame.duration for frame in self._recent)
+        rate = f"{len(self._recent) * SECOND / took:.1f} frames/s" if took else "starting"
+        return (
+            f"Virtual {board.name} (simulated): {rate}\n"
+            f"flash {run.image.flash_bytes:,} of {board.flash_bytes:,} bytes, RAM {ram:,} of {board.ram_bytes:,}"
+        )
+
+    @property
+    def widget(self) -> ipywidgets.Widget:
+        tools = list(self.controls)
+        if firmware := self.deployed.firmware:
+            tools += [_download_link(*firmware.download), FlashPanel(firmware)]
+        return ipywidgets.VBox([self.canvas, ipywidgets.Box(tools, layout={"flex_flow": "row wrap"})])
+
+
+def _has_tilt(run: Run) -> bool:
+    return any(role.startswith("accel") for role in run.board.pins)
+
+
+def _download_link(name: str, contents: bytes) -> ipywidgets.Widget:
+    address = f"data:application/octet-stream;base64,{base64.b64encode(contents).decode()}"
+    look = "color:var(--jp-content-link-color);text-decoration:underline;margin:0 8px"
+    name = html.escape(name)
+    return ipywidgets.HTML(f'<a download="{name}" href="{address}" style="{look}">Download {name}</a>')

@@ -1,0 +1,56 @@
+"""The Flash button. Only a click on it writes to a real board."""
+
+import html
+
+import ipywidgets
+
+from labkit import flash, progress
+from labkit.errors import LabkitError
+from labkit.toolchain.project import Firmware
+from labkit.widgets.notebook import progress_markup
+
+
+class FlashPanel(ipywidgets.VBox):
+    """A button for each board that is plugged in. Looking for them opens no port."""
+
+    def __init__(self, firmware: Firmware) -> None:
+        super().__init__()
+        self.firmware = firmware
+        self.status = ipywidgets.HTML(layout={"max_width": "640px"})
+        self._look = _button("Look for a board")
+        self._look.on_click(lambda _: self.look(advise=True))
+        self.look()
+
+    def look(self, advise: bool = False) -> None:
+        board = self.firmware.board
+        try:
+            found = flash.detect(board)
+            advice = flash.uploader(board).NO_BOARD if advise else ""
+            self.status.value = "" if found else html.escape(f"No real {board.name} is plugged in. {advice}")
+        except (LabkitError, OSError) as error:
+            found, self.status.value = [], html.escape(str(error))
+        self.buttons = [self._flash_button(candidate) for candidate in found]
+        self.children = [ipywidgets.Box([*self.buttons, self._look], layout={"flex_flow": "row wrap"}), self.status]
+
+    def _flash_button(self, candidate: flash.Candidate) -> ipywidgets.Button:
+        button = _button(f"Flash {candidate}", button_style="primary")
+        button.on_click(lambda _: self._write(button, candidate))
+        return button
+
+    def _write(self, button: ipywidgets.Button, candidate: flash.Candidate) -> None:
+        board = self.firmware.board
+        button.disabled = True
+        try:
+            if candidate not in flash.detect(board):  # another device may have its port by now
+                raise LabkitError(f"{candidate} is no longer there. Plug it in and look again.")
+            with progress.listening(lambda *step: setattr(self.status, "value", progress_markup(*step))):
+                where = {flash.uploader(board).CHOSEN_BY: candidate.location}
+                self.status.value = html.escape(f"✓ {flash.flash(self.firmware.image, board, **where)}")
+        except (LabkitError, OSError) as error:
+            self.status.value = html.escape(f"✗ {error}")
+        finally:
+            button.disabled = False
+
+
+def _button(label: str, **looks: str) -> ipywidgets.Button:
+    return ipywidgets.Button(description=label, layout={"width": "auto"}, **looks)

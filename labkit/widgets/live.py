@@ -1,0 +1,184 @@
+"""A picture that the kernel redraws: when a control moves, or whenever the browser asks for a frame."""
+
+import functools
+import threading
+import traceback
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Literal
+
+import anywidget
+import ipywidgets
+import traitlets
+from PIL import Image
+
+from labkit.compiler import Unsolved
+from labkit.errors import LabkitError
+from labkit.widgets.controls import ActionButton, control
+from labkit.widgets.view import View, captioned, lettered
+
+_HERE = Path(__file__).parent
+
+
+@dataclass(frozen=True)
+class Pointer:
+    """A press, a drag or a release: in pixels of a screen's picture, or in the data of a plot's axes."""
+
+    kind: Literal["down", "drag", "up"]
+    x: float
+    y: float
+    axes: int = 0  # of a plot, counted from 0
+
+
+class Canvas(anywidget.AnyWidget):
+    _esm = (_HERE / "canvas.js").read_text(encoding="utf-8")
+    _css = (_HERE / "canvas.css").read_text(encoding="utf-8")
+    settings = traitlets.Dict().tag(sync=True)
+
+
+class Live(View):
+    """Subclasses draw; this binds the controls, talks to the browser and catches errors."""
+
+    def __init__(
+        self, controls: tuple[Any, ...], named: dict[str, Any], alt: str, on_pointer: Callable[[Pointer], object] | None
+    ) -> None:
+        self.alt, self.on_pointer = alt, on_pointer
+        self.named = {name: control(given, name) for name, given in named.items()}
+        self.controls = [*map(control, controls), *self.named.values()]
+        self.show_controls = True
+        self.caption = ""
+        self.error: Exception | None = None
+        self.drawn = False
+        self.settings: dict[str, Any] = {"alt": alt, "pointer": on_pointer is not None}
+        self._lock = threading.RLock()
+        self._watchers: set[str] = set()  # the copies of this view that are on someone's screen
+        self._followers: list[Live] = []
+        for widget in filter(lambda widget: isinstance(widget, ipywidgets.ValueWidget), self.controls):
+            widget.observe(lambda _: self.changed(), "value")
+        for widget in self.controls:
+            if isinstance(widget, ActionButton):
+                self._bind(widget)
+
+    def draw(self) -> str | None:
+        """Bring the picture up to date, and give its caption."""
+        raise NotImplementedError
+
+    def image(self) -> Image.Image:
+        """The last picture, at the size at which it is shown."""
+        raise NotImplementedError
+
+    def packed(self) -> tuple[dict[str, Any], bytes]:
+        """The last picture for the browser: its format and size, and its bytes."""
+        raise NotImplementedError
+
+    def checksum(self) -> str:
+        raise NotImplementedError
+
+    def locate(self, kind: Any, across: float, down: float) -> Pointer | None:
+        """The pointer, from its place as fractions of the picture's width and height."""
+        raise NotImplementedError
+
+    def advance(self, request: dict[str, Any]) -> None:
+        """Take the time and the keys from a request for a frame."""
+
+    @property
+    def values(self) -> dict[str, Any]:
+        return {name: widget.value for name, widget in self.named.items()}
+
+    def refresh(self, first: Callable[[], object] | None = None) -> None:
+        """Do `first`, then draw. An error is kept, to be shown under the last good picture."""
+        with self._lock:
+            try:
+                if first:
+                    first()
+                self.caption, self.drawn, self.error = self.draw() or "", True, None
+            except Exception as error:
+                self.error = error
+
+    def changed(self, first: Callable[[], object] | None = None) -> None:
+        """Redraw for whoever is looking. A view that is out of sight is redrawn when it comes back."""
+        with self._lock:
+            if first or self._watchers:
+                self.refresh(first)
+                self._send()
+
+    def follow(self, leader: "Live") -> "Live":
+        """Redraw whenever the pointer or a button acts on `leader`, and leave shared controls to it."""
+        leader._followers.append(self)
+        self.show_controls = not set(self.controls) <= set(leader.controls)
+        return self
+
+    def press(self, button: ActionButton) -> None:
+        self.changed(button.action)
+        self._tell_followers()
+
+    def point(self, kind: str, across: float, down: float) -> None:
+        if self.on_pointer and self.drawn and (pointer := self.locate(kind, across, down)):
+            self.on_pointer(pointer)
+
+    def _bind(self, button: ActionButton) -> None:
+        if owner := getattr(button, "owner", None):
+            owner._followers.append(self)
+        else:
+            button.owner = self
+            button.on_click(self.press)
+
+    def _tell_followers(self) -> None:
+        for follower in self._followers:
+            follower.changed()
+
+    @functools.cached_property
+    def canvas(self) -> Canvas:
+        canvas = Canvas(settings=self.settings)
+        canvas.on_msg(lambda _, request, buffers: self.receive(request))
+        return canvas
+
+    @property
+    def widget(self) -> ipywidgets.Widget:
+        return ipywidgets.VBox([self.canvas, *(self.controls if self.show_controls else [])])
+
+    def receive(self, request: dict[str, Any]) -> None:
+        def act() -> None:
+            for event in request.get("pointer", ()):
+                self.point(*event)
+            self.advance(request)
+
+        with self._lock:
+            if request["type"] == "hidden":
+                self._watchers.discard(request["viewer"])
+                return
+            self._watchers.add(request["viewer"])
+            self.refresh(act)
+            self._send(answers=request["viewer"])
+        if request.get("pointer"):
+            self._tell_followers()
+
+    def _send(self, **message: Any) -> None:
+        buffers = []
+        if self.drawn and not self.error:
+            message["picture"], data = self.packed()
+            buffers.append(data)
+        message |= {"caption": self.caption, "error": self.complaint, "unsolved": isinstance(self.error, Unsolved)}
+        self.canvas.send(message, buffers)
+
+    @property
+    def complaint(self) -> str:
+        if self.error is None:
+            return ""
+        if isinstance(self.error, LabkitError):
+            return str(self.error)
+        frames = traceback.extract_tb(self.error.__traceback__)
+        own = [frame for frame in frames if "site-packages" not in frame.filename and str(_HERE) not in frame.filename]
+        place = "".join(f"\n  in {frame.name}, line {frame.lineno}:\n    {frame.line}" for frame in own[-1:])
+        return f"{type(self.error).__name__}: {self.error}{place}"
+
+    def still(self) -> Image.Image:
+        with self._lock:
+            return lettered(self.complaint) if self.error else captioned(self.image(), self.caption)
+
+    def __repr__(self) -> str:
+        with self._lock:
+            if self.error:
+                return f"{self.alt} [not drawn]\n{self.complaint}"
+            return f"{self.alt} [picture {self.checksum()}]\n{self.caption}".strip()

@@ -1,0 +1,60 @@
+"""Arrays as pictures: their colours, their checksums and their encodings."""
+
+import io
+import zlib
+from typing import Any
+
+import numpy as np
+from PIL import Image
+
+from labkit.errors import LabkitError
+from labkit.graphics.colour import to_rgb
+
+LARGEST_SIDE = 4096
+_RGB565 = to_rgb(np.arange(1 << 16, dtype=np.uint16))
+
+
+def as_image(picture: Any) -> Image.Image:
+    """Rows of RGB565 (uint16), of greys (other integers 0-255, floats 0-1, booleans), or of RGB or RGBA."""
+    if isinstance(picture, Image.Image):
+        return picture.convert("RGB")
+    pixels = np.asarray(picture)
+    is_picture = pixels.ndim == 2 or (pixels.ndim == 3 and pixels.shape[2] in (3, 4))
+    if not is_picture or pixels.dtype.kind not in "biuf" or not pixels.size:
+        given = f"an array of shape {pixels.shape}" if pixels.ndim else type(picture).__name__
+        raise LabkitError(f"A picture is an array of rows, with a grey or a colour for each pixel, not {given}.")
+    if max(pixels.shape) > LARGEST_SIDE:
+        raise LabkitError(f"A picture is at most {LARGEST_SIDE} pixels each way, but this one is {pixels.shape}.")
+    if pixels.dtype == np.uint16 and pixels.ndim == 2:
+        pixels = _RGB565.take(pixels, axis=0)
+    elif pixels.dtype.kind in "bf":
+        pixels = np.nan_to_num(pixels.astype(np.float32)).clip(0, 1) * 255 + 0.5
+    elif pixels.dtype != np.uint8:
+        pixels = pixels.clip(0, 255)
+    image = Image.fromarray(pixels.astype(np.uint8, copy=False))
+    return image if image.mode == "RGB" else image.convert("RGB")
+
+
+def natural_zoom(image: Image.Image) -> int:
+    """The whole number of screen pixels to a picture pixel that makes a small panel comfortable to look at."""
+    return max(1, min(512 // image.width, 384 // image.height))
+
+
+def zoomed(image: Image.Image, zoom: float) -> Image.Image:
+    size = (round(image.width * zoom), round(image.height * zoom))
+    return image.resize(size, Image.Resampling.NEAREST if zoom >= 1 else Image.Resampling.LANCZOS)
+
+
+def checksum(data: bytes) -> str:
+    return f"{zlib.crc32(data):08x}"
+
+
+def encoded(image: Image.Image, form: str, **settings: Any) -> bytes:
+    file = io.BytesIO()
+    image.save(file, form, **settings)
+    return file.getvalue()
+
+
+def deflated(rgba: bytes) -> bytes:
+    """Quicker to make than a PNG, and browsers unpack it natively."""
+    return zlib.compress(rgba, 1)

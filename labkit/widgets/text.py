@@ -1,0 +1,98 @@
+"""Notes, tables and code listings. They need no kernel."""
+
+import html
+import re
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+import ipywidgets
+import pygments
+from pygments.formatters import HtmlFormatter
+from pygments.lexers import get_lexer_by_name
+
+from labkit import boards, options
+from labkit.boards import BoardLike
+from labkit.boards.description import OPTIONAL_PINS
+from labkit.widgets import style
+from labkit.widgets.view import View
+
+
+class Markup(View):
+    def __init__(self, markup: str, text: str) -> None:
+        self.markup, self.text = markup, text
+
+    @property
+    def widget(self) -> ipywidgets.Widget:
+        return ipywidgets.HTML(f'<div class="jp-RenderedHTMLCommon" style="line-height:1.4">{self.markup}</div>')
+
+    def _repr_mimebundle_(self, **_: Any) -> tuple[dict[str, Any], dict[str, Any]]:
+        return {"text/html": self.markup, "text/plain": self.text}, {}
+
+    def __repr__(self) -> str:
+        return self.text
+
+
+class Note(Markup):
+    """A headline and some lines under it, beside a coloured bar."""
+
+    def __init__(self, headline: str, *lines: str, colour: str = style.BLUE) -> None:
+        body = "".join(
+            f"<pre>{html.escape(line)}</pre>" if "\n" in line else f"<div>{html.escape(line)}</div>" for line in lines
+        )
+        bar = f"border-left:4px solid {colour};padding:4px 10px"
+        super().__init__(
+            f'<div style="{bar}"><b>{html.escape(headline)}</b>{body}</div>', "\n".join([headline, *lines])
+        )
+
+
+class Table(Markup):
+    def __init__(self, header: Sequence[str], rows: Iterable[Sequence[Any]], caption: str = "") -> None:
+        cells = [list(header), *([_spelt(cell) for cell in row] for row in rows)]
+        widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
+        lines = ["  ".join(map(str.ljust, row, widths)).rstrip() for row in cells]
+        head, *body = (
+            "<tr>" + "".join(f'<{tag} style="text-align:left">{html.escape(cell)}</{tag}>' for cell in row) + "</tr>"
+            for tag, row in zip(["th"] + ["td"] * len(cells), cells, strict=False)
+        )
+        under = f"<div>{html.escape(caption)}</div>" if caption else ""
+        table = f'<table style="margin-left:0"><thead>{head}</thead><tbody>{"".join(body)}</tbody></table>{under}'
+        super().__init__(table, "\n".join([*lines, caption]).strip())
+
+
+def _spelt(cell: Any) -> str:
+    if isinstance(cell, float):
+        return f"{cell:,.0f}" if abs(cell) >= 1000 else f"{cell:.4g}"
+    return f"{cell:,}" if type(cell) is int else str(cell)
+
+
+class Wiring(Table):
+    """What goes to which pin of a board. `only` names the optional signals that an app needs."""
+
+    def __init__(self, board: BoardLike, only: Iterable[str] | None = None) -> None:
+        chosen = boards.board(board)
+        left_out = set() if only is None else {*OPTIONAL_PINS, "led"} - set(only)
+        rows = [(role, pin, _purpose(role)) for role, pin in chosen.wiring() if role not in left_out]
+        super().__init__(("Signal", "Pin", "Goes to"), rows, f"{chosen.title}. The display also needs power and ground.")
+
+
+def _purpose(role: str) -> str:
+    if role in boards.BUTTONS:
+        return "a button, and from there to ground"
+    others = {"encoder": "the encoder, whose common pin goes to ground", "speaker": "the speaker", "led": "the LED"}
+    return others.get(role.split("_")[0], "the accelerometer" if role.startswith("accel") else "the display")
+
+
+class Listing(Markup):
+    """The C of a chip function or of firmware, or any text. `only` picks one C function by its name."""
+
+    def __init__(self, code: Any, only: str | None = None, language: str = "c") -> None:
+        source = code if isinstance(code, str) else code.c_source
+        if only:
+            whole = r"^(?:/[/*].*\n(?: .*\n)*?)*\w[^\n(;=]*?(\w+)\([^;{]*\{\n(?:.*\n)*?\}"
+            functions = {found[1]: found[0] for found in re.finditer(whole, source, re.MULTILINE)}
+            if only not in functions:
+                raise options.unknown("C function", only, functions)
+            source = functions[only]
+        # JupyterLab's theme colours the class `highlight`, in light and in dark.
+        coloured = pygments.highlight(source, get_lexer_by_name(language), HtmlFormatter())
+        super().__init__(f'<div style="max-height:32em;overflow:auto">{coloured}</div>', source.strip())

@@ -1,0 +1,136 @@
+"""Real JupyterLab under Chromium, on loopback.
+
+    python -m tools.browser notebooks/00-first-pixels.ipynb FOLDER [--dark]
+
+runs the notebook and saves a screenshot of each screenful in FOLDER.
+"""
+
+import json
+import os
+import shutil
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+from playwright.sync_api import Browser, Locator, Page, sync_playwright
+
+CHROMIUM = ("chromium", "chromium-browser", "google-chrome")
+PATIENCE_MS = 180_000
+_SETTINGS = {
+    "notebook-extension/tracker": {"windowingMode": "none"},  # keeps every cell in the page
+    "apputils-extension/notification": {"fetchNews": "false"},
+}
+
+
+@dataclass
+class Lab:
+    browser: Browser
+    address: str
+    token: str
+    folder: Path  # the workspace
+
+    @contextmanager
+    def notebook(self, path: Path, run: bool = True) -> Iterator[Page]:
+        """A page with a copy of this notebook open and, if `run`, all its cells run."""
+        if path.parent != self.folder:
+            shutil.copy(path, self.folder)
+        page = self.browser.new_page(viewport={"width": 1200, "height": 1400})
+        page.set_default_timeout(PATIENCE_MS)
+        try:
+            page.goto(f"{self.address}doc/tree/{path.name}?reset&token={self.token}")
+            page.locator(".jp-Notebook-ExecutionIndicator[data-status=idle]").wait_for()
+            if run:
+                run_all(page)
+            yield page
+        finally:
+            headers = {"Authorization": f"token {self.token}"}
+            for session in page.request.get(f"{self.address}api/sessions", headers=headers).json():
+                page.request.delete(f"{self.address}api/sessions/{session['id']}", headers=headers)
+            page.close()
+
+
+def run_all(page: Page) -> None:
+    for command in ("Edit", "Clear Outputs of All Cells"), ("Run", "Run All Cells"):
+        for label in command:
+            page.get_by_role("menuitem").get_by_text(label, exact=True).click()
+    page.wait_for_function(
+        """() => {
+            const prompts = [...document.querySelectorAll('.jp-CodeCell .jp-InputPrompt')].map(p => p.textContent);
+            return document.querySelector('[data-mime-type="application/vnd.jupyter.error"]')
+                || (prompts.some(text => /\\d/.test(text)) && !prompts.includes('[*]:'));
+        }""",
+        polling=200,
+    )
+
+
+def cell(page: Page, text: str) -> Locator:
+    """The first code cell that holds `text`, scrolled into view."""
+    found = page.locator(".jp-CodeCell", has_text=text).first
+    found.locator(".jp-OutputArea").evaluate("area => area.scrollIntoView({block: 'center'})")
+    return found
+
+
+def pixels(canvas: Locator) -> str:
+    """What a live view shows, once it shows something."""
+    canvas.and_(canvas.page.locator("[data-frames]")).wait_for()
+    return canvas.evaluate("canvas => canvas.toDataURL()")
+
+
+@contextmanager
+def jupyterlab(dark: bool = False, command: tuple[str, ...] = ("labkit", "lab", "--no-browser")) -> Iterator[Lab]:
+    """Start `labkit lab` on a scratch workspace, and a browser."""
+    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as scratch, sync_playwright() as playwright:
+        home = Path(scratch)
+        theme = {"apputils-extension/themes": {"theme": "JupyterLab Dark" if dark else "JupyterLab Light"}}
+        for name, settings in (_SETTINGS | theme).items():
+            file = home / "config/lab/user-settings/@jupyterlab" / f"{name}.jupyterlab-settings"
+            file.parent.mkdir(parents=True, exist_ok=True)
+            file.write_text(json.dumps(settings))
+        (folder := home / "lessons").mkdir()
+        places = {"JUPYTER_CONFIG_DIR": str(home / "config"), "JUPYTER_RUNTIME_DIR": str(home / "runtime")}
+        program = shutil.which(command[0], path=Path(sys.executable).parent) or command[0]
+        with (home / "log").open("w") as log:
+            server = subprocess.Popen(
+                [program, *command[1:], "--port=0", str(folder)], env=os.environ | places, stdout=log, stderr=log
+            )
+        try:
+            details = _wait_for(server, home)
+            chromium = next(filter(None, map(shutil.which, CHROMIUM)))
+            with playwright.chromium.launch(executable_path=chromium, args=["--disable-background-networking"]) as web:
+                yield Lab(web, details["url"], details["token"], folder)
+        finally:
+            server.terminate()
+            server.wait()
+
+
+def _wait_for(server: subprocess.Popen, home: Path) -> dict[str, str]:
+    deadline = time.monotonic() + PATIENCE_MS / 1000
+    while server.poll() is None and time.monotonic() < deadline:
+        if "is running at" in (home / "log").read_text():
+            return json.loads(next(home.glob("runtime/jpserver-*.json")).read_text())
+        time.sleep(0.1)
+    raise RuntimeError(f"JupyterLab did not start:\n{(home / 'log').read_text()}")
+
+
+def screenshots(page: Page, folder: Path) -> Iterator[Path]:
+    folder.mkdir(parents=True, exist_ok=True)
+    scroller = page.locator(".jp-WindowedPanel-outer")
+    top, number = 0, 0
+    while top < scroller.evaluate("panel => panel.querySelector('.jp-WindowedPanel-viewport').offsetHeight"):
+        scroller.evaluate("(panel, top) => panel.scrollTo(0, top)", top)
+        page.wait_for_timeout(1200)
+        scroller.screenshot(path=(file := folder / f"{number:02}.png"))
+        yield file
+        top, number = top + scroller.evaluate("panel => panel.clientHeight") - 80, number + 1
+
+
+if __name__ == "__main__":
+    if len(sys.argv) < 3:
+        sys.exit(__doc__)
+    with jupyterlab(dark="--dark" in sys.argv) as lab, lab.notebook(Path(sys.argv[1])) as opened:
+        print(*screenshots(opened, Path(sys.argv[2])), sep="\n")
