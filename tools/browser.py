@@ -55,9 +55,9 @@ class Lab:
 
 
 def run_all(page: Page) -> None:
-    for command in ("Edit", "Clear Outputs of All Cells"), ("Run", "Run All Cells"):
-        for label in command:
-            page.get_by_role("menuitem").get_by_text(label, exact=True).click()
+    for menu, command in ("Edit", "Clear Outputs of All Cells"), ("Run", "Run All Cells"):
+        page.locator(".lm-MenuBar").get_by_text(menu, exact=True).click()
+        page.locator(".lm-Menu").get_by_text(command, exact=True).click()
     page.wait_for_function(
         """() => {
             const prompts = [...document.querySelectorAll('.jp-CodeCell .jp-InputPrompt')].map(p => p.textContent);

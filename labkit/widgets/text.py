@@ -72,7 +72,9 @@ class Wiring(Table):
         chosen = boards.board(board)
         left_out = set() if only is None else {*OPTIONAL_PINS, "led"} - set(only)
         rows = [(role, pin, _purpose(role)) for role, pin in chosen.wiring() if role not in left_out]
-        super().__init__(("Signal", "Pin", "Goes to"), rows, f"{chosen.title}. The display also needs power and ground.")
+        super().__init__(
+            ("Signal", "Pin", "Goes to"), rows, f"{chosen.title}. The display also needs power and ground."
+        )
 
 
 def _purpose(role: str) -> str:

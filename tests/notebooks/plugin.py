@@ -1,0 +1,29 @@
+"""Adds two cells to each notebook that nbval runs: one to leave the project, and one to sweep the controls."""
+
+from pathlib import Path
+
+import nbformat
+import pytest
+from nbval.plugin import IPyNbCell, IPyNbFile
+
+LEAVE = """\
+import atexit, os, shutil, tempfile
+os.chdir(tempfile.mkdtemp())
+atexit.register(shutil.rmtree, os.getcwd(), ignore_errors=True)
+del atexit, os, shutil, tempfile"""
+SWEEP = f"import runpy\nrunpy.run_path({str(Path(__file__).with_name('sweep.py'))!r})['sweep_everything']()"
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_make_collect_report(collector):
+    report = yield
+    if isinstance(collector, IPyNbFile) and (cells := report.result):
+        options = cells[0].options | {"check": False, "skip": False, "check_exception": False}
+
+        def added(name, number, code):
+            cell = nbformat.v4.new_code_cell(code, execution_count=1)
+            return IPyNbCell.from_parent(collector, name=name, cell_num=number, cell=cell, options=options)
+
+        first = added("it runs in an empty folder", -1, LEAVE)
+        report.result = [first, *cells, added("every control works at both ends", len(cells), SWEEP)]
+    return report

@@ -1,0 +1,72 @@
+"""Runs inside a notebook's kernel: works every control of every live view, as a browser would."""
+
+import gc
+
+import ipywidgets
+
+from labkit.compiler import Unsolved
+from labkit.widgets.controls import ActionButton
+from labkit.widgets.keys import KEYS
+from labkit.widgets.live import Live
+
+
+def ends(control):
+    if isinstance(control, ipywidgets.FloatLogSlider):
+        return [control.base**control.min, control.base**control.max]
+    if isinstance(control, ipywidgets.IntRangeSlider | ipywidgets.FloatRangeSlider):
+        return [(control.min, control.min), (control.max, control.max), (control.min, control.max)]
+    if isinstance(control, ipywidgets.Dropdown | ipywidgets.ToggleButtons | ipywidgets.RadioButtons):
+        return list(control._options_values)
+    if isinstance(control, ipywidgets.SelectionSlider):
+        return [control._options_values[0], control._options_values[-1]]
+    if hasattr(control, "max"):
+        return [control.min, control.max]
+    return [False, True] if isinstance(getattr(control, "value", None), bool) else []
+
+
+def exercise(view):
+    """Work one view, and name each thing done, so that the caller can look for an error after it."""
+    yield "as the notebook left it"
+    ranged = {control: control.value for control in view.controls if ends(control)}
+    for control, before in ranged.items():
+        for value in ends(control):
+            control.value = value
+            view.refresh()
+            yield f"{control.description} = {value}"
+        control.value = before
+    for end in (0, -1) if len(ranged) > 1 else ():
+        for control in ranged:
+            control.value = ends(control)[end]
+        view.refresh()
+        yield f"every control at its {'high' if end else 'low'} end"
+    for control, before in ranged.items():
+        control.value = before
+    requests = []
+    if view.on_pointer:
+        drags = [["drag", across, down] for across in (0, 0.9999) for down in (0, 0.9999)]
+        requests += [{"pointer": [event]} for event in (["down", 0.45, 0.5], *drags, ["up", 0.45, 0.5])]
+    if view.settings.get("animated"):
+        requests += [{"elapsed_ms": 40, "keys": list(KEYS), "tilt": [1, -1]}, {"elapsed_ms": 40}]
+    for request in requests:
+        view.receive({"type": "frame", "viewer": "sweep", **request})
+        yield str(request)
+    view.receive({"type": "hidden", "viewer": "sweep"})
+    for control in view.controls:
+        if isinstance(control, ActionButton):
+            view.press(control)
+            yield f"the button {control.description}"
+
+
+def failures(view):
+    return [
+        f"{view.alt}, with {step}:\n{view.complaint}"
+        for step in exercise(view)
+        if view.error and not isinstance(view.error, Unsolved)
+    ]
+
+
+def sweep_everything():
+    views = [thing for thing in gc.get_objects() if issubclass(type(thing), Live)]
+    assert views, "This notebook has no live view."
+    found = [failure for view in views for failure in failures(view)]
+    assert not found, "\n\n".join(found)
