@@ -93,8 +93,10 @@ class Run:
             layout = Inputs.chip_type.dtype
             memory = np.frombuffer(frame.inputs.ljust(layout.itemsize, b"\0"), layout)
             self.model.advance(view(Inputs.chip_type, memory[0, ...]))
-            if self.first_mismatch is None and not np.array_equal(self.model.picture(), frame.glass):
-                self.first_mismatch = self.frame_count
+        if not frame.shown:
+            return
+        if self.model and self.first_mismatch is None and not np.array_equal(self.model.picture(), frame.glass):
+            self.first_mismatch = self.frame_count
         if self._last_glass is not None and not np.array_equal(frame.glass, self._last_glass):
             self._changing.append((frame.duration, frame.busy_cycles, frame.bus_bytes))
         self._last_glass = frame.glass
