@@ -91,16 +91,18 @@ def read_obj(path: Path) -> ObjFile:
     names: dict[str, int] = {}
     text = _number_names(text, b"usemtl", names)
     reader = _parse(path, b"mtllib parts" + text, b"".join(b"newmtl %d\n" % number for number in names.values()))
-    meshes = [shape.mesh for shape in reader.GetShapes()]
-    sizes = np.concatenate([[], *(mesh.numpy_num_face_vertices() for mesh in meshes)]).astype(int)
+    meshes = [shape.mesh for shape in reader.GetShapes() if shape.mesh.num_face_vertices]
+    # Lists throughout: the parser's numpy_ methods give wrong strides under NumPy 2.
+    sizes = np.concatenate([[], *(mesh.num_face_vertices for mesh in meshes)]).astype(int)
     if not len(sizes):
         raise LabkitError(f"{path} has no faces. A model is a Wavefront OBJ file, with lines like `f 1 2 3`.")
     if (sizes - 2).sum() > MAX_TRIANGLES:
         raise too_many
     attributes = reader.GetAttrib()
-    positions, normals = attributes.numpy_vertices().reshape(-1, 3), attributes.numpy_normals().reshape(-1, 3)
-    uvs = attributes.numpy_texcoords().reshape(-1, 2)
-    indices = np.concatenate([mesh.numpy_indices() for mesh in meshes]).reshape(-1, 3)
+    positions, normals = np.reshape(attributes.vertices, (-1, 3)), np.reshape(attributes.normals, (-1, 3))
+    uvs = np.reshape(attributes.texcoords, (-1, 2))
+    columns = [[mesh.vertex_indices(), mesh.normal_indices(), mesh.texcoord_indices()] for mesh in meshes]
+    indices = np.concatenate(columns, axis=1).T
     for kind, table, used in zip(("v", "vn", "vt"), (positions, normals, uvs), indices.T, strict=True):
         if (beyond := used >= len(table)).any():
             face = np.searchsorted(np.cumsum(sizes), beyond.argmax(), "right")
@@ -110,7 +112,7 @@ def read_obj(path: Path) -> ObjFile:
         if np.abs(table).max(initial=0) > 1e12:
             raise LabkitError(f"{path}: a `{kind}` line holds a number above 1e12.")
     triangles, polygon_of = triangulate(positions[indices[:, 0]], sizes)
-    used, part_of = np.unique(np.concatenate([mesh.numpy_material_ids() for mesh in meshes]), return_inverse=True)
+    used, part_of = np.unique(np.concatenate([mesh.material_ids for mesh in meshes]), return_inverse=True)
     corners, normal_of, uv_of = np.moveaxis(indices[triangles], -1, 0)
     model = make_model(positions, corners, (uvs, uv_of), (normals, normal_of), part_of[polygon_of])
     libraries = [_name(found) for found in re.findall(rb"\n[ \t]*+mtllib[ \t]++([^\n]++)", text)]

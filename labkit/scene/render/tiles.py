@@ -139,7 +139,10 @@ def _entry(stamp: int) -> Any:
     ) -> None:
         """Draw rows of tiles until `counter` has given them all out. The last three arrays are this thread's own."""
         frame, bands = frames[0], len(ends) - 2
-        while (turn := take_next(counter)) < bands and stamp >= 0:
+        for _ in range(bands):
+            turn = take_next(counter)
+            if turn >= bands or stamp < 0:
+                break
             # From the middle outwards: the quick bands come last, so the threads finish together.
             band = bands // 2 + (-(turn + 1) // 2 if turn & 1 else turn // 2)
             top = band * TILE_HEIGHT
