@@ -58,7 +58,9 @@ def _showcase(path: Path, files: Files) -> Scene:
     vertices, positions = obj.model.vertices.copy(), obj.model.positions.astype(float)
     positions -= (positions.min(0) + positions.max(0)) / 2
     vertices[:, :3] = positions / (np.linalg.norm(positions, axis=1).max() or 1)
-    thing = Object(path.stem, replace(obj.model, vertices=vertices), own_materials(obj, path, files), Transform(speed=30))
+    thing = Object(
+        path.stem, replace(obj.model, vertices=vertices), own_materials(obj, path, files), Transform(speed=30)
+    )
     return Scene(Camera(position=(0, 0.8, 2.7)), (Light((0.5, -0.6, -0.8)),), (thing,), ambient=0.2)
 
 
@@ -157,7 +159,9 @@ class _Reader:
             raise node.error(f"With this object the scene has over {MAX_TRIANGLES:,} triangles, which is the limit.")
         given = self.material(fields["material"]) if "material" in fields else {}
         if given.keys() & {"diffuse_map", "normal_map", "specular_map"} and not obj.model.uvs.any():
-            raise fields["material"].error(f"{path} has no texture coordinates (`vt` lines), so it can take no texture.")
+            raise fields["material"].error(
+                f"{path} has no texture coordinates (`vt` lines), so it can take no texture."
+            )
         key = (id(obj), *((name, id(value) if name.endswith("_map") else value) for name, value in given.items()))
         if key not in self.materials:
             if given.keys() & {"colour", "diffuse_map"}:
@@ -166,7 +170,9 @@ class _Reader:
                 own = self.at(fields["model"], lambda path: own_materials(obj, path, self.files))
                 self.materials[key] = tuple(replace(material, **given) for material in own)
         transform = _transform(fields["transform"]) if "transform" in fields else Transform()
-        return Object(fields["name"].text() if "name" in fields else path.stem, obj.model, self.materials[key], transform)
+        return Object(
+            fields["name"].text() if "name" in fields else path.stem, obj.model, self.materials[key], transform
+        )
 
     def material(self, node: Node) -> dict[str, Any]:
         """The fields of a `Material` that the scene gives."""

@@ -73,7 +73,9 @@ def tiles(size: int) -> Material:
 
 def obj_text(model: Model) -> str:
     tables = (("v", model.positions), ("vt", model.uvs), ("vn", model.normals))
-    lines = [" ".join([word, *(f"{round(x, 4) + 0.0:g}" for x in row)]) for word, rows in tables for row in rows.tolist()]
+    lines = [
+        " ".join([word, *(f"{round(x, 4) + 0.0:g}" for x in row)]) for word, rows in tables for row in rows.tolist()
+    ]
     lines += ["f " + " ".join(f"{at}/{at}/{at}" for at in row) for row in (model.triangles[:, :3] + 1).tolist()]
     return "\n".join(lines) + "\n"
 

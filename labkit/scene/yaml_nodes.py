@@ -104,7 +104,9 @@ def compose(text: str | bytes, source: str) -> Node:
         marks = [mark for mark in (error.problem_mark, error.context_mark) if mark]
         problem = "a tab stands here, and YAML takes only spaces" if "'\\t'" in str(error.problem) else error.problem
         context = f" ({error.context}, from line {marks[-1].line + 1})" if error.context and len(marks) > 1 else ""
-        raise SceneError(f"{source}, line {marks[0].line + 1}, column {marks[0].column + 1}: {problem}{context}.") from None
+        raise SceneError(
+            f"{source}, line {marks[0].line + 1}, column {marks[0].column + 1}: {problem}{context}."
+        ) from None
     except yaml.YAMLError as error:
         raise SceneError(f"{source} is not UTF-8 text: {str(error).splitlines()[0]}.") from None
     except RecursionError:

@@ -183,7 +183,9 @@ def _entries(stamp: int) -> tuple[Any, Any]:
             elif not spots[a, OUTSIDE] & spots[b, OUTSIDE] & spots[c, OUTSIDE]:
                 polygons[0, 0], polygons[0, 1], polygons[0, 2] = a, b, c
                 for corner in range(2, clip(frame, vertices, spots, polygons)):
-                    add_face(frame, spots, faces, polygons[0, 0], polygons[0, corner - 1], polygons[0, corner], material)
+                    add_face(
+                        frame, spots, faces, polygons[0, 0], polygons[0, corner - 1], polygons[0, corner], material
+                    )
         return True
 
     @entry

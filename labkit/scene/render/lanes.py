@@ -65,7 +65,9 @@ def _binary(function: Any, build: Callable[..., Any], result: Lanes | None = Non
 
 def _arithmetic(name: str) -> Callable[..., Any]:
     def build(builder: Any, kind: Lanes, a: Any, b: Any) -> Any:
-        return getattr(builder, "f" + name)(a, b, flags=["contract"]) if kind == FLOATS else getattr(builder, name)(a, b)
+        return (
+            getattr(builder, "f" + name)(a, b, flags=["contract"]) if kind == FLOATS else getattr(builder, name)(a, b)
+        )
 
     return build
 
@@ -114,7 +116,9 @@ as_ints = _unary(INTS, lambda builder, value: builder.bitcast(value, INTS.vector
 as_halves = _unary(HALVES, lambda builder, value: builder.bitcast(value, HALVES.vector))
 floor = _unary(FLOATS, lambda builder, value: _call(builder, "llvm.floor.v8f32", FLOATS.vector, value))
 sqrt = _unary(FLOATS, lambda builder, value: _call(builder, "llvm.sqrt.v8f32", FLOATS.vector, value))
-any_lane = _unary(types.boolean, lambda builder, mask: builder.icmp_signed("!=", builder.bitcast(mask, _BYTE), _BYTE(0)))
+any_lane = _unary(
+    types.boolean, lambda builder, mask: builder.icmp_signed("!=", builder.bitcast(mask, _BYTE), _BYTE(0))
+)
 
 
 def _filled(kind: Lanes) -> Any:

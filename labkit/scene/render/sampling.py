@@ -16,7 +16,6 @@ from labkit.scene.render.lanes import (
     gather_two,
     ints,
     load,
-    prefetch,
     store,
     to_ints,
 )

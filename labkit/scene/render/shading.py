@@ -133,9 +133,7 @@ def face_the_eye(
 
 
 @stage
-def add_light(
-    light: Any, shininess: float, planes: Array, numbers: Array, first: int, count: int, work: Array
-) -> None:
+def add_light(light: Any, shininess: float, planes: Array, numbers: Array, first: int, count: int, work: Array) -> None:
     place = floats(light.place[0]), floats(light.place[1]), floats(light.place[2])
     colour = floats(light.colour[0]), floats(light.colour[1]), floats(light.colour[2])
     is_point = light.is_point
