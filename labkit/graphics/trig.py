@@ -13,6 +13,12 @@ ARCH_RISE = np.diff(ARCH, append=0).astype(np.int16)
 WHOLE_WAVE = np.round((Q7_ONE + 0.3) * np.sin(np.arange(256) * np.pi / 128)).astype(np.int8)
 
 
+@onchip(inline=True)
+def fold(angle: u16) -> i16:
+    """The angle within a quarter turn of zero, -16,384 to 16,384, that has the same sine."""
+    return i16(0x8000 - angle if angle - 0x4000 < 0x8000 else angle)
+
+
 @onchip(inline=True, guards=False)
 def along_arch(step: u16, fraction: u8) -> i16:
     """The height `fraction` 256ths past a step. The rise is multiplied a byte at a time, as an AVR does best."""
