@@ -14,10 +14,13 @@ MAX_PIXELS = 128_000_000  # above a 108-megapixel photograph
 PictureSource = str | Path | bytes | memoryview | np.ndarray | Image.Image
 
 
-def load_picture(source: PictureSource, within: tuple[int, int] | None = None) -> np.ndarray:
+def load_picture(
+    source: PictureSource, within: tuple[int, int] | None = None, max_side: int | None = None
+) -> np.ndarray:
     """Rows of red, green, blue and alpha bytes, from a path, a file's bytes, an array or a Pillow image.
 
     With `within`, a width and a height, the picture is scaled up or down to just fit, and keeps its shape.
+    One that is longer than `max_side` is refused before it is decoded.
     """
     name = str(source) if isinstance(source, str | Path) else "The picture"
     too_large = LabkitError(f"{name} has over {MAX_PIXELS:,} pixels. Scale it down first.")
@@ -25,6 +28,9 @@ def load_picture(source: PictureSource, within: tuple[int, int] | None = None) -
         with warnings.catch_warnings(action="ignore"), _open(source) as image:  # Pillow warns of size and odd tags
             if image.width * image.height > MAX_PIXELS:
                 raise too_large
+            if max_side and max(image.size) > max_side:
+                size = f"{image.width}x{image.height}"
+                raise LabkitError(f"{name} is {size}, and the limit is {max_side} a side. Scale it down first.")
             if within:
                 image.draft(None, (2 * max(within),) * 2)  # a JPEG then decodes at a fraction of its size
             ImageOps.exif_transpose(image, in_place=True)

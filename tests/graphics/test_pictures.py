@@ -76,6 +76,8 @@ def test_bad_input_is_refused_with_its_cause(tmp_path, monkeypatch):
     ]:  # fmt: skip
         with pytest.raises(LabkitError, match=cause):
             load_picture(source)
+    with pytest.raises(LabkitError, match="64x64, and the limit is 32"):
+        load_picture(whole[:500], max_side=32)
     monkeypatch.setattr(pictures, "MAX_PIXELS", 1000)
     with pytest.raises(LabkitError, match="over 1,000 pixels"):
         load_picture(whole[:500])
