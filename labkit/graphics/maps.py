@@ -75,12 +75,14 @@ def enclose(cells: np.ndarray, name: str = "The map") -> Map:
 
 def parse_map(text: str, name: str = "The map", legend: Mapping[str, str] = MAZE_LEGEND) -> Map:
     """A map from rows of the legend's characters, in either case. A space is floor, as is a row's missing end."""
-    lines = [line.rstrip() for line in text.removeprefix("\ufeff").replace("\xa0", " ").splitlines()]
-    drawn = [number for number, line in enumerate(lines) if line]
+    lines = text.removeprefix("\ufeff").replace("\xa0", " ").splitlines()
+    drawn = [number for number, line in enumerate(lines) if line.strip()]
     if not drawn:
         raise LabkitError(f"{name} is empty, so it has no floor.")
-    rows = lines[drawn[0] : drawn[-1] + 1]
-    indent = min(len(row) - len(row.lstrip(" ")) for row in rows if row)
+    rows = [line.rstrip() or " " * bool(line) for line in lines[drawn[0] : drawn[-1] + 1]]
+    indent = len(rows[0]) - len(rows[0].lstrip(" "))
+    if not all(row.startswith(" " * indent + WALL) for row in rows):  # only behind a whole wall is it not floor
+        indent = 0
     width = max(map(len, rows)) - indent
     _check_size(width, len(rows), name)
     meaning = {" ": FLOOR} | {symbol.swapcase(): symbol for symbol in legend} | {symbol: symbol for symbol in legend}

@@ -87,26 +87,10 @@ def wall_gap(x: u16, y: u16, dx: i16, dy: i16, column: u8, row: u8, way: u8) -> 
     return _to_cell(x, dx, column), u16(abs(dx))
 
 
-@onchip(inline=True, guards=False)
-def _byte_quotient(upper: u16, low_byte: u8, divisor: u16) -> u8:
-    """(upper * 256 + low_byte) // divisor, or 255 if that is more. Eight rounds, where `//` takes 32."""
-    if upper >= divisor:
-        return 255
-    for _ in range(u8(8)):
-        upper <<= 1
-        if low_byte & 0x80:
-            upper |= 1
-        low_byte <<= 1  # the quotient's bits move in as the dividend's move out
-        if upper >= divisor:
-            upper -= divisor
-            low_byte |= 1
-    return low_byte
-
-
 @onchip(inline=True)
 def wall_height(gap: u16, closing: u16) -> u8:
     """64 over the distance in cells, up to 255: the pixels that a wall one cell high covers."""
-    return _byte_quotient(closing >> 7, u8(closing << 1), gap)
+    return u8(min(2 * closing // gap, 255)) if gap else 255
 
 
 @onchip
@@ -122,7 +106,7 @@ def wall_offset(x: u16, y: u16, dx: i16, dy: i16, column: u8, row: u8, way: u8) 
     position, sideways, cell = (x, dx, column) if way & 1 else (y, dy, row)
     start = i32(position) - (i32(cell) << 8)
     scaled = u32(start * i32(closing) + mul_wide(gap, sideways))
-    offset = _byte_quotient(u16(scaled >> 8), u8(scaled), closing)
+    offset = u8(min(scaled // u32(closing), 255))
     return ~offset if way == SOUTH or way == WEST else offset
 
 

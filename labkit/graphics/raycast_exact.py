@@ -44,3 +44,10 @@ def crossings(walls: np.ndarray, x: int, y: int, dx: int, dy: int) -> Iterator[C
 def exact_hit(walls: np.ndarray, x: int, y: int, dx: int, dy: int) -> Crossing:
     *_, last = crossings(walls, x, y, dx, dy)
     return last
+
+
+def random_rays(walls: np.ndarray, count: int, rng: np.random.Generator) -> tuple[np.ndarray, ...]:
+    """Arrays of x, y, dx and dy: from anywhere on the floor, one unit long, in any direction."""
+    y, x = (rng.choice(np.argwhere(~walls), count) * CELL + rng.integers(0, CELL, (count, 2))).T
+    angle = rng.uniform(0, math.tau, count)
+    return x, y, np.rint(UNIT * np.cos(angle)).astype(int), np.rint(UNIT * np.sin(angle)).astype(int)

@@ -32,6 +32,10 @@ def test_an_open_border_gets_a_wall_all_round():
     assert repr(parse_map("#S\n.")) == "####\n##S#\n#..#\n####"
 
 
+def test_spaces_at_an_open_border_are_floor():
+    assert repr(parse_map(" #S\n   \n ##")) == repr(parse_map(".#S\n...\n.##"))
+
+
 def test_without_a_start_the_player_begins_inside_the_drawing():
     assert parse_map("  ###\n###.#\n#...#\n#####").start == (4, 2)
 
