@@ -12,6 +12,7 @@ from labkit.apps.inputs import Inputs
 from labkit.boards import BUTTONS, TILTS
 from labkit.virtual.board import Frame
 from labkit.virtual.events import SECOND
+from labkit.widgets import usage
 from labkit.widgets.controls import button
 from labkit.widgets.flashing import FlashPanel
 from labkit.widgets.screen import Screen
@@ -30,7 +31,10 @@ class LiveBoard(Screen):
         self._levels = dict.fromkeys([*BUTTONS, *TILTS], 0)
         self._seen_by: dict[str, int] = {}  # the frame count at which each press has surely been latched
         name = run.firmware.program.app.name if run.firmware else "An image"
-        defaults = {"alt": f"{name} on the display of the virtual {run.board.name}", "tilt": _has_tilt(run)}
+        defaults: dict[str, Any] = {"alt": f"{name} on the display of the virtual {run.board.name}"}
+        if run.firmware:
+            defaults |= usage.input_options(run.firmware.program)
+            defaults["tilt"] &= _has_tilt(run)
         super().__init__(self._frame, button("Reset", self.reset), **defaults | options)
 
     def reset(self) -> None:

@@ -83,7 +83,7 @@ function render({ model, el }) {
   const under = add(root, "div", "labkit-under");
   const pause = settings.animated && add(under, "button", "labkit-pause", "Pause");
   const caption = add(under, "div", "labkit-caption");
-  const help = add(root, "div", "labkit-help", settings.keys ? `Click the picture, then: ${settings.help}` : "");
+  const help = add(root, "div", "labkit-help", settings.keys ? `Click the picture to use the keys. ${settings.help}` : "");
   const error = add(root, "div", "labkit-error");
   error.setAttribute("role", "alert");
   const keys = settings.keys ? watchKeys(canvas, settings.keys) : () => [];

@@ -1,9 +1,10 @@
 """The keyboard and the tilt pad, as a board's controls."""
 
 import math
+from collections.abc import Container
 from typing import Any
 
-from labkit.boards import BUTTONS
+from labkit.boards import BUTTONS, CONTROLS
 
 # By place on the keyboard, as browsers name them, so that W, A, S and D lie together in every layout.
 KEYS = {
@@ -11,13 +12,21 @@ KEYS = {
     "ArrowLeft": "turn_left", "ArrowRight": "turn_right", "Space": "fire", "KeyE": "weapon", "KeyU": "user",
     "Comma": "anticlockwise", "Period": "clockwise",
 }  # fmt: skip
-HELP = "↑ W forward, ↓ S back, ← → turn, A D left and right, Space fire, E weapon, U user, comma and dot encoder"
+_LEGENDS = {
+    "forward": "↑ or W", "back": "↓ or S", "left": "A", "right": "D", "turn_left": "←", "turn_right": "→",
+    "fire": "Space", "weapon": "E", "user": "U", "encoder": "comma and dot",
+}  # fmt: skip
 PAD_MILLI_G = 700  # at the pad's edge
 TiltAxes = tuple[str, str]  # the controls that grow to the right and upwards; a leading minus turns one round
 
 
+def help_for(controls: Container[str] = CONTROLS) -> str:
+    return " · ".join(f"{keys}: {name.replace('_', ' ')}" for name, keys in _LEGENDS.items() if name in controls)
+
+
 def tilt_axes(tilt: bool | TiltAxes) -> TiltAxes | None:
-    return ("tilt_x", "tilt_y") if tilt is True else tilt or None
+    """Unless told otherwise, the pad is a board held flat, whose x axis points away from the player."""
+    return ("tilt_y", "tilt_x") if tilt is True else tilt or None
 
 
 def controls_of(request: dict[str, Any], axes: TiltAxes | None) -> dict[str, int]:

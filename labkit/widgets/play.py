@@ -8,8 +8,9 @@ import numpy as np
 from labkit.apps.app import App, Player, Program
 from labkit.apps.inputs import Inputs
 from labkit.boards import BoardLike
-from labkit.compiler import ChipFunction, Param, ir
+from labkit.compiler import ChipFunction
 from labkit.errors import LabkitError
+from labkit.widgets import usage
 from labkit.widgets.controls import button
 from labkit.widgets.screen import Screen
 
@@ -34,8 +35,8 @@ class Play(Screen):
         self._players: dict[str, Player] = {}
         if isinstance(app, App):
             self._players[repr({})] = player = self._new_player(app.program(board))
-            controls = controls or tuple(_params(player.program))
-            options.setdefault("alt", f"The {app.name} app, playing")
+            controls = controls or tuple(usage.params(player.program))
+            options = {"alt": f"The {app.name} app, playing", **usage.input_options(player.program), **options}
         super().__init__(self._frame, *controls, button("Restart", self._players.clear), **options)
 
     @property
@@ -54,23 +55,6 @@ class Play(Screen):
 
     def _frame(self, inputs: Inputs, **_: Any) -> tuple[np.ndarray, str]:
         player = self.player
-        # A redraw for a slider is no frame, but a new app has to see one before it can draw.
-        if inputs.elapsed_ms or not player.time_ms:
-            inputs.time_ms = player.time_ms + inputs.elapsed_ms
-            player.advance(inputs)
+        inputs.time_ms = player.time_ms + inputs.elapsed_ms
+        player.advance(inputs)
         return player.picture(), " ".join(player.program.app.notes)
-
-
-def _params(program: Program) -> list[Param]:
-    """The Params with a range that a program uses, each named after its variable if it has no label."""
-    found: dict[Param, None] = {}
-    pending = [program.checked(program.update, Inputs), program.checked(program.screen.present, program.screen.memory)]
-    for function in pending:
-        for node in ir.walk(*function.body):
-            if isinstance(node, ir.Call) and node.function not in pending:
-                pending.append(node.function)
-            elif isinstance(node, ir.Captured) and isinstance(param := node.value, Param):
-                if isinstance(param.value, bool) or None not in (param.low, param.high):
-                    param.label = param.label or node.name.replace("_", " ")
-                    found[param] = None
-    return list(found)

@@ -34,7 +34,7 @@ class Screen(Live):
         self.inputs = Inputs(time_ms=self.time_ms)
         self.settings |= {"animated": bool(self.wants), "tilt": bool(self.tilt)}
         if keys and "inputs" in self.wants:
-            self.settings |= {"keys": list(keyboard.KEYS), "help": keyboard.HELP if keys is True else keys}
+            self.settings |= {"keys": list(keyboard.KEYS), "help": keyboard.help_for() if keys is True else keys}
         self.refresh()
 
     def advance(self, request: dict[str, Any]) -> None:

@@ -1,0 +1,36 @@
+"""Which sliders and which controls a program uses, so that its view offers those and no others."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from labkit.apps.app import Program
+from labkit.apps.inputs import Inputs
+from labkit.boards import TILTS
+from labkit.compiler import Param, ir
+from labkit.widgets.keys import help_for
+
+
+def params(program: Program) -> list[Param]:
+    """Those with a range. One without a label is given its variable's name."""
+    found: dict[Param, None] = {}
+    for node in _nodes(program):
+        if isinstance(node, ir.Captured) and isinstance(param := node.value, Param):
+            if isinstance(param.value, bool) or None not in (param.low, param.high):
+                param.label = param.label or node.name.replace("_", " ")
+                found[param] = None
+    return list(found)
+
+
+def input_options(program: Program) -> dict[str, Any]:
+    """The `keys` and `tilt` of a Screen for this program."""
+    read = {node.name for node in _nodes(program) if isinstance(node, ir.Field) and node.base.type is Inputs.chip_type}
+    return {"keys": help_for(read), "tilt": bool(read & set(TILTS))}
+
+
+def _nodes(program: Program) -> Iterator[Any]:
+    pending = [program.checked(program.update, Inputs), program.checked(program.screen.present, program.screen.memory)]
+    for function in pending:
+        for node in ir.walk(*function.body):
+            if isinstance(node, ir.Call) and node.function not in pending:
+                pending.append(node.function)
+            yield node
