@@ -55,6 +55,8 @@ class Writer:
 
     def value(self, kind, depth):
         rng = self.rng
+        if depth == 0 and rng.random() < 0.15:
+            return f"{rng.choice(['kept', 'TABLE'])}_{kind}[{rng.choice(self.names[rng.choice([*RANGES])])} & 3]"
         if depth == 0:
             return rng.choice(self.names[kind])
         a, b = rng.sample([self.value(kind, depth - 1), self.either(kind, depth - 1)], 2)
@@ -93,6 +95,8 @@ class Writer:
                     f"        {rng.choice(['break', 'continue'])}",
                 ]
                 self.names[kind].pop()
+            elif choice < 0.45:
+                lines.append(f"kept_{kind}[{self.value('u8', 1)} & 3] = {self.value(kind, 2)}")
             else:
                 lines.append(f"r_{kind} {rng.choice(['+=', '-='])} {self.value(kind, rng.randint(1, 3))}")
                 if kind == "f32":  # so that one NaN does not hide all that follows
@@ -104,6 +108,7 @@ class Writer:
 
     def function(self, statements):
         start = [f"r_{kind} = a_{kind}" for kind in self.kinds]
+        start += [f"kept_{kind} = Array[{kind}, 4]()" for kind in self.kinds]
         for kind in self.kinds:
             self.names[kind].append(f"r_{kind}")
         body = [*start, *self.block(statements, 2), f"return {', '.join(f'r_{kind}' for kind in self.kinds)}"]
@@ -124,6 +129,9 @@ class Number:
                 value = 0 if math.isnan(value) else math.trunc(min(max(float(value), low), high))
             value = (value - low) % (high - low + 1) + low
         self.kind, self.value = kind, value
+
+    def __index__(self):
+        return self.value
 
     def __lshift__(self, count):
         count = getattr(count, "value", count)
@@ -161,7 +169,13 @@ def product(a, b, widen):
     return Number(f"{sign}{bits(a.kind) << widen}", a.value * b.value >> (0 if widen else bits(a.kind)))
 
 
+class Array:
+    def __class_getitem__(cls, key):
+        return lambda: [key[0](0)] * key[1]
+
+
 REFERENCE = {
+    "Array": Array,
     **{kind: lambda value, kind=kind: Number(kind, value) for kind in (*RANGES, "f32")},
     "min": lifted(lambda a, b: a if a < b else b),
     "max": lifted(lambda a, b: a if a > b else b),
@@ -186,11 +200,16 @@ def random_case(seed, floats, folder, statements=16, rows=60):
     """A chip function, a column of arguments for each parameter, and the column expected for each result."""
     writer = Writer(seed, floats)
     text = writer.function(statements)
-    exec(text, reference := dict(REFERENCE))
+    tables = {kind: [edge_value(writer.rng, kind) for _ in range(4)] for kind in writer.kinds}
+    reference = REFERENCE | {f"TABLE_{kind}": [Number(kind, v) for v in values] for kind, values in tables.items()}
+    exec(text, reference)
+    constants = "".join(f"TABLE_{kind} = {kind}(np.array({values}))\n" for kind, values in tables.items())
     inputs = [[edge_value(writer.rng, kind) for kind in writer.kinds] for _ in range(rows)]
     with np.errstate(all="ignore"):
         outputs = [[r.value for r in reference["program"](*map(Number, writer.kinds, row))] for row in inputs]
-    function = load(f"@onchip\n{text}", folder, f"program_{seed}")["program"]
+    function = load(
+        f"import numpy as np\nfrom math import inf, nan\n{constants}@onchip\n{text}", folder, f"program_{seed}"
+    )["program"]
     return function, [np.array(column) for column in zip(*inputs, strict=True)], list(zip(*outputs, strict=True))
 
 
