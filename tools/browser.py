@@ -71,7 +71,7 @@ def run_all(page: Page) -> None:
 def cell(page: Page, text: str) -> Locator:
     """The first code cell that holds `text`, scrolled into view."""
     found = page.locator(".jp-CodeCell", has_text=text).first
-    found.locator(".jp-OutputArea").evaluate("area => area.scrollIntoView({block: 'center'})")
+    found.locator(".jp-Cell-outputArea").evaluate("area => area.scrollIntoView({block: 'center'})")
     return found
 
 

@@ -24,7 +24,7 @@ def slider(
     if all(isinstance(number, int) for number in (value, low, high, step or 1)):
         return ipywidgets.IntSlider(value, low, high, step or 1, **looks)
     step = step or (high - low) / 100
-    return ipywidgets.FloatSlider(value, min=low, max=high, step=step, readout_format=".4~g", **looks)
+    return ipywidgets.FloatSlider(value, min=low, max=high, step=step, readout_format=".4g", **looks)
 
 
 def choice(options: Iterable[Any] | Mapping[str, Any], value: Any = None, label: str = "") -> ipywidgets.Widget:
