@@ -1,0 +1,61 @@
+"""A look inside the cube's frames: what its first two passes make, which the board never keeps whole."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from labkit.apps.app import Player
+from labkit.apps.cube import RESOLUTIONS, Cube
+from labkit.apps.inputs import Inputs
+from labkit.compiler import Array, f32, i16, onchip, u8
+from labkit.graphics.sdf_camera import RAISED
+from labkit.graphics.sdf_scene import Scene
+from labkit.graphics.sdf_tracer import Rays
+
+WIDTH, HEIGHT = 128, 64
+
+
+class FirstPass(NamedTuple):
+    """One byte for each ray."""
+
+    tones: np.ndarray
+    faces: np.ndarray  # as `face_at` numbers them
+
+
+class Inspector:
+    """Stops a cube at any time, up to 65 s, and at any resolution."""
+
+    def __init__(self, cube: Cube) -> None:
+        self.program = cube.program("uno")
+        trace_row = cube.tracer.trace_row
+
+        @onchip
+        def trace(scene: Scene, tones: Array[u8, HEIGHT, WIDTH], faces: Array[u8, HEIGHT, WIDTH]) -> None:
+            rays = Rays()
+            rays.step, rays.count = f32(i16(1) << scene.coarseness), WIDTH >> scene.coarseness
+            rays.u = (rays.step - WIDTH) * 0.5
+            for row in range(i16(HEIGHT) >> scene.coarseness):
+                rays.v = (f32(row) + 0.5) * rays.step - (HEIGHT / 2 - RAISED)
+                trace_row(scene, rays, tones[row], faces[row])
+
+        self._trace = trace
+
+    def player(self, seconds: float, resolution: str = RESOLUTIONS[0]) -> Player:
+        player, elapsed = Player(self.program), round(seconds * 1000)
+        player.state.scene.coarseness = RESOLUTIONS.index(resolution)
+        player.advance(Inputs(time_ms=elapsed, elapsed_ms=elapsed))
+        return player
+
+    def first_pass(self, seconds: float, resolution: str = RESOLUTIONS[0]) -> FirstPass:
+        scene = self.player(seconds, resolution).state.scene
+        both = np.zeros((2, HEIGHT, WIDTH), np.uint8)
+        self._trace(scene, both[0], both[1])
+        return FirstPass(*both[:, : HEIGHT >> scene.coarseness, : WIDTH >> scene.coarseness])
+
+    def letter_mask(self, seconds: float, resolution: str = RESOLUTIONS[0]) -> np.ndarray:
+        """The pixels that the second pass cuts, seen against a cube that is all white."""
+        player = self.player(seconds, resolution)
+        player.state.scene.low = player.state.scene.high = 0
+        lettered = player.picture()
+        player.state.scene.letters = False
+        return lettered != player.picture()
