@@ -2,7 +2,7 @@
 #include "bus_queue.h"
 
 #define NEXT(slot) ((uint8_t)((slot) + 1) % BUS_QUEUE_SLOTS)
-#define BARRIER() __asm__ volatile("" ::: "memory")
+#define IN_ORDER() __asm__ volatile("" ::: "memory")
 #define PATIENCE_MS 25 /* beyond a transfer's own time, for which BUS_BYTES_PER_MS is a low estimate */
 
 static Transfer slots[BUS_QUEUE_SLOTS];
@@ -16,7 +16,7 @@ void queue_reset(void) {
 
 const Transfer *queue_front(void) {
     for (; front != back; queue_pop()) {
-        BARRIER();
+        IN_ORDER();
         if (slots[front].kind != KIND_END_OF_FRAME) return &slots[front];
         lk_mark_shown();
     }
@@ -44,7 +44,7 @@ static WAITS void wait_for_progress(uint8_t slot) {
 
 void bus_wait(void) {
     while (sending) wait_for_progress(front);
-    BARRIER();
+    IN_ORDER();
 }
 
 /* One slot is always unused, so the one at `back` can be filled before there is room to add it. */
@@ -53,7 +53,7 @@ static void push(uint8_t kind) {
     uint8_t after = NEXT(back);
     if (after == front) wait_for_progress(after);
     if (failed) return;
-    BARRIER();
+    IN_ORDER();
     back = after;
     if (!sending && !failed) {
         const Transfer *first = queue_front();

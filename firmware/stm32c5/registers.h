@@ -2,9 +2,9 @@
 #ifndef REGISTERS_H
 #define REGISTERS_H
 
-#include <stdint.h>
+#include "core.h"
 
-#define AT(base, offset) (*(volatile uint32_t *)((base) + (offset)))
+#define AT(base, offset) REG32((base) + (offset))
 #define FIELD(lowest, width) (((1ul << (width)) - 1) << (lowest))
 #define PUT(field, value) (((field) & -(field)) * (value))
 
@@ -55,11 +55,18 @@
 #define GPIO_BSRR(pin) AT(PORT_OF(pin), 0x18)
 #define GPIO_AFR(pin) AT(PORT_OF(pin) + 4 * ((pin) % 32 / 8), 0x20)
 
+#define EXTI_BASE 0x44022000
+#define EXTI_RTSR1 AT(EXTI_BASE, 0x00)
+#define EXTI_FTSR1 AT(EXTI_BASE, 0x04)
+#define EXTI_RPR1 AT(EXTI_BASE, 0x0C)
+#define EXTI_FPR1 AT(EXTI_BASE, 0x10)
+#define EXTI_EXTICR(pin) AT(EXTI_BASE + 4 * ((pin) % 32 / 4), 0x60)
+#define EXTI_IMR1 AT(EXTI_BASE, 0x80)
+
 #define I2C1_BASE 0x40005400
 #define I2C_CR1 AT(I2C1_BASE, 0x00)
 #define I2C_CR1_PE FIELD(0, 1)
 #define I2C_CR1_TXIE FIELD(1, 1)
-#define I2C_CR1_NACKIE FIELD(4, 1)
 #define I2C_CR1_STOPIE FIELD(5, 1)
 #define I2C_CR1_TCIE FIELD(6, 1)
 #define I2C_CR1_TXDMAEN FIELD(14, 1)
@@ -106,8 +113,8 @@
 #define USART_CR1_TE FIELD(3, 1)
 #define USART_BRR AT(USART2_BASE, 0x0C)
 #define USART_ISR AT(USART2_BASE, 0x1C)
-#define USART_ISR_RXNE_RXFNE FIELD(5, 1)
-#define USART_ISR_TXE_TXFNF FIELD(7, 1)
+#define USART_ISR_RXNE FIELD(5, 1)
+#define USART_ISR_TXE FIELD(7, 1)
 #define USART_ICR AT(USART2_BASE, 0x20)
 #define USART_ICR_ORECF FIELD(3, 1)
 #define USART_RDR AT(USART2_BASE, 0x24)

@@ -1,0 +1,33 @@
+"""What the chip's peripherals have in common."""
+
+from typing import TYPE_CHECKING
+
+from labkit.virtual.cortex_m import Peripheral
+from labkit.virtual.machine import BoardFault
+
+if TYPE_CHECKING:
+    from labkit.virtual.stm32c5.machine import Stm32c5
+
+# Each block's enable bit in RCC.
+GATES = {
+    "LPDMA1": ("AHB1ENR", 0), "GPIOA": ("AHB2ENR", 0), "GPIOB": ("AHB2ENR", 1), "GPIOC": ("AHB2ENR", 2),
+    "USART2": ("APB1LENR", 17), "I2C1": ("APB1LENR", 21),
+}  # fmt: skip
+
+
+class Block(Peripheral):
+    machine: "Stm32c5"
+
+    def check_access(self, register: str) -> None:
+        if gate := GATES.get(self.name):
+            gates, bit = gate
+            if not self.machine.rcc.values[gates] >> bit & 1:
+                raise BoardFault(f"it used {self.name} while its clock was gated: set {self.name}EN in RCC_{gates}")
+
+    def refuse_unmodelled(self, register: str, value: int, modelled: int) -> None:
+        if others := value & ~modelled:
+            raise BoardFault(f"it set bits {others:#x} of {self.name}_{register}, which labkit does not model")
+
+
+def field(value: int, mask: int) -> int:
+    return (value & mask) // (mask & -mask)

@@ -1,0 +1,123 @@
+"""The clock tree, the flash's wait states and the instruction cache."""
+
+from labkit.virtual import events
+from labkit.virtual.machine import BoardFault
+from labkit.virtual.stm32c5.block import Block, field
+
+RESET_HZ, FASTEST_HZ, CRYSTAL_HZ = 48_000_000, 144_000_000, 24_000_000
+HZ_PER_WAIT_STATE = 34_000_000
+LINE_BYTES, CACHE_LINES = 16, 512
+# ST's figures for these were not at hand. They only need to be long enough that firmware has to wait.
+CRYSTAL_STARTS_IN, OSCILLATOR_STARTS_IN, CACHE_EMPTIES_IN = (n * events.MICROSECOND for n in (2000, 50, 5))
+
+
+class Rcc(Block):
+    REGISTERS = {
+        "CR1": (0x00, 4, 0x22), "CR2": (0x04, 4, 0), "CFGR1": (0x1C, 4, 0), "CFGR2": (0x20, 4, 0),
+        "AHB1ENR": (0x88, 4, 0xC000_0100), "AHB2ENR": (0x8C, 4, 0), "APB1LENR": (0x9C, 4, 0),
+        "APB2ENR": (0xA4, 4, 0), "CCIPR1": (0xD8, 4, 0), "CCIPR2": (0xDC, 4, 0),
+    }  # fmt: skip
+    HSISON, HSIDIV3ON, HSISRDY, HSIDIV3RDY = 1 << 0, 1 << 1, 1 << 4, 1 << 5
+    PSISON, PSISRDY, HSEON, HSERDY = 1 << 8, 1 << 12, 1 << 16, 1 << 17
+    PSIREFSRC, PSIREF, PSIFREQ = 3 << 16, 7 << 20, 3 << 28
+    SW, SWS = 3 << 0, 3 << 3
+    FLASHEN, SRAM2EN, SRAM1EN = 1 << 8, 1 << 30, 1 << 31
+    # In the order of SW: each source's name, its on and ready bits, and how long it takes to start.
+    _SOURCES = (
+        ("HSIDIV3", HSIDIV3ON, HSIDIV3RDY, OSCILLATOR_STARTS_IN), ("HSIS", HSISON, HSISRDY, OSCILLATOR_STARTS_IN),
+        ("HSE", HSEON, HSERDY, CRYSTAL_STARTS_IN), ("PSIS", PSISON, PSISRDY, OSCILLATOR_STARTS_IN),
+    )  # fmt: skip
+
+    def write_cr1(self, value: int) -> None:
+        before = self.values["CR1"]
+        self.refuse_unmodelled("CR1", value, sum(on | ready for _, on, ready, _ in self._SOURCES))
+        value |= self._SOURCES[field(self.values["CFGR1"], self.SWS)][1]  # the one in use cannot be stopped
+        if value & self.PSISON:
+            self._psi_hz()
+            if not field(self.values["CR2"], self.PSIREFSRC) and not (before & self.HSERDY and value & self.HSEON):
+                raise BoardFault("the PSI oscillator is on while its reference, the crystal, is not ready")
+        self.values["CR1"] = sum(on | before & ready for _, on, ready, _ in self._SOURCES if value & on)
+        for _, on, ready, delay in self._SOURCES:
+            if value & ~before & on:
+                self._become_ready(on, ready, delay)
+
+    def _become_ready(self, on: int, ready: int, delay: int) -> None:
+        def settle() -> None:
+            self.values["CR1"] |= ready if self.values["CR1"] & on else 0
+
+        self.machine.at(self.machine.time + delay, settle)
+
+    def write_cr2(self, value: int) -> None:
+        if self.values["CR1"] & self.PSISON and value != self.values["CR2"]:
+            raise BoardFault("it changed RCC_CR2 while the PSI oscillator was on")
+        self.values["CR2"] = value
+
+    def _psi_hz(self) -> int:
+        settings = self.values["CR2"]
+        if (field(settings, self.PSIREFSRC), field(settings, self.PSIREF)) not in ((0, 3), (2, 1)):
+            raise BoardFault("PSIREF in RCC_CR2 does not match the reference: 24 MHz for the crystal, 8 for HSI/18")
+        return (100_000_000, 144_000_000, 160_000_000, 160_000_000)[field(settings, self.PSIFREQ)]
+
+    def write_cfgr1(self, value: int) -> None:
+        source = field(value, self.SW)
+        name, _, ready, _ = self._SOURCES[source]
+        if not self.values["CR1"] & ready:
+            raise BoardFault(f"it chose {name} as the system clock before that was ready")
+        hz = self._psi_hz() if name == "PSIS" else (RESET_HZ, FASTEST_HZ, CRYSTAL_HZ)[source]
+        if hz > FASTEST_HZ:
+            raise BoardFault(f"it set the system clock to {hz // 10**6} MHz, and the chip is rated for 144")
+        self.values["CFGR1"] = value & ~self.SWS | source << 3
+        self.machine.set_clock(hz)
+        self.machine.flash_interface.apply()
+
+    def write_cfgr2(self, value: int) -> None:
+        self.refuse_unmodelled("CFGR2", value, 0)
+
+    def write_ccipr1(self, value: int) -> None:
+        self.refuse_unmodelled("CCIPR1", value, 0)
+
+    def write_ccipr2(self, value: int) -> None:
+        self.refuse_unmodelled("CCIPR2", value, 0)
+
+    def write_ahb1enr(self, value: int) -> None:
+        if ~value & (self.FLASHEN | self.SRAM1EN | self.SRAM2EN):
+            raise BoardFault("it gated the flash or the RAM in RCC_AHB1ENR, whose other bits must be kept")
+        self.values["AHB1ENR"] = value
+
+
+class FlashInterface(Block):
+    REGISTERS = {"ACR": (0x00, 4, 0x27)}
+    LATENCY = 15 << 0
+
+    def write_acr(self, value: int) -> None:
+        self.values["ACR"] = value
+        self.apply()
+
+    def apply(self) -> None:
+        """After a change of the clock, the wait states or the cache."""
+        machine, waits = self.machine, field(self.values["ACR"], self.LATENCY)
+        if waits < (needed := int((machine.hz - 1) // HZ_PER_WAIT_STATE)):
+            raise BoardFault(f"the flash needs {needed} wait states at {machine.hz / 1e6:.0f} MHz, and has {waits}")
+        control = machine.cache.values["CR"]
+        if control & InstructionCache.EN:
+            machine.set_flash_timing(waits, LINE_BYTES, CACHE_LINES, 2 if control & InstructionCache.WAYSEL else 1)
+        else:
+            machine.set_flash_timing(waits, LINE_BYTES)
+
+
+class InstructionCache(Block):
+    REGISTERS = {"CR": (0x00, 4, 4), "SR": (0x04, 4, 1)}
+    EN, CACHEINV, WAYSEL = 1 << 0, 1 << 1, 1 << 2
+    BUSYF, BSYENDF = 1 << 0, 1 << 1
+
+    def reset_registers(self) -> None:
+        super().reset_registers()
+        self.machine.at(CACHE_EMPTIES_IN, lambda: self.values.update(SR=self.BSYENDF))
+
+    def write_cr(self, value: int) -> None:
+        self.refuse_unmodelled("CR", value, self.EN | self.CACHEINV | self.WAYSEL)
+        self.values["CR"] = value & ~self.CACHEINV
+        self.machine.flash_interface.apply()
+
+    def write_sr(self, value: int) -> None:
+        """Read-only."""
