@@ -3,7 +3,7 @@ import pytest
 
 import labkit as lk
 from labkit import i16, mul_high, onchip, u16
-from labkit.graphics.trig import cos_q7, cos_q15, sin_q7, sin_q15
+from labkit.graphics.trig import cos_q7, cos_q15, fold, sin_q7, sin_q15
 
 KINDS = pytest.mark.parametrize(
     ("sine", "cosine", "turn", "one"), [(sin_q15, cos_q15, 65536, 32767), (sin_q7, cos_q7, 256, 127)], ids=["q15", "q7"]
@@ -55,3 +55,9 @@ def test_a_distant_point_turned_with_high_multiplies_stays_in_place():
     for x, y in ((64, 0), (-65, 64), (10_000, -9000)):
         exact = ((x + 1j * y) * np.exp(1j * angles * np.pi / 32768)).real
         assert abs(turned_x.checked(x, y, angles) - exact).max() < 3
+
+
+def test_a_folded_angle_is_within_a_quarter_turn_and_has_the_same_sine():
+    angles = np.arange(65536)
+    assert abs(fold(angles)).max() == 16384
+    assert np.array_equal(sin_q15(fold(angles).astype(np.uint16)), sin_q15(angles))

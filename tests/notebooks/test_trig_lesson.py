@@ -1,0 +1,91 @@
+"""The figures in lesson 01's prose, worked out with the lesson's own functions."""
+
+import ast
+import importlib.util
+
+import nbformat
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+import labkit as lk
+from labkit import paths
+from labkit.graphics.trig import sin_q15
+from labkit.widgets.trig import MEASURED_ANGLES, largest_error, unbeaten
+
+
+@pytest.fixture(scope="module")
+def lesson(tmp_path_factory):
+    """The notebook's definitions up to the frontier, without its pictures."""
+    cells = nbformat.read(paths.NOTEBOOKS / "01-taylor-trig.ipynb", 4).cells
+    code = "\n".join(cell.source for cell in cells if cell.cell_type == "code").partition("frontier = ")[0]
+    kept = [ast.unparse(node) for node in ast.parse(code).body if not isinstance(node, ast.Expr | ast.Try)]
+    (file := tmp_path_factory.mktemp("lesson") / "trig_lesson.py").write_text("\n".join(kept), encoding="utf-8")
+    spec = importlib.util.spec_from_file_location(file.stem, file)
+    module = importlib.util.module_from_spec(spec)
+    spec.loader.exec_module(module)
+    return module
+
+
+def test_the_case_study_has_the_faults_of_the_original(lesson):
+    assert lesson.game_sin(np.array([245, -246, 256, -256])).tolist() == [544, -403, 512, -434]
+    assert round(abs(lesson.game_sin(lesson.x) - lesson.true).max()) == 108
+    assert lesson.game_cos(np.array([0, -256, 512])).tolist() == [512, 0, -434]
+
+
+def test_the_four_causes_add_up_to_the_error_and_rank_as_the_lesson_says(lesson):
+    np.testing.assert_allclose(sum(lesson.causes.values()), lesson.game_sin(lesson.x) - lesson.true, atol=1e-9)
+    ranked = sorted(lesson.causes, key=lambda cause: -abs(lesson.causes[cause]).max())
+    assert ranked == ["flooring of negatives", "early shift", "cut-off series", "rounded π"]
+
+
+def test_one_more_bit_helps_and_two_overflow(lesson):
+    ten, nine, eight = (abs(lesson.later_sin(lesson.x, shift) - lesson.true).max() for shift in (10, 9, 8))
+    assert nine < ten < eight
+
+
+def test_the_remainder_bound_holds_and_counts_the_terms(lesson):
+    theta = np.linspace(0, np.pi, 200)
+    for terms in range(1, 9):
+        assert (abs(lesson.taylor(theta, terms) - np.sin(theta)) <= lesson.remainder_bound(theta, terms) + 1e-15).all()
+    for angle, needed in ((np.pi / 2, 5), (np.pi, 7)):
+        errors = [abs(lesson.taylor(angle, terms) - np.sin(angle)) * 32767 for terms in (needed - 1, needed)]
+        assert errors[0] > 1 > errors[1]
+    assert round(lesson.taylor(np.pi, 4), 3) == -0.075
+
+
+def test_q15_breaks_the_series_and_eight_bits_place_the_star_within_a_pixel(lesson):
+    q14, q15 = (largest_error(lambda angles, bits=bits: lesson.fixed_point_sine(angles, 5, bits)) for bits in (14, 15))
+    assert q14 < 10 < 30_000 < q15
+    for lesson.BITS.value in range(8, 15):
+        assert largest_error(lesson.coarse_sine) / 32767 * 21 < 1
+
+
+@pytest.mark.parametrize("terms", [2, 3, 4])
+def test_a_minimax_error_has_one_more_equal_ripple_than_it_has_terms(lesson, terms):
+    z = np.linspace(0, 1, 1001)
+    error = z * np.polynomial.polynomial.polyval(z * z, lesson.MINIMAX[terms]) - np.sin(z * np.pi / 2)
+    signs = np.sign(error[abs(error) > 0.97 * abs(error).max()])
+    assert np.count_nonzero(np.diff(signs)) == terms
+
+
+def test_sixty_four_interpolated_entries_beat_a_thousand_plain_ones(lesson):
+    def error(entries, interpolate):
+        return largest_error(lambda angles: lesson.table_sine(angles, entries, interpolate))
+
+    assert error(64, True) < 50 < min(error(32, True), error(1024, False))
+    assert error(32, True) / error(64, True) == pytest.approx(4, rel=0.05)
+    assert error(32, False) / error(64, False) == pytest.approx(2, rel=0.05)
+
+
+def test_float_costs_over_forty_times_the_cycles_of_the_table(lesson):
+    slow, quick = (lk.measure(sine, MEASURED_ANGLES, board="uno") for sine in (lesson.float_sine, sin_q15))
+    assert np.array_equal(slow.results, lesson.float_sine(MEASURED_ANGLES))
+    assert slow.cycles.mean() > 40 * quick.cycles.mean()
+
+
+@given(st.lists(st.tuples(st.integers(0, 9), st.integers(0, 9))))
+def test_the_frontier_is_the_points_that_no_other_matches_in_both(points):
+    best = {p for p in points if not any(q != p and q[0] <= p[0] and q[1] <= p[1] for q in points)}
+    assert unbeaten(points) == sorted(best)
