@@ -23,7 +23,7 @@ SIGNATURES = {
     "1e950f": "atmega328p", "1e9514": "atmega328", "1e9516": "atmega328pb", "1e9406": "atmega168",
     "1e940b": "atmega168p", "1e9307": "atmega8", "1e9515": "atmega324a", "1e9801": "atmega2560",
 }  # fmt: skip
-GET_SYNC, LEAVE, LOAD_ADDRESS, WRITE_PAGE, READ_PAGE, READ_SIGNATURE = b"\x30", b"\x51", b"\x55", b"\x64", b"\x74", b"u"
+GET_SYNC, LEAVE, LOAD_ADDRESS, WRITE_PAGE, READ_PAGE, READ_SIGNATURE = b"\x30", b"\x51", b"\x55", b"\x64", b"\x74", b"\x75"
 END, IN_SYNC, OK = b"\x20", b"\x14", b"\x10"
 _FLASH_PAGE = PAGE_BYTES.to_bytes(2, "big") + b"F"
 # A loader blinks for up to 0.4 s, holds only two bytes meanwhile, and then waits about a second.
@@ -40,8 +40,9 @@ def detect(board: Board) -> list[Candidate]:
 
 def write(image: Image, board: Board, candidate: Candidate) -> bool:
     contents = pages(image, board)
-    if candidate.usb_id in ports.UNO_R4_IDS:
-        raise FlashError(f"{candidate} has an ARM chip, not the {board.chip}. Use an Uno R3 or a Nano.")
+    for other in ports.usb_ports():
+        if other.usb_id in ports.UNO_R4_IDS and other.location == candidate.location:
+            raise FlashError(f"{other} has an ARM chip, not the {board.chip}. Use an Uno R3 or a Nano.")
     if candidate.usb_id not in ports.UNO_IDS:
         _check_fits_nano(image, f"{candidate} may be a Nano")
     with ports.open_port(candidate.location, BAUD_RATES[0], SYNC_SECONDS) as port:

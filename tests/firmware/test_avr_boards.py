@@ -1,0 +1,195 @@
+"""Our AVR firmware on its virtual boards: controls, a missing display, and start-up steps left out."""
+
+import functools
+import itertools
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+import labkit as lk
+from labkit import Inputs, Record, Strip, boards, i16, onchip
+from labkit.compiler.values import view
+from labkit.graphics.draw import fill_rect
+from labkit.toolchain import families
+from labkit.toolchain.build import build
+from labkit.virtual import events
+from labkit.virtual.board import VirtualBoard
+from labkit.virtual.events import MILLISECOND
+from labkit.virtual.machine import BoardFault
+from labkit.workflow.run import Run
+
+both = pytest.mark.parametrize("name", ["uno", "atmega324a"])
+
+
+class Slider(Record):
+    x: i16
+
+
+@onchip
+def slide(slider: Slider, inputs: Inputs) -> None:
+    slider.x = (slider.x + 1) & 63
+
+
+@onchip
+def draw(slider: Slider, strip: Strip) -> None:
+    fill_rect(strip, slider.x, 3, 9, 20, 0xFFFF)
+
+
+@functools.cache
+def firmware(name, **settings):
+    return lk.export(lk.App(Slider, slide, draw), name, **settings)
+
+
+def latched(virtual, ms):
+    layout = Inputs.chip_type.dtype
+    frames = virtual.frames(virtual.machine.time + ms * MILLISECOND)
+    return [view(Inputs.chip_type, np.frombuffer(f.inputs.ljust(layout.itemsize, b"\0"), layout)[0, ...]) for f in frames]
+
+
+def pressed(virtual):
+    inputs = latched(virtual, 30)[-1]
+    return [button for button in boards.BUTTONS if getattr(inputs, button)]
+
+
+def started(built):
+    virtual = VirtualBoard(built.board, built.image)
+    assert latched(virtual, 300)
+    return virtual
+
+
+@both
+def test_each_button_arrives_by_its_pin_and_by_the_serial_port(name):
+    virtual = started(firmware(name))
+    for button, move in itertools.product(boards.BUTTONS, (virtual.control, virtual.send_key)):
+        move(button, 1)
+        assert pressed(virtual) == [button]
+        move(button, 0)
+    virtual.machine.send_serial(b"text from a serial monitor\r\n")
+    latched(virtual, 40)
+    assert pressed(virtual) == []
+
+
+def test_a_key_needs_no_pin_and_adds_to_the_wired_buttons_at_any_clock():
+    virtual = started(firmware("uno", pin_fire="none", cpu_hz=20_000_000))
+    virtual.control("back", 1)
+    virtual.machine.send_serial(b"\xc0\xe2", baud=9600)
+    assert pressed(virtual) == ["back", "fire"]
+    assert sum(inputs.elapsed_ms for inputs in latched(virtual, 500)) == pytest.approx(500, abs=10)
+
+
+@both
+def test_the_encoder_loses_no_transition_either_way(name):
+    virtual = started(firmware(name))
+    for transitions in (37, -50):
+        virtual.control("encoder", transitions)
+        assert sum(inputs.encoder for inputs in latched(virtual, 60)) == transitions
+
+
+@pytest.mark.parametrize(("built_for", "wired_at"), [(0x3C, 0x3D), (0x3D, 0x3C)])
+def test_the_display_is_found_at_either_address(built_for, wired_at):
+    run = Run(firmware("uno", i2c_address=built_for), boards.board("uno", i2c_address=wired_at))
+    assert run.advance(0.25).figures.matches_model
+
+
+def test_the_led_blinks_until_a_display_answers():
+    virtual, logs = VirtualBoard(firmware("uno").board, firmware("uno").image), []
+    virtual.listeners.append(logs.append)
+    virtual.plug_display(False)
+    assert not latched(virtual, 1200)
+    log = np.concatenate(logs)
+    led = log[(log["kind"] == events.PIN) & (log["a"] == boards.pin_number("PB5"))]
+    assert led["b"].tolist() == [0, 1, 0, 1, 0, 1]
+    assert np.diff(led["time"][1:]) / MILLISECOND == pytest.approx([275] * 4, abs=5)
+    virtual.plug_display(True)
+    assert latched(virtual, 500)
+
+
+def test_a_display_that_is_pulled_out_and_put_back_shows_the_right_frames_again():
+    run = Run(firmware("uno")).advance(0.25)
+    run.virtual.plug_display(False)
+    assert [frame.shown for frame in run.frames(0.4)] == [False]
+    assert not run.picture().any()
+    run.virtual.plug_display(True)
+    frames = list(run.frames(0.6))
+    assert len(frames) > 5 and all(frame.shown for frame in frames)
+    assert np.array_equal(frames[-1].glass, run.model.picture())
+
+
+def test_on_spi_the_firmware_runs_on_without_its_display():
+    virtual = started(firmware("atmega324a"))
+    virtual.plug_display(False)
+    assert {frame.shown for frame in virtual.frames(virtual.machine.time + 50 * MILLISECOND)} == {False}
+
+
+def test_a_data_line_held_low_hangs_nothing():
+    virtual = started(firmware("uno"))
+    virtual.machine.drive_pin(boards.pin_number("PC4"), events.LOW)
+    assert not list(virtual.frames(virtual.machine.time + 500 * MILLISECOND))[-1].shown
+    virtual.machine.drive_pin(boards.pin_number("PC4"), events.FLOATING)
+    assert list(virtual.frames(virtual.machine.time + 700 * MILLISECOND))[-1].shown
+
+
+def complaint(built):
+    """What is wrong with this firmware, if anything."""
+    run = Run(built)
+    try:
+        run.advance(0.3, finish=False)
+        if not run.figures.matches_model:
+            return "wrong picture" if run.frame_count else "no frames"
+        run.virtual.control("encoder", 4)
+        run.virtual.machine.send_serial(b"\xc1", baud=9600)
+        frames = latched(run.virtual, 100)
+    except BoardFault as fault:
+        return str(fault)
+    if sum(inputs.encoder for inputs in frames) != 4 or pressed(run.virtual) != ["forward"]:
+        return "wrong controls"
+    return None if abs(sum(inputs.elapsed_ms for inputs in frames) - 100) < 10 else "wrong time"
+
+
+@pytest.mark.parametrize(
+    ("name", "file", "step", "noticed"),
+    [
+        ("uno", "board.c", "EACH_BUTTON(PULL_UP)", "wrong controls"),
+        ("uno", "board.c", "WATCH(PIN_ENCODER_B);", "wrong controls"),
+        ("uno", "board.c", "keys_begin();", "wrong controls"),
+        ("uno", "board.c", "UCSR0A = 1 << U2X0;", "wrong controls"),
+        ("uno", "board.c", "TCCR0A = 1 << WGM01;", "wrong time"),
+        ("uno", "board.c", "TCCR0B = 1 << CS01 | 1 << CS00;", "no frames"),
+        ("uno", "board.c", "OCR0A = TICK_CYCLES / 64 - 1;", "it lights only"),
+        ("uno", "board.c", "TIMSK0 = 1 << OCIE0A;", "no frames"),
+        ("uno", "startup.S", "clr r1", ""),
+        ("uno", "startup.S", "st X+, r0", ""),
+        ("uno", "i2c.c", "TWBR = TWI_BIT_RATE;", "rated for 400,000"),
+        ("uno", "i2c.c", "wait_ms(POWER_UP_MS);", "still in its own reset"),
+        ("uno", "oled.c", "0x8D, 0x14 /* charge pump on */,", "charge pump is off"),
+        ("uno", "oled.c", "SEGMENT_REMAP,", "wrong picture"),
+        ("uno", "oled.c", "COM_SCAN_DOWN,", "wrong picture"),
+        ("uno", "oled.c", "bus_data(black, sizeof black)", "wrong picture"),
+        ("uno", "oled.c", "bus_commands(&on, 1);", "never switched on"),
+        ("uno", "oled.c", "wait_ms(LIGHT_UP_MS);", "it lights only 100 ms after"),
+        ("atmega324a", "spi.c", "MAKE_OUTPUT(PIN_CS);", "SS high"),
+        ("atmega324a", "spi.c", "MAKE_OUTPUT(PIN_DC);", "dc pin (PB1) floats"),
+        ("atmega324a", "spi.c", "MAKE_OUTPUT(PIN_MOSI);", "MOSI and SCK as outputs"),
+        ("atmega324a", "spi.c", "MAKE_OUTPUT(PIN_SCK);", "MOSI and SCK as outputs"),
+        ("atmega324a", "spi.c", "1 << SPE |", "not an enabled master"),
+        ("atmega324a", "spi.c", "SPSR = SPI_DOUBLE << SPI2X;", "still going out"),
+        ("atmega324a", "spi.c", "MAKE_OUTPUT(PIN_RESET);", "RES#"),
+        ("atmega324a", "spi.c", "wait_ms(1);", "RES#"),
+        ("atmega324a", "spi.c", "SET_HIGH(PIN_RESET);", "RES#"),
+        ("atmega324a", "spi.c", "SET_LOW(PIN_CS);", "never switched on"),
+        ("atmega324a", "spi.c", "nop", "still going out"),
+    ],
+)
+def test_a_step_that_is_left_out_is_noticed(name, file, step, noticed):
+    whole = firmware(name)
+    assert step in whole.files[file]
+    files = whole.files | {file: whole.files[file].replace(step, "", 1)}
+    found = complaint(replace(whole, elf=build(files, families.recipe(whole.board))))
+    assert found and noticed in found
+
+
+@both
+@pytest.mark.parametrize("panel", ["ssd1306", "sh1106"])
+def test_the_whole_firmware_draws_no_complaint(name, panel):
+    assert complaint(firmware(name, panel=panel)) is None
