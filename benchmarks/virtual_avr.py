@@ -57,7 +57,9 @@ def main():
     with tempfile.TemporaryDirectory() as folder:
         Path(folder, "edit.py").write_text(FIRST_FRAME)
         empty_caches = os.environ | {"LABKIT_CACHE": folder, "NUMBA_CACHE_DIR": folder}
-        done = subprocess.run([sys.executable, "edit.py"], cwd=folder, env=empty_caches, check=True, capture_output=True)
+        done = subprocess.run(
+            [sys.executable, "edit.py"], cwd=folder, env=empty_caches, check=True, capture_output=True
+        )
     first, warm = map(float, done.stdout.split())
     print(f"\nEdited function to first frame: {first:.1f} s with empty caches, {warm:.2f} s after the next edit")
 

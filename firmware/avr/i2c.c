@@ -8,7 +8,6 @@
 #define START_SENT 0x08
 #define ADDRESS_ACKNOWLEDGED 0x18
 #define DATA_ACKNOWLEDGED 0x28
-#define POWER_UP_MS 20 /* a module's own reset circuit */
 
 static uint8_t address;
 static bool failed;
@@ -51,10 +50,10 @@ static bool answers(uint8_t candidate) {
     return !failed;
 }
 
+/* A module that is still in its own power-on reset does not answer, and the main loop asks again. */
 bool bus_begin(void) {
     TWBR = TWI_BIT_RATE;
     TWSR = TWI_PRESCALER;
-    wait_ms(POWER_UP_MS);
     return answers(I2C_ADDRESS) || answers(I2C_ADDRESS ^ 1);
 }
 

@@ -23,7 +23,14 @@ SIGNATURES = {
     "1e950f": "atmega328p", "1e9514": "atmega328", "1e9516": "atmega328pb", "1e9406": "atmega168",
     "1e940b": "atmega168p", "1e9307": "atmega8", "1e9515": "atmega324a", "1e9801": "atmega2560",
 }  # fmt: skip
-GET_SYNC, LEAVE, LOAD_ADDRESS, WRITE_PAGE, READ_PAGE, READ_SIGNATURE = b"\x30", b"\x51", b"\x55", b"\x64", b"\x74", b"\x75"
+GET_SYNC, LEAVE, LOAD_ADDRESS, WRITE_PAGE, READ_PAGE, READ_SIGNATURE = (
+    b"\x30",
+    b"\x51",
+    b"\x55",
+    b"\x64",
+    b"\x74",
+    b"\x75",
+)
 END, IN_SYNC, OK = b"\x20", b"\x14", b"\x10"
 _FLASH_PAGE = PAGE_BYTES.to_bytes(2, "big") + b"F"
 # A loader blinks for up to 0.4 s, holds only two bytes meanwhile, and then waits about a second.

@@ -41,10 +41,13 @@ def firmware(name, **settings):
     return lk.export(lk.App(Slider, slide, draw), name, **settings)
 
 
-def latched(virtual, ms):
+def inputs_of(frame):
     layout = Inputs.chip_type.dtype
-    frames = virtual.frames(virtual.machine.time + ms * MILLISECOND)
-    return [view(Inputs.chip_type, np.frombuffer(f.inputs.ljust(layout.itemsize, b"\0"), layout)[0, ...]) for f in frames]
+    return view(Inputs.chip_type, np.frombuffer(frame.inputs.ljust(layout.itemsize, b"\0"), layout)[0, ...])
+
+
+def latched(virtual, ms):
+    return list(map(inputs_of, virtual.frames(virtual.machine.time + ms * MILLISECOND)))
 
 
 def pressed(virtual):
@@ -96,11 +99,11 @@ def test_the_led_blinks_until_a_display_answers():
     virtual, logs = VirtualBoard(firmware("uno").board, firmware("uno").image), []
     virtual.listeners.append(logs.append)
     virtual.plug_display(False)
-    assert not latched(virtual, 1200)
+    assert not latched(virtual, 1100)
     log = np.concatenate(logs)
     led = log[(log["kind"] == events.PIN) & (log["a"] == boards.pin_number("PB5"))]
     assert led["b"].tolist() == [0, 1, 0, 1, 0, 1]
-    assert np.diff(led["time"][1:]) / MILLISECOND == pytest.approx([275] * 4, abs=5)
+    assert np.diff(led["time"][1:]) / MILLISECOND == pytest.approx([252] * 4, abs=5)
     virtual.plug_display(True)
     assert latched(virtual, 500)
 
@@ -139,12 +142,14 @@ def complaint(built):
             return "wrong picture" if run.frame_count else "no frames"
         run.virtual.control("encoder", 4)
         run.virtual.machine.send_serial(b"\xc1", baud=9600)
-        frames = latched(run.virtual, 100)
+        ended = list(run.frames(0.15))
     except BoardFault as fault:
         return str(fault)
+    frames = list(map(inputs_of, ended))
     if sum(inputs.encoder for inputs in frames) != 4 or pressed(run.virtual) != ["forward"]:
         return "wrong controls"
-    return None if abs(sum(inputs.elapsed_ms for inputs in frames) - 100) < 10 else "wrong time"
+    counted = frames[-1].time_ms - frames[0].time_ms
+    return None if abs(counted - (ended[-1].time - ended[0].time) / MILLISECOND) < 1.5 else "wrong time"
 
 
 @pytest.mark.parametrize(
@@ -161,7 +166,6 @@ def complaint(built):
         ("uno", "startup.S", "clr r1", ""),
         ("uno", "startup.S", "st X+, r0", ""),
         ("uno", "i2c.c", "TWBR = TWI_BIT_RATE;", "rated for 400,000"),
-        ("uno", "i2c.c", "wait_ms(POWER_UP_MS);", "still in its own reset"),
         ("uno", "oled.c", "0x8D, 0x14 /* charge pump on */,", "charge pump is off"),
         ("uno", "oled.c", "SEGMENT_REMAP,", "wrong picture"),
         ("uno", "oled.c", "COM_SCAN_DOWN,", "wrong picture"),

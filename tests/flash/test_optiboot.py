@@ -31,7 +31,9 @@ def test_deploy_finds_the_uno_writes_it_through_real_optiboot_and_the_app_starts
         plug_in(uno.port, *UNO_ID)
         flashed = lk.deploy(firmware, to="usb")
     assert uno.holds(firmware.image) and uno.holds(outside.optiboot())
-    assert repr(flashed) == f"Wrote {firmware.image.flash_bytes:,} bytes to Arduino Uno at {uno.port} and read them back."
+    assert (
+        repr(flashed) == f"Wrote {firmware.image.flash_bytes:,} bytes to Arduino Uno at {uno.port} and read them back."
+    )
     assert {"Writing", "Reading back"} <= {step for step, fraction in steps if fraction and fraction > 0.9}
     uno.machine.run(uno.machine.time + 300 * events.MILLISECOND)
     assert events.I2C_START in uno.machine.take_events()["kind"]

@@ -30,7 +30,9 @@ _scratch = tempfile.TemporaryDirectory()
 def gcc(*arguments, source="", board="uno"):
     with tempfile.TemporaryDirectory() as folder:
         command = [tools.program("avr-gcc"), f"-mmcu={boards.board(board).chip}", "-DF_CPU=16000000UL", "-Os"]
-        done = subprocess.run([*command, *arguments, "-o", "elf"], input=source, cwd=folder, text=True, capture_output=True)
+        done = subprocess.run(
+            [*command, *arguments, "-o", "elf"], input=source, cwd=folder, text=True, capture_output=True
+        )
         assert not done.returncode, done.stderr[:2000]
         return from_elf(Path(folder, "elf").read_bytes())
 

@@ -42,9 +42,7 @@ def random_program(seed):
     """After each step it keeps SREG, so that no wrong flag is lost."""
     rng = random.Random(seed)
     start = [f"ldi r16, {rng.randrange(256)}\nmov r{number}, r16" for number in range(32)]
-    steps = [
-        f"{random_step(rng)}\nin r26, 0x3F\nsts {0x400 + number}, r26" for number in range(1000)
-    ]
+    steps = [f"{random_step(rng)}\nin r26, 0x3F\nsts {0x400 + number}, r26" for number in range(1000)]
     return "\n".join([*start, *steps, ".global finish\nfinish: rjmp finish\nleaf: ret\n"])
 
 

@@ -7,7 +7,13 @@ from tests.virtual.avr.outside import Chip
 
 def test_outputs_are_logged_and_a_write_to_pin_toggles_only_its_bit():
     chip = Chip("PORTB = 1; DDRB = 3; PINB |= 2; PINB = 1; DDRB = 1;").finish()
-    assert chip.events(events.PIN)[["a", "b"]].tolist() == [(32, HIGH), (33, LOW), (33, HIGH), (32, LOW), (33, FLOATING)]
+    assert chip.events(events.PIN)[["a", "b"]].tolist() == [
+        (32, HIGH),
+        (33, LOW),
+        (33, HIGH),
+        (32, LOW),
+        (33, FLOATING),
+    ]
 
 
 def test_an_input_follows_its_pull_up_unless_pud_or_didr_says_otherwise():

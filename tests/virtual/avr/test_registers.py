@@ -37,7 +37,9 @@ class Atdf:
     @staticmethod
     def name(element, module=None):
         name = element.get("name").upper()
-        return name.removesuffix("0") if module is not None and module.get("name") == "SPI" else SPELLINGS.get(name, name)
+        return (
+            name.removesuffix("0") if module is not None and module.get("name") == "SPI" else SPELLINGS.get(name, name)
+        )
 
     def pad(self, function):
         """Of a pin's function as the model names it, such as OC1A."""
@@ -87,12 +89,18 @@ def test_the_model_has_every_register_of_the_chip_and_no_other(name):
 @both
 def test_the_firmwares_registers_bits_and_vectors_are_the_vendors(chip):
     atdf, text = Atdf(chip), (paths.FIRMWARE / "avr/registers.h").read_text()
-    text = re.sub(r"#ifdef CHIP_ATMEGA324A(.*?)#else(.*?)#endif", r"\1" if chip == "atmega324a" else r"\2", text, flags=re.S)
+    text = re.sub(
+        r"#ifdef CHIP_ATMEGA324A(.*?)#else(.*?)#endif", r"\1" if chip == "atmega324a" else r"\2", text, flags=re.S
+    )
     for name, address in re.findall(r"#define (\w+) REGISTER\((0x\w+)\)", text):
-        halves = {f"{whole}{half}": at + place for whole, at in atdf.addresses.items() for place, half in enumerate("LH")}
+        halves = {
+            f"{whole}{half}": at + place for whole, at in atdf.addresses.items() for place, half in enumerate("LH")
+        }
         assert int(address, 16) == (halves | atdf.addresses)[name], name
     for name, bit in re.findall(r"(\w+) = (\d)\b", text):
-        field = atdf.masks.get(name) or [b for b in (1 << n for n in range(8)) if b & atdf.masks[name[:-1]]][int(name[-1])]
+        field = (
+            atdf.masks.get(name) or [b for b in (1 << n for n in range(8)) if b & atdf.masks[name[:-1]]][int(name[-1])]
+        )
         assert 1 << int(bit) == field, name
     vectors = re.findall(r"#define (\w+)_vect __vector_(\d+)", text)
     assert vectors and all(atdf.vectors[int(number)] == name for name, number in vectors)

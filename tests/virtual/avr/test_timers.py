@@ -42,7 +42,8 @@ def test_each_mode_has_the_datasheets_period_and_duty(number, mode, period):
 
 
 @pytest.mark.parametrize(
-    ("number", "dividers"), [(0, [1, 8, 64, 256, 1024]), (1, [1, 8, 64, 256, 1024]), (2, [1, 8, 32, 64, 128, 256, 1024])]
+    ("number", "dividers"),
+    [(0, [1, 8, 64, 256, 1024]), (1, [1, 8, 64, 256, 1024]), (2, [1, 8, 32, 64, 128, 256, 1024])],
 )
 def test_each_prescaler_divides_the_clock(number, dividers):
     steps = [f"TCNT{number} = 0; TCCR{number}B = {clock}; WAIT({100 * divider}); TCCR{number}B = 0; report(TCNT{number});"
