@@ -12,6 +12,7 @@ from intelhex import IntelHex, IntelHexError
 
 from labkit.boards import Board
 from labkit.errors import LabkitError
+from labkit.toolchain import uf2
 
 MAX_FILE_BYTES = 32 << 20
 _AVR_DATA, _AVR_EEPROM = 0x800000, 0x810000  # where AVR linkers put the address spaces beside flash
@@ -29,6 +30,7 @@ class Image:
     symbols: dict[str, Symbol] = field(default_factory=dict)
     ram: range = range(0)  # what variables take, where that is known
     machine: str = ""  # as ELF names it
+    family: str = ""  # of chips, where a UF2 file names it
 
     @property
     def flash_bytes(self) -> int:
@@ -50,10 +52,19 @@ class Image:
             flat[address - start : address - start + len(data)] = data
         return bytes(flat)
 
+    def check_family(self, board: Board) -> None:
+        """Refuse an image that says it is for other chips."""
+        if self.family not in ("", board.family):
+            raise LabkitError(
+                f"This UF2 image is for {self.family} chips, and {board.name} is of the {board.family} family."
+            )
+
     def encode(self, suffix: str, board: Board) -> bytes:
         """The contents of a file of this kind."""
         if suffix == ".bin":
             return self.flat()
+        if suffix == ".uf2":
+            return uf2.encode(self.flat(), self.start, board.family)
         records, text = IntelHex(), io.StringIO()
         records.frombytes(self.flat(), self.start)
         records.write_hex_file(text)
@@ -95,7 +106,12 @@ def from_hex(data: bytes) -> Image:
     return Image([(start, records.gets(start, end - start)) for start, end in records.segments()])
 
 
-READERS = {".elf": from_elf, ".hex": from_hex}
+def from_uf2(data: bytes) -> Image:
+    segments, family = uf2.decode(data)
+    return Image(segments, family=family)
+
+
+READERS = {".elf": from_elf, ".hex": from_hex, ".uf2": from_uf2}
 
 
 def load_image(path: Path) -> Image:

@@ -36,7 +36,8 @@ def _misses(core: Core, line: int) -> int:
 
 @jit.part
 def _catch_up(core: Core) -> None:
-    if core.cycles >= core.tick_due:
+    """Bring the chip's compiled peripherals, if it has any, up to now."""
+    if core.tick:
         native.call(core.tick, core.tick_argument, 0, 0)
         core.loop_start = -1
     if core.log_used > state.LOG_SIZE - state.LOG_MARGIN:
@@ -79,6 +80,8 @@ def _attend(core: Core, address: int) -> bool:
 
 @jit.part
 def _stops_at_watch(core: Core, address: int, flags: int) -> bool:
+    if core.tick:
+        native.call(core.tick, core.tick_argument, 0, 0)
     if core.passing != address and flags & state.STOPS:
         core.passing = address
         state.halt(core, state.AT_WATCH, address)

@@ -45,6 +45,7 @@ class CortexMachine:
     """`flash` is all of the chip's, a bootloader's too. The core starts from the vectors at `board.flash_start`."""
 
     def __init__(self, board: Board, image: Image, seed: int, model: CoreModel, flash: range, reset_hz: float) -> None:
+        image.check_family(board)
         own = range(board.flash_start, flash.stop + 1)
         if image.machine not in ("", "EM_ARM") or image.start not in own or image.end not in own:
             raise BoardFault(

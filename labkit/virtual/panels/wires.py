@@ -1,15 +1,22 @@
-"""A display's end of its bus: events in, runs of command and data bytes out."""
+"""A display's end of its bus: events in, command and data bytes out."""
 
+from collections.abc import Callable
+from pathlib import Path
 from typing import Protocol
 
 import numpy as np
 
 from labkit.boards import Board, pin_number
-from labkit.virtual import events
+from labkit.virtual import events, jit
+from labkit.virtual.events import FLOATING, HIGH, PIN, SPI_BYTE
 from labkit.virtual.machine import BoardFault
 
+IS_DATA = 0x100  # in a word: D/C was high for the byte below this bit
 _CLOCK_TOLERANCE = 1.001  # lengths are rounded to picoseconds
 _CONTINUATION, _DATA = 0x80, 0x40  # Co and D/C# in an I2C control byte
+_ROLES = ("cs", "dc", "reset", "backlight")
+_CS, _DC = 0, 1
+_SPI = np.dtype([("pins", "i8", 4), ("levels", "i8", 4), ("busy_until", "i8"), ("shortest", "i8"), ("seen", "i8")])
 
 
 class Controller(Protocol):
@@ -18,70 +25,125 @@ class Controller(Protocol):
     def receive(self, time: int, is_data: bool, payload: bytes) -> None: ...
 
 
-class Wires:
+def _sampler(stamp: int) -> Callable[..., tuple[int, int, int]]:
+    def sample(log: np.ndarray, states: np.ndarray, times: np.ndarray, words: np.ndarray) -> tuple[int, int, int]:
+        """Collect SPI bytes up to an event that needs Python. Gives their count, and that event's place."""
+        spi, count = states[0], 0
+        for place in range(len(log)):
+            event = log[place]
+            if event.kind == SPI_BYTE:
+                selected = spi.levels[_CS] != HIGH
+                floats = selected and (spi.levels[_CS] == FLOATING or spi.levels[_DC] == FLOATING)
+                if floats or event.length < spi.shortest or event.b == 1 or event.b == 2:
+                    return count, place, stamp
+                spi.busy_until = event.time + event.length
+                spi.seen += 1
+                times[count], words[count] = event.time, event.a | IS_DATA * (spi.levels[_DC] == HIGH)
+                count += selected
+            elif event.kind == PIN:
+                for role in range(len(spi.pins)):
+                    if event.a == spi.pins[role] and event.b != spi.levels[role]:
+                        if role > _DC or event.time < spi.busy_until:
+                            return count, place, stamp
+                        spi.levels[role] = event.b
+        return count, len(log), stamp
+
+    return jit.entry(sample)
+
+
+_sample = _sampler(jit.source_stamp(Path(__file__).parent))
+
+
+def _shortest_byte(board: Board) -> int:
+    clocks = 9 if board.bus == "i2c" else 8
+    return 0 if board.overclock else int(clocks * events.SECOND / board.panel.max_hz[board.bus] / _CLOCK_TOLERANCE)
+
+
+def _too_fast(board: Board, hz: float) -> BoardFault:
+    return BoardFault(
+        f"The bus runs at {hz:,.0f} Hz, and the {board.panel.name.upper()} is rated for "
+        f"{board.panel.max_hz[board.bus]:,}. Set overclock=true to assume a panel that copes."
+    )
+
+
+class SpiWires:
+    """Gives `receive` arrays of times and words, and tells `reset_line` each level."""
+
+    def __init__(
+        self, board: Board, receive: Callable[[np.ndarray, np.ndarray], None], reset_line: Callable[[int, int], None]
+    ) -> None:
+        self.board, self._receive, self._reset_line = board, receive, reset_line
+        self._states = np.zeros(1, _SPI)
+        self._spi = spi = self._states[0]
+        spi["pins"] = [pin_number(board.pins[role]) if role in board.pins else -1 for role in _ROLES]
+        spi["levels"], spi["shortest"] = FLOATING, _shortest_byte(board)
+        _sample(np.zeros(0, events.EVENT), self._states, np.zeros(0, np.int64), np.zeros(0, np.uint16))  # compiles
+
+    @property
+    def bytes_seen(self) -> int:
+        return int(self._spi["seen"])
+
+    @property
+    def busy_until(self) -> int:
+        return int(self._spi["busy_until"])
+
+    def level(self, role: str) -> int:
+        return int(self._spi["levels"][_ROLES.index(role)])
+
+    def consume(self, log: np.ndarray) -> None:
+        times, words = np.empty(len(log), np.int64), np.empty(len(log), np.uint16)
+        while len(log):
+            count, place, _ = _sample(log, self._states, times, words)
+            if count:
+                self._receive(times[:count], words[:count])
+            if place < len(log):
+                time, length, b, a, kind = log[place].item()
+                if kind == SPI_BYTE:
+                    raise self._bad_byte(length, mode=b)
+                self._pin(time, self._spi["pins"].tolist().index(a), level=b)
+            log = log[place + 1 :]
+
+    def _bad_byte(self, length: int, mode: int) -> BoardFault:
+        if length < self._spi["shortest"]:
+            return _too_fast(self.board, 8 * events.SECOND / length)
+        if mode in (1, 2):
+            return BoardFault("The display reads a bit on the clock's rising edge: use SPI mode 0 or 3.")
+        role = "cs" if self.level("cs") == FLOATING else "dc"
+        return BoardFault(f"A byte was sent while the display's {role} pin ({self.board.pins[role]}) floats.")
+
+    def _pin(self, time: int, role: int, level: int) -> None:
+        if role <= _DC:
+            name, early = ("CS", "D/C")[role], (self.busy_until - time) / events.MICROSECOND
+            raise BoardFault(f"{name} moved while a byte was on the wire, {early:.2f} µs before its last bit.")
+        self._spi["levels"][role] = level
+        if _ROLES[role] == "reset":
+            self._reset_line(time, level)
+
+
+class I2cWires:
     def __init__(self, board: Board, controller: Controller) -> None:
         self.board, self.controller = board, controller
-        self.bytes_seen = 0
-        self.busy_until = 0
-        self._roles = {pin_number(board.pins[role]): role for role in ("cs", "dc", "reset") if role in board.pins}
-        self._levels: dict[str, int] = dict.fromkeys(self._roles.values(), events.FLOATING)
-        self._byte_kind = events.I2C_BYTE if board.bus == "i2c" else events.SPI_BYTE
-        self._expecting = "nothing"  # on I2C: or "address", "control", "one" byte, or a "stream"
+        self.bytes_seen = self.busy_until = 0
+        self._expecting = "nothing"  # or "address", "control", "one" byte, or a "stream"
         self._is_data = False
 
     def consume(self, log: np.ndarray) -> None:
-        kinds = log["kind"]
-        is_byte = kinds == self._byte_kind
-        wired = (
-            (kinds == events.PIN) & np.isin(log["a"], list(self._roles)) if self._roles else kinds == events.I2C_START
-        )
-        log, is_byte = log[is_byte | wired], is_byte[is_byte | wired]
-        if is_byte.any():
-            self._check_clock(log[is_byte])
+        log = log[(log["kind"] == events.I2C_BYTE) | (log["kind"] == events.I2C_START)]
+        is_byte = log["kind"] == events.I2C_BYTE
+        if is_byte.any() and (length := log["length"][is_byte].min()) < _shortest_byte(self.board):
+            raise _too_fast(self.board, 9 * events.SECOND / length)
         payload, times, ends = log["a"].astype(np.uint8).tobytes(), log["time"], log["time"] + log["length"]
         start = 0
         for stop in [*np.flatnonzero(~is_byte).tolist(), len(log)]:
             if stop > start:
                 self.bytes_seen += stop - start
                 self.busy_until = int(ends[stop - 1])
-                (self._spi if self._roles else self._i2c)(int(times[start]), payload[start:stop])
+                self._parse(int(times[start]), payload[start:stop])
             if stop < len(log):
-                time, _, level, pin, kind = log[stop].item()
-                if kind == events.PIN:
-                    self._pin(time, self._roles[pin], level)
-                else:
-                    self._expecting = "address"
+                self._expecting = "address"
             start = stop + 1
 
-    def _check_clock(self, log: np.ndarray) -> None:
-        board = self.board
-        hz = (9 if board.bus == "i2c" else 8) * events.SECOND / log["length"].min()
-        if hz > (limit := board.panel.max_hz[board.bus]) * _CLOCK_TOLERANCE and not board.overclock:
-            raise BoardFault(
-                f"The bus runs at {hz:,.0f} Hz, and the {board.panel.name.upper()} is rated for {limit:,}. "
-                "Set overclock=true to assume a panel that copes."
-            )
-        if board.bus == "spi" and np.isin(log["b"], (1, 2)).any():
-            raise BoardFault("The display reads a bit on the clock's rising edge: use SPI mode 0 or 3.")
-
-    def _pin(self, time: int, role: str, level: int) -> None:
-        if role == "reset":
-            self.controller.reset_line(time, level)
-        elif time < self.busy_until and level != self._levels[role]:
-            early = (self.busy_until - time) / events.MICROSECOND
-            name = {"cs": "CS", "dc": "D/C"}[role]
-            raise BoardFault(f"{name} moved while a byte was on the wire, {early:.2f} µs before its last bit.")
-        self._levels[role] = level
-
-    def _spi(self, time: int, payload: bytes) -> None:
-        if self._levels["cs"] == events.HIGH:
-            return
-        for role in ("cs", "dc"):
-            if self._levels[role] == events.FLOATING:
-                raise BoardFault(f"A byte was sent while the display's {role} pin ({self.board.pins[role]}) floats.")
-        self.controller.receive(time, self._levels["dc"] == events.HIGH, payload)
-
-    def _i2c(self, time: int, payload: bytes) -> None:
+    def _parse(self, time: int, payload: bytes) -> None:
         for place, byte in enumerate(payload):
             match self._expecting:
                 case "address":
@@ -95,3 +157,27 @@ class Wires:
                 case "stream":
                     return self.controller.receive(time, self._is_data, payload[place:])
         return None
+
+
+class Wires:
+    """For a controller that takes runs of command or data bytes, on either bus."""
+
+    def __init__(self, board: Board, controller: Controller) -> None:
+        self._controller = controller
+        on_i2c = board.bus == "i2c"
+        self._bus = I2cWires(board, controller) if on_i2c else SpiWires(board, self._in_runs, controller.reset_line)
+        self.consume = self._bus.consume
+
+    @property
+    def bytes_seen(self) -> int:
+        return self._bus.bytes_seen
+
+    @property
+    def busy_until(self) -> int:
+        return self._bus.busy_until
+
+    def _in_runs(self, times: np.ndarray, words: np.ndarray) -> None:
+        is_data, payload = words >= IS_DATA, words.astype(np.uint8).tobytes()
+        starts = [0, *(np.flatnonzero(is_data[1:] != is_data[:-1]) + 1).tolist()]
+        for start, stop in zip(starts, [*starts[1:], len(words)], strict=True):
+            self._controller.receive(int(times[start]), bool(is_data[start]), payload[start:stop])

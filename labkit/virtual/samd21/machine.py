@@ -1,0 +1,74 @@
+"""A SAMD21 just as the UF2 bootloader hands it over: at 1 MHz, with its vectors at 0x2000."""
+
+import numpy as np
+import unicorn
+
+from labkit.boards import Board
+from labkit.toolchain.image import Image
+from labkit.virtual import events
+from labkit.virtual.cortex_m import M0_PLUS, CortexMachine
+from labkit.virtual.cortex_m.state import NEVER
+from labkit.virtual.samd21 import clocks, compiled, dma, port, spi, state
+from labkit.virtual.samd21.clocks import Gclk, Nvmctrl, Pm, Sysctrl
+from labkit.virtual.samd21.i2c import I2cMaster
+from labkit.virtual.samd21.lis3dh import Lis3dh
+
+_FLASH, _PAGE = range(256 << 10), 0x400
+_COARSE_AT = 0x27  # the top six bits of this byte of the calibration row
+
+
+class Samd21(CortexMachine):
+    def __init__(self, board: Board, image: Image, seed: int = 0) -> None:
+        super().__init__(board, image, seed, M0_PLUS, _FLASH, reset_hz=1e6)
+        self.engine.mem_map(clocks.CALIBRATION_ROW, _PAGE, unicorn.UC_PROT_READ)
+        self.write(clocks.CALIBRATION_ROW + _COARSE_AT, bytes([clocks.COARSE_CALIBRATION << 2]))
+        self._add_compiled_blocks()
+        self.pm, self.sysctrl, self.gclk, self.nvmctrl = Pm(self), Sysctrl(self), Gclk(self), Nvmctrl(self)
+        self.nvmctrl.values["CTRLB"] = Nvmctrl.CTRLB_MANW
+        self.accelerometer = Lis3dh()
+        I2cMaster(self)
+        self.clocks_changed()
+
+    def _add_compiled_blocks(self) -> None:
+        self._chips = np.zeros(1, state.CHIP)
+        self._owners = np.zeros(len(self.flash) + len(self.ram), np.uint16)
+        by_size = sorted(self.image.symbols.values(), key=lambda symbol: symbol.size)
+        for number, (address, size, _) in enumerate(by_size, 1):
+            start = address - self.ram_range.start + len(self.flash) if address in self.ram_range else address
+            self._owners[start : start + size] = number % 65536
+        self.chip = chip = self._chips[0]
+        chip["core"], chip["owners"] = self.core_address, self._owners.ctypes.data
+        chip["outside"] = chip["driven"] = events.FLOATING
+        chip["spi_waiting"], chip["spi_done"], chip["dma_due"] = spi.EMPTY, NEVER, NEVER
+        address, (read, write, tick) = self._chips.ctypes.data, compiled.callbacks()
+        self.core["tick"], self.core["tick_argument"] = tick.address, address
+        blocks = {port.BASE: compiled.PORT, port.IOBUS_BASE: compiled.PORT, spi.BASE: compiled.SPI, dma.BASE: compiled.DMA}
+        for base, block in blocks.items():
+            self.map_registers(base, _PAGE, read.address, write.address, address + block)
+
+    def clocks_changed(self) -> None:
+        masks, chip = self.pm.values, self.chip
+        hz = self.gclk.generator_hz(0) / 2 ** (masks["CPUSEL"] & 7)
+        self.nvmctrl.follow(hz)
+        if hz != self.hz:
+            self.set_clock(hz)
+            self.core["tick_due"] = 0
+        chip["spi_reference_hz"] = self.gclk.hz(Gclk.SERCOM5_CORE_ID)
+        chip["spi_gated"] = not masks["APBCMASK"] & Pm.APBCMASK_SERCOM5
+        chip["port_gated"] = not masks["APBBMASK"] & Pm.APBBMASK_PORT
+        chip["dma_gated"] = not (masks["AHBMASK"] & Pm.AHBMASK_DMAC and masks["APBBMASK"] & Pm.APBBMASK_DMAC)
+
+    def explain(self, detail: int) -> str:
+        return state.FAULTS[detail].format(int(self.chip["about"]))
+
+    def drive_pin(self, pin: int, level: int) -> None:
+        self.chip["outside"][pin] = level
+
+    def set_tilt(self, axis: int, milli_g: int) -> None:
+        self.accelerometer.feel(axis, milli_g, self.time)
+
+    def send_serial(self, data: bytes) -> None:
+        """This board's only port is USB, which labkit neither drives nor models."""
+
+    def connect_i2c(self, address: int | None) -> None:
+        """Its display is on SPI."""
