@@ -26,9 +26,11 @@ def panel_send() -> None:
     """Start sending what is queued, as soon as what went before is done, and do not wait for it."""
 
 
-def st7735_screen(state_type: type[Record], draw: ChipFunction, board: Board, free_ram: int) -> Screen:
-    """A copy of the panel would take all the RAM, so nothing is compared and every pixel is sent."""
-    kind = strip_type(board.panel, 1, board.panel.height)
+def st7735_screen(
+    state_type: type[Record], draw: ChipFunction, board: Board, free_ram: int, columns: int = 1
+) -> Screen:
+    """Strips of `columns` columns. A copy of the panel would take all the RAM, so every pixel is sent."""
+    kind = strip_type(board.panel, columns, board.panel.height)
 
     class Display(Record):
         strip: kind
@@ -36,12 +38,14 @@ def st7735_screen(state_type: type[Record], draw: ChipFunction, board: Board, fr
     @onchip
     def present(state: state_type, display: Display) -> None:
         strip: Strip = display.strip
-        for x in range(strip.screen_width):
+        for x in range(0, strip.screen_width, strip.width):
             start_strip(strip, x, 0)
             draw(state, strip)
-            if x == 0:  # only now, so that this column was drawn while the last frame was still going out
+            if x == 0:  # only now, so that this strip was drawn while the last frame was still going out
                 panel_move(0, 0)
-            panel_pixels(strip.pixels, 0, strip.height)
-            panel_send()
+            for column in range(strip.width):
+                panel_pixels(strip.pixels, column * strip.height, strip.height)
+                panel_send()
 
-    return Screen(Display, present, renderer(state_type, draw, kind), "drawn a column at a time; every byte is sent")
+    drawn = "a column" if columns == 1 else f"{columns} columns"
+    return Screen(Display, present, renderer(state_type, draw, kind), f"drawn {drawn} at a time; every byte is sent")

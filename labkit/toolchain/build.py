@@ -13,6 +13,7 @@ import ziglang
 
 from labkit import paths, progress
 from labkit.errors import LabkitError
+from labkit.toolchain.avr_carry import mend_carries
 from labkit.toolchain.families import Recipe
 
 _ZIG_HOME = Path(ziglang.__file__).parent
@@ -48,7 +49,15 @@ def _compile(name: str, files: Files, recipe: Recipe, folder: Path) -> Path:
     inputs = [importlib.metadata.version("ziglang"), name, *flags, *_with_headers(name, files)]
     kept = paths.cache_folder("objects") / f"{hashlib.sha256(repr(inputs).encode()).hexdigest()[:32]}.o"
     if not kept.exists():
-        _zig(["clang", *flags, "-isystem", str(_ZIG_HOME / "lib" / "include"), "-c", name, "-o", f"{name}.o"], folder)
+        clang, source = ["clang", *flags, "-w", "-isystem", str(_ZIG_HOME / "lib" / "include")], name
+        if "--target=avr" in flags and name.endswith(".c"):
+            # Only a file that needs mending is built from assembly, since that loses its line numbers.
+            _zig([*clang, "-g0", "-S", name, "-o", f"{name}.s"], folder)
+            assembly = (folder / f"{name}.s").read_text(encoding="utf-8")
+            if (mended := mend_carries(assembly)) != assembly:
+                clang, source = [*clang, "-g0"], f"{name}.s"
+                (folder / source).write_text(mended, encoding="utf-8")
+        _zig([*clang, "-c", source, "-o", f"{name}.o"], folder)
         (folder / f"{name}.o").replace(kept)
     return kept
 

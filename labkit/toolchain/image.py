@@ -1,6 +1,7 @@
 """A firmware image, ours or anyone's: the bytes for flash and, from an ELF file, its symbols."""
 
 import io
+import struct
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
@@ -57,6 +58,23 @@ class Image:
         if self.family not in ("", board.family):
             raise LabkitError(
                 f"This UF2 image is for {self.family} chips, and {board.name} is of the {board.family} family."
+            )
+
+    def check_vectors(self, board: Board) -> None:
+        """Refuse an image that this Cortex-M board would not start."""
+        flash = range(board.flash_start, board.flash_start + board.flash_bytes)
+        if self.machine not in ("", "EM_ARM"):
+            raise LabkitError(f"This image is for another core ({self.machine}), not for the {board.chip}.")
+        if self.start != flash.start or self.end > flash.stop:
+            raise LabkitError(
+                f"This image lies in {self.start:#x} to {self.end - 1:#x}. A program for {board.name} starts at "
+                f"{flash.start:#x} and ends by {flash[-1]:#x}, so it was linked for another board, or is too large."
+            )
+        stack, entry = struct.unpack("<2I", self.flat()[:8].ljust(8, b"\0"))
+        if not (0 < stack - board.ram_start <= board.ram_bytes and entry in flash and entry & 1):
+            raise LabkitError(
+                f"This image is not for {board.name}: it does not begin with a vector table, whose stack pointer "
+                "is in this chip's RAM and whose reset handler is in its flash."
             )
 
     def encode(self, suffix: str, board: Board) -> bytes:

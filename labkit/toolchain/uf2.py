@@ -32,7 +32,9 @@ def decode(data: bytes) -> tuple[list[tuple[int, bytes]], str]:
     numbers: set[int] = set()
     families: set[int] = set()
     total = 0
-    for index, (*magic, flags, address, size, number, count, family, payload, end) in enumerate(_BLOCK.iter_unpack(data)):
+    for index, (*magic, flags, address, size, number, count, family, payload, end) in enumerate(
+        _BLOCK.iter_unpack(data)
+    ):
         if (*magic, end) != _MAGIC or size > len(payload) or number >= count:
             raise ValueError(f"block {index} is damaged")
         numbers.add(number)

@@ -46,12 +46,7 @@ class CortexMachine:
 
     def __init__(self, board: Board, image: Image, seed: int, model: CoreModel, flash: range, reset_hz: float) -> None:
         image.check_family(board)
-        own = range(board.flash_start, flash.stop + 1)
-        if image.machine not in ("", "EM_ARM") or image.start not in own or image.end not in own:
-            raise BoardFault(
-                f"This image is not for {board.name}, whose programs are Arm code in {own.start:#x} to {own[-2]:#x}. "
-                f"It is for another core, or linked elsewhere: it lies in {image.start:#x} to {image.end - 1:#x}."
-            )
+        image.check_vectors(board)
         self.board, self.image, self.model, self.call_cycles = board, image, model, model.call_cycles
         self.flash_range, self.ram_range = flash, range(board.ram_start, board.ram_start + board.ram_bytes)
         self.flash = np.full(len(flash), 0xFF, np.uint8)
@@ -106,11 +101,6 @@ class CortexMachine:
         core, model = self._numbers, self.model
         core.vector_table = self.board.flash_start
         self._stack_top, entry = np.frombuffer(self.read(core.vector_table, 8), "<u4").tolist()
-        if self._stack_top - 1 not in self.ram_range or entry not in self.flash_range or not entry & 1:
-            raise BoardFault(
-                f"This image is not for {self.board.name}: it has no vector table at {core.vector_table:#x}, "
-                "with a stack pointer in RAM and a Thumb address in flash."
-            )
         self.engine.reg_write(arm.UC_ARM_REG_SP, self._stack_top)
         core.pc, core.lowest_stack = entry - 1, self._stack_top
         # Some linker scripts reserve the stack as a section, which then counts among the variables.

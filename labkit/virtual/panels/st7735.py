@@ -56,7 +56,9 @@ def _drawer(stamp: int) -> Callable[..., tuple[int, int]]:
                     pixel = (red << 1 | red >> 3) << 11 | (green << 2 | green >> 2) << 5 | blue << 1 | blue >> 3
                 x, y = (lcd.row, lcd.column) if lcd.madctl & MV else (lcd.column, lcd.row)
                 if x < _RAM_SIDE and y < _RAM_SIDE:
-                    ram[_RAM_SIDE - 1 - y if lcd.madctl & MY else y, _RAM_SIDE - 1 - x if lcd.madctl & MX else x] = pixel
+                    ram[_RAM_SIDE - 1 - y if lcd.madctl & MY else y, _RAM_SIDE - 1 - x if lcd.madctl & MX else x] = (
+                        pixel
+                    )
                 lcd.column += 1
                 if lcd.column > lcd.window[1]:
                     lcd.column, lcd.row = lcd.window[0], lcd.row + 1 if lcd.row < lcd.window[3] else lcd.window[2]
@@ -112,7 +114,9 @@ class St7735:
 
     def _receive(self, times: np.ndarray, words: np.ndarray) -> None:
         if self.wires.level("reset") != events.HIGH:
-            raise BoardFault(f"The ST7735 was sent a byte while its reset pin ({self.board.pins['reset']}) is not high.")
+            raise BoardFault(
+                f"The ST7735 was sent a byte while its reset pin ({self.board.pins['reset']}) is not high."
+            )
         while (place := _draw(times, words, self._states, self.ram)[0]) < len(words):
             if (word := int(words[place])) & IS_DATA:
                 self._take_argument(word & 0xFF)

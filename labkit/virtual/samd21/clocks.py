@@ -101,7 +101,13 @@ class Sysctrl(ClockBlock):
 
 class Gclk(ClockBlock):
     BASE = 0x4000_0C00
-    REGISTERS = {"CTRL": (0, 1, 0), "STATUS": (1, 1, 0), "CLKCTRL": (2, 2, 0), "GENCTRL": (4, 4, 0), "GENDIV": (8, 4, 0)}
+    REGISTERS = {
+        "CTRL": (0, 1, 0),
+        "STATUS": (1, 1, 0),
+        "CLKCTRL": (2, 2, 0),
+        "GENCTRL": (4, 4, 0),
+        "GENDIV": (8, 4, 0),
+    }
     CTRL_SWRST, CLKCTRL_ID, CLKCTRL_GEN, CLKCTRL_CLKEN = 1, 63, 15 << 8, 1 << 14
     GENCTRL_ID, GENCTRL_SRC, GENCTRL_GENEN, GENCTRL_DIVSEL, GENDIV_DIV = 15, 31 << 8, 1 << 16, 1 << 20, 0xFFFF << 8
     OSCULP32K, OSC32K, OSC8M, DFLL48M = 3, 4, 6, 7

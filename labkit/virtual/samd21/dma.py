@@ -30,8 +30,12 @@ _PROTECTED = fault("it set BASEADDR or WRBADDR while the DMAC is enabled, which 
 _MISALIGNED = fault("a DMA descriptor is at {:#010x}, which is not a multiple of 16")
 _OUTSIDE_RAM = fault("a DMA descriptor or its write-back copy is at {:#010x}, which is not in SRAM")
 _INVALID = fault("the DMA descriptor at {:#010x} lacks its VALID bit, or has a count of zero")
-_UNSUPPORTED = fault("DMA channel {} suspends, or has a trigger other than software and SERCOM5 TX: labkit models neither")
-_START_FOR_END = fault("a DMA descriptor holds {:#010x}, where a variable starts; an address that counts up must be its END")
+_UNSUPPORTED = fault(
+    "DMA channel {} suspends, or has a trigger other than software and SERCOM5 TX: labkit models neither"
+)
+_START_FOR_END = fault(
+    "a DMA descriptor holds {:#010x}, where a variable starts; an address that counts up must be its END"
+)
 _BUS_ERROR = fault("DMA reached {:#010x}, which is misaligned for its beats, or is neither memory nor SERCOM5's DATA")
 
 

@@ -42,7 +42,12 @@ class Samd21(CortexMachine):
         chip["spi_waiting"], chip["spi_done"], chip["dma_due"] = spi.EMPTY, NEVER, NEVER
         address, (read, write, tick) = self._chips.ctypes.data, compiled.callbacks()
         self.core["tick"], self.core["tick_argument"] = tick.address, address
-        blocks = {port.BASE: compiled.PORT, port.IOBUS_BASE: compiled.PORT, spi.BASE: compiled.SPI, dma.BASE: compiled.DMA}
+        blocks = {
+            port.BASE: compiled.PORT,
+            port.IOBUS_BASE: compiled.PORT,
+            spi.BASE: compiled.SPI,
+            dma.BASE: compiled.DMA,
+        }
         for base, block in blocks.items():
             self.map_registers(base, _PAGE, read.address, write.address, address + block)
 

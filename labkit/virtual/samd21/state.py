@@ -11,9 +11,7 @@ from labkit.virtual.cortex_m import state as cortex
 Chip = Any  # a record of type CHIP
 PINS, CHANNELS = 64, 12
 
-CHANNEL = np.dtype(
-    [(name, "i8") for name in "ctrlb inten flags triggered btctrl beats source target next".split()]
-)
+CHANNEL = np.dtype([(name, "i8") for name in "ctrlb inten flags triggered btctrl beats source target next".split()])
 _NUMBERS = """
     core owners about port_gated dma_gated spi_gated
     spi_ctrla spi_ctrlb spi_baud spi_inten spi_txc spi_waiting spi_received spi_overflow spi_byte_time spi_done

@@ -1,0 +1,47 @@
+"""The HalloWing's UF2 bootloader."""
+
+from pathlib import Path
+
+from labkit.boards import Board
+from labkit.flash import drive
+from labkit.flash.candidate import Candidate, FlashError
+from labkit.toolchain import uf2
+from labkit.toolchain.image import Image
+
+CHOSEN_BY = "drive"
+NO_BOARD = (
+    "Switch it on, plug it in with a data cable, and press its reset button twice quickly: a drive named "
+    "HALLOWBOOT appears. On Linux, open that drive once so that it is mounted."
+)
+_NOTE = "INFO_UF2.TXT"
+
+
+def _facts(location: Path) -> dict[str, str] | None:
+    note = drive.read_note(location, _NOTE)
+    if note is None:
+        return None
+    return {key.strip().lower(): value.strip() for key, _, value in (line.partition(":") for line in note.splitlines())}
+
+
+def _is_board(facts: dict[str, str], board: Board) -> bool:
+    """By its model, because bootloaders from before October 2018 give a Feather's Board-ID."""
+    return board.name.replace("-", " ") in " ".join(facts.get("model", "").lower().split())
+
+
+def detect(board: Board) -> list[Candidate]:
+    found = ((location, _facts(location)) for location in drive.drives())
+    return [Candidate(str(place), facts["model"]) for place, facts in found if facts and _is_board(facts, board)]
+
+
+def write(image: Image, board: Board, candidate: Candidate) -> bool:
+    """The board resets as soon as it has the last block, so nothing can be read back."""
+    image.check_family(board)
+    image.check_vectors(board)
+    location = Path(candidate.location)
+    if (facts := _facts(location)) is None:
+        raise FlashError(f"{location} is not a UF2 bootloader's drive: it has no {_NOTE}. {NO_BOARD}")
+    if not _is_board(facts, board):
+        own = facts.get("model") or facts.get("board-id") or "board that does not name itself"
+        raise FlashError(f"The drive {location} belongs to a {own}, not to a {board.name}. Nothing was written.")
+    drive.copy_to(location, "LABKIT.UF2", image.encode(".uf2", board), last=uf2.BLOCK_BYTES)
+    return False
