@@ -66,7 +66,9 @@ def count_frame(meter: RateMeter, elapsed_ms: u16) -> None:
         meter.ms = 0
 
 
-def flat_walls(cast: ChipFunction, height: ChipFunction, walls: np.ndarray, palette: Palette, overlay: bool) -> ChipFunction:
+def flat_walls(
+    cast: ChipFunction, height: ChipFunction, walls: np.ndarray, palette: Palette, overlay: bool
+) -> ChipFunction:
     colour_inks, one_bit_inks = palette.inks, palette.one_bit_inks
 
     @onchip(inline=True)
@@ -91,7 +93,9 @@ def flat_walls(cast: ChipFunction, height: ChipFunction, walls: np.ndarray, pale
     return draw
 
 
-def brick_walls(cast: ChipFunction, height: ChipFunction, walls: np.ndarray, palette: Palette, overlay: bool) -> ChipFunction:
+def brick_walls(
+    cast: ChipFunction, height: ChipFunction, walls: np.ndarray, palette: Palette, overlay: bool
+) -> ChipFunction:
     colour_inks, one_bit_inks, tones = palette.inks, palette.one_bit_inks, palette.tones
 
     @onchip(guards=False)
