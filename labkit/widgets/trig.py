@@ -133,8 +133,8 @@ def fold_diagram() -> Plot:
         x, y = np.cos(np.radians(35)), np.sin(np.radians(35))
         circle.plot([-x, 0, x], [y, 0, y], "o-", color=style.INK, linewidth=1)
         circle.plot([-x, x], [y, y], ":", color=style.INK)
-        for place, words in (((0.35, 0.05), "35°"), ((-0.6, 0.05), "145°"), ((0, y + 0.06), "same sine")):
-            circle.text(*place, words, ha="center" if place[0] == 0 else "left")
+        for across, up, words in ((0.5, 0.05, "35°"), (-0.5, 0.05, "145°"), (0, y + 0.06, "same sine")):
+            circle.text(across, up, words, ha="center")
         circle.set(aspect="equal", xlabel="cosine", ylabel="sine", xticks=(-1, 0, 1), yticks=(-1, 0, 1))
         folded.plot([0, 16384, np.nan, 49152, 65536], [0, 16384, np.nan, -16384, 0], color=style.BLUE)
         folded.plot([16384, 49152], [16384, -16384], color=style.VERMILION)

@@ -5,6 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+import labkit as lk
 from labkit.graphics.trig_float import cos, pow, sin
 
 FINITE = st.floats(width=32, allow_nan=False, allow_infinity=False)
@@ -44,3 +45,9 @@ def test_the_special_cases_of_a_power_are_those_of_c():
     x, y = np.meshgrid(values, values)
     with np.errstate(all="ignore"):
         np.testing.assert_allclose(pow(x, y), np.power(x, y), rtol=3e-5)
+
+
+def test_an_uno_gives_the_same_bits_as_the_notebook():
+    x, y = (2 ** np.linspace(-30, 127, 40)).astype("f4"), np.linspace(-3, 0.9, 40).astype("f4")
+    assert lk.measure(sin, x, board="uno").results.tobytes() == sin(x).tobytes()
+    assert lk.measure(pow, x, y, board="uno").results.tobytes() == pow(x, y).tobytes()
