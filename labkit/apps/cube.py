@@ -10,6 +10,7 @@ from labkit.apps.app import App, Program, own_or_labkits
 from labkit.apps.button import Button, was_pressed
 from labkit.apps.inputs import Inputs
 from labkit.apps.screen import Screen
+from labkit.apps.st7735_screen import st7735_screen
 from labkit.boards import Board, BoardLike
 from labkit.compiler import ChipFunction, Param, Record, f32, floor, onchip, u16, vec3
 from labkit.errors import LabkitError
@@ -32,6 +33,7 @@ TURN = 2 * math.pi
 NORMAL_STEP = 0.002
 FULL_RESOLUTION_HZ = 100_000_000  # slower boards start at the coarsest resolution
 TRACER_STACK = 600  # bytes
+STRIP_COLUMNS = 64
 
 
 class CubeState(Record):
@@ -112,6 +114,8 @@ class Cube(App):
         self.notes = notes
 
     def screen(self, board: Board, free_ram: int) -> Screen:
+        if board.panel.colour:  # its usual strip is one column, and the tracer works along rows
+            return st7735_screen(CubeState, self.draw, board, free_ram, columns=STRIP_COLUMNS)
         return super().screen(board, free_ram - TRACER_STACK)
 
     def program(self, board: BoardLike = "uno") -> Program:

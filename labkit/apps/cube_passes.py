@@ -7,7 +7,7 @@ import numpy as np
 from labkit.apps.app import Player
 from labkit.apps.cube import RESOLUTIONS, Cube
 from labkit.apps.inputs import Inputs
-from labkit.compiler import Array, f32, i16, onchip, u8
+from labkit.compiler import Array, f32, i16, i32, onchip, u8
 from labkit.graphics.sdf_camera import RAISED
 from labkit.graphics.sdf_scene import Scene
 from labkit.graphics.sdf_tracer import Rays
@@ -32,7 +32,7 @@ class Inspector:
         @onchip
         def trace(scene: Scene, tones: Array[u8, HEIGHT, WIDTH], faces: Array[u8, HEIGHT, WIDTH]) -> None:
             rays = Rays()
-            rays.step, rays.count = f32(i16(1) << scene.coarseness), WIDTH >> scene.coarseness
+            rays.step, rays.count = f32(i16(1) << scene.coarseness), i32(WIDTH) >> scene.coarseness
             rays.u = (rays.step - WIDTH) * 0.5
             for row in range(i16(HEIGHT) >> scene.coarseness):
                 rays.v = (f32(row) + 0.5) * rays.step - (HEIGHT / 2 - RAISED)
@@ -48,6 +48,7 @@ class Inspector:
 
     def first_pass(self, seconds: float, resolution: str = RESOLUTIONS[0]) -> FirstPass:
         scene = self.player(seconds, resolution).state.scene
+        scene.low = 0  # the tracer leaves out the floor that would be black
         both = np.zeros((2, HEIGHT, WIDTH), np.uint8)
         self._trace(scene, both[0], both[1])
         return FirstPass(*both[:, : HEIGHT >> scene.coarseness, : WIDTH >> scene.coarseness])

@@ -37,22 +37,14 @@ def positive(x: f32) -> f32:
 
 @onchip
 def past(x: f32, limit: f32) -> f32:
-    """How far `x` lies beyond the range from `-limit` to `limit`, with its sign; exactly 0 within it."""
-    return positive(x - limit) - positive(-x - limit)
-
-
-@onchip
-def from_box(p: vec3, half: f32) -> vec3:
-    """The way from the nearest point of a cube, which reaches `half` along each axis, to `p`."""
-    return vec3(past(p.x, half), past(p.y, half), past(p.z, half))
+    """How far `x` lies beyond the range from `-limit` to `limit`, with its sign."""
+    return x - min(max(x, -limit), limit)
 
 
 @onchip(inline=True)
-def rounded_box(p: vec3, inner: f32, radius: f32) -> f32:
-    """The distance from all that lies within `radius` of an inner cube."""
-    q = vec3(abs(p.x), abs(p.y), abs(p.z)) - inner
-    outside = 0.5 * length(q + vec3(abs(q.x), abs(q.y), abs(q.z)))  # of the positive parts of q
-    return (outside if outside > 0.0 else max(q.x, max(q.y, q.z))) - radius
+def from_box(p: vec3, half: f32) -> vec3:
+    """The way from the nearest point of a cube, which reaches `half` along each axis, to `p`."""
+    return vec3(past(p.x, half), past(p.y, half), past(p.z, half))
 
 
 @onchip(inline=True)
@@ -90,16 +82,14 @@ def march(distance: Callable, eye: vec3, ray: vec3, reach: f32) -> tuple[bool, v
 def soft_shadow(distance: Callable, start: vec3, light: vec3, reach: f32) -> f32:
     """The share of a light that gets to `start`, past a shape that lies within `reach` of the origin."""
     nearest = -dot(start, light)
-    widest = reach + nearest * (1.0 / SHADOW_SHARPNESS)
-    if dot(start, start) - nearest * nearest > widest * widest:
-        return 1.0
-    lit = f32(1.0)
+    clearest, at = f32(1.0), f32(SHADOW_SHARPNESS)  # their ratio is the narrowest angle by which the ray misses
     t = max(nearest - reach, SHADOW_STEP)
     while t < nearest + reach:
         clear = distance(start + light * t)
         if clear <= 0.0:
             return 0.0
-        if clear * SHADOW_SHARPNESS < lit * t:  # the narrowest angle so far by which the ray misses
-            lit = clear * SHADOW_SHARPNESS / t
+        if clear * at < clearest * t:
+            clearest, at = clear, t
         t += max(clear, SHADOW_STEP)
+    lit = SHADOW_SHARPNESS * clearest / at
     return lit * lit * (3.0 - 2.0 * lit)

@@ -3,12 +3,13 @@
 import numpy as np
 
 from labkit.compiler import Array, f32, onchip, sqrt, u8, vec2, vec3
-from labkit.graphics.sdf import TOUCH, dot, from_box, rounded_box, unit
+from labkit.graphics.sdf import TOUCH, dot, from_box, length, past, unit
 from labkit.graphics.sdf_camera import HALF, INNER, ROUNDING, View, project
 
 ON_SURFACE = (ROUNDING + 2e-4) ** 2  # a squared distance from the inner box, with room for rounding errors
 GRAZING = (ROUNDING + TOUCH) ** 2
 OUTER = HALF + TOUCH
+ALREADY_THERE = 1e6
 MAX_PIECES = 6
 # Bits 0, 1 and 2 of a corner's number say on which side it lies along x, y and z.
 EDGES = np.array([(corner, corner | bit) for corner in range(8) for bit in (1, 2, 4) if not corner & bit], np.uint8)
@@ -16,7 +17,8 @@ EDGES = np.array([(corner, corner | bit) for corner in range(8) for bit in (1, 2
 
 @onchip(inline=True)
 def cube_distance(p: vec3) -> f32:
-    return rounded_box(p, INNER, ROUNDING)
+    """Exact outside and down to the inner box, which is deeper than any ray goes."""
+    return length(from_box(p, INNER)) - ROUNDING
 
 
 @onchip(inline=True)
@@ -25,9 +27,10 @@ def cube_normal(p: vec3) -> vec3:
 
 
 @onchip
-def to_slab(eye: f32, ray: f32) -> f32:
-    """How far a ray goes before it is between two opposite faces."""
-    return (HALF - abs(eye)) / (ray if eye > 0.0 else -ray) if abs(eye) > HALF else 0.0
+def approach(eye: f32, ray: f32) -> f32:
+    """One over how far a ray goes before it is between two opposite faces. All rays share the division."""
+    gap = past(eye, HALF)
+    return ray * (-1.0 / gap if gap != 0.0 else 0.0) + (0.0 if gap != 0.0 else ALREADY_THERE)
 
 
 @onchip(inline=True, guards=False)
@@ -37,7 +40,10 @@ def exact_hit(eye: vec3, ray: vec3) -> tuple[bool, vec3, vec3]:
     A hit on the sharp box is the answer on a face. Elsewhere the point lies beside an edge or a corner, and
     the ray is solved against that cylinder or sphere; again, if the solution lies beside another piece.
     """
-    p = eye + ray * max(to_slab(eye.x, ray.x), max(to_slab(eye.y, ray.y), to_slab(eye.z, ray.z)))
+    slowest = min(approach(eye.x, ray.x), min(approach(eye.y, ray.y), approach(eye.z, ray.z)))
+    if slowest <= 0.0:
+        return False, eye, ray
+    p = eye + ray * (1.0 / slowest)
     for _ in range(u8(MAX_PIECES)):
         out = from_box(p, INNER)
         squared = dot(out, out)

@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from labkit.compiler import Array, f32, onchip, u8, u16, vec3
+from labkit.compiler import Array, f32, onchip, u8, u16, u32, vec3
 from labkit.errors import LabkitError
 from labkit.graphics.sdf_camera import HALF
 from labkit.graphics.text import FIRST_GLYPH, FONT
@@ -93,6 +93,7 @@ def facing(v: vec3, face: u8) -> vec3:
 def is_engraved(plate: Array[u16, TEXELS], eye: vec3, ray: vec3) -> bool:
     """Whether a ray meets a face in a letter. Both vectors have been through `facing`."""
     t: f32 = (HALF - eye.z) / ray.z
-    column = (eye.x + ray.x * t + PLATE) * (TEXELS / 2 / PLATE)
-    row = (eye.y + ray.y * t + PLATE) * (TEXELS / 2 / PLATE)
-    return 0.0 <= column < TEXELS and 0.0 <= row < TEXELS and plate[u8(row) & 15] >> (u8(column) & 15) & 1 != 0
+    column = (eye.x + ray.x * t) * (TEXELS / 2 / PLATE) + (TEXELS / 2 + 1)  # from 1, since a cast takes -0.5 to 0
+    row = (eye.y + ray.y * t) * (TEXELS / 2 / PLATE) + (TEXELS / 2 + 1)
+    x, y = u32(column) - 1, u32(row) - 1
+    return (x | y) < TEXELS and plate[y] >> (x & 15) & 1 != 0

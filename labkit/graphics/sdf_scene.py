@@ -2,16 +2,20 @@
 
 import numpy as np
 
-from labkit.compiler import Array, Record, f32, i16, onchip, u8, vec2, vec3
-from labkit.graphics.sdf import dot, positive
-from labkit.graphics.sdf_camera import FLOOR_Y, Axes, View, aim, to_cube, turn
+from labkit.compiler import Array, Record, f32, i32, onchip, sqrt, u8, u32, vec2, vec3
+from labkit.graphics.sdf import SHADOW_SHARPNESS, dot, positive
+from labkit.graphics.sdf_camera import FLOOR_Y, REACH, Axes, View, aim, to_cube, turn
 
 KEY = vec3(*np.array([-0.55, 0.8, -0.25]) / np.linalg.norm([-0.55, 0.8, -0.25]))  # towards the light
 FILL = vec3(*np.array([0.55, -0.25, -0.8]) / np.linalg.norm([0.55, -0.25, -0.8]))
 GROUND_SHARE = 0.75  # of the ambient light, on a surface that faces straight down
 POOL_TONE, POOL_RADIUS = 0.325, 8.5  # the floor is brightest under the cube, and black this far out
+POOL_FADE = 255 * POOL_TONE / POOL_RADIUS**2
 SHADOW_TONE = 0.62  # the share of that which is left in full shadow
 MIRRORED, UNDER_MIRRORED = 0.75, 0.45  # the shares of the cube's tone and of the floor's in the reflection
+
+PENUMBRA = 1 / SHADOW_SHARPNESS
+CURVATURE = 1 - float(KEY.x) ** 2 * (1 + PENUMBRA**2)
 
 # The shadow grid covers all of the floor that the penumbra can touch.
 GRID_COLUMNS, GRID_ROWS = 23, 15
@@ -78,19 +82,31 @@ def lighting(lights: Lights, normal: vec3, ray: vec3) -> f32:
 
 
 @onchip
-def on_floor(scene: Scene, x: f32, z: f32) -> vec3:
-    return scene.axes.x * x + scene.axes.y * FLOOR_Y + scene.axes.z * z
+def shadow_span(z: f32) -> tuple[f32, f32]:
+    """The least and the greatest x at which the floor may be in shadow at this z; the wrong way round if nowhere.
+
+    A ray to the light is clear if it passes the shape's ball by more than its penumbra, which is a quadratic in x.
+    """
+    along = -(FLOOR_Y * KEY.y + z * KEY.z)  # the ray from x = 0, to where it is nearest to the centre
+    widest = REACH + along * PENUMBRA
+    middle = -(along + widest * PENUMBRA) * (KEY.x / CURVATURE)
+    squared = middle * middle - (FLOOR_Y * FLOOR_Y + z * z - along * along - widest * widest) * (1.0 / CURVATURE)
+    half = sqrt(squared) if squared > 0.0 else -1.0
+    return middle - half, middle + half
+
+
+@onchip(guards=False)
+def grid_row(scene: Scene, z: f32, light: Array[f32, GRID_COLUMNS]) -> None:
+    """The light at each of the grid's columns, between the two rows nearest to `z`."""
+    along = (z - GRID_NEAR) * (1.0 / GRID_DZ)
+    row = min(u8(along), GRID_ROWS - 2)
+    far = (along - f32(row)) * (1.0 / 255)
+    for column in range(i32(GRID_COLUMNS)):
+        light[column] = f32(scene.shadows[row, column]) * (1.0 / 255 - far) + f32(scene.shadows[row + 1, column]) * far
 
 
 @onchip(inline=True, guards=False)
-def grid_shadow(scene: Scene, x: f32, z: f32) -> f32:
-    """The light on the floor at (x, z), between the four nearest points of the grid."""
-    across, along = (x - GRID_LEFT) * (1.0 / GRID_DX), (z - GRID_NEAR) * (1.0 / GRID_DZ)
-    if not (0.0 <= along < GRID_ROWS - 1 and 0.0 <= across < GRID_COLUMNS - 1):
-        return 1.0
-    column, row = i16(across), i16(along)
-    across -= f32(column)
-    near, far = f32(scene.shadows[row, column]), f32(scene.shadows[row + 1, column])
-    near += (f32(scene.shadows[row, column + 1]) - near) * across
-    far += (f32(scene.shadows[row + 1, column + 1]) - far) * across
-    return (near + (far - near) * (along - f32(row))) * (1.0 / 255)
+def grid_light(light: Array[f32, GRID_COLUMNS], x: f32) -> f32:
+    across = (x - GRID_LEFT) * (1.0 / GRID_DX)
+    column = min(u32(across), GRID_COLUMNS - 2)
+    return light[column] + (light[column + 1] - light[column]) * (across - f32(column))

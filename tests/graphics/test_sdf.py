@@ -47,9 +47,9 @@ def ball_normal(p: vec3, step: f32) -> vec3:
     return sdf.tetrahedral_normal(ball, p, step)
 
 
-def test_the_distance_agrees_with_float64_inside_and_out():
+def test_the_distance_agrees_with_float64_down_to_the_inner_box():
     points = np.random.default_rng(1).uniform(-2, 2, (5000, 3)).astype(np.float32)
-    assert np.abs(cube_distance(points) - true_distance(points)).max() < 1e-6
+    assert np.abs(cube_distance(points) - np.maximum(true_distance(points), -ROUNDING)).max() < 1e-6
 
 
 def test_analytic_normals_agree_with_a_float64_gradient(rays):
