@@ -2,6 +2,7 @@
 
 from typing import TYPE_CHECKING
 
+from labkit.virtual.dma_events import DMA_BEGIN, DMA_END
 from labkit.virtual.machine import BoardFault
 from labkit.virtual.stm32c5.block import Block
 
@@ -10,7 +11,6 @@ if TYPE_CHECKING:
 
 CHANNELS, FIRST_CHANNEL_AT, CHANNEL_SPACING, FIRST_IRQ = 8, 0x50, 0x80, 23
 REQUEST_I2C1_TX = 11
-DMA_EVENT = 8
 
 
 class Channel:
@@ -49,13 +49,13 @@ class Channel:
         if value & self.RESET and (suspended or not running):
             values["CCR"] &= ~(self.EN | self.SUSP)
             if running:
-                self.machine.log(DMA_EVENT, self.number, 0)
+                self.machine.log(DMA_END, self.number)
         elif running and value & self.SUSP:
             values["CSR"] |= self.SUSPF
         elif value & self.EN and not running:
             self._check_settings()
             self._half = values["CBR1"] // 2
-            self.machine.log(DMA_EVENT, self.number, 1)
+            self.machine.log(DMA_BEGIN, self.number)
         moving = values["CCR"] & (self.EN | self.SUSP) == self.EN
         values["CSR"] = values["CSR"] & ~self.IDLEF | (0 if moving else self.IDLEF)
         if moving or dma.feeding_i2c is self:
@@ -95,7 +95,7 @@ class Channel:
             values["CSR"] |= self.TCF | self.IDLEF
             values["CCR"] &= ~self.EN
             machine.dma.feeding_i2c = None
-            machine.log(DMA_EVENT, self.number, 0, time=time)
+            machine.log(DMA_END, self.number, time=time)
         self._request()
         return data if steps else data[:1] * count
 

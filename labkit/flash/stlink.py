@@ -1,0 +1,86 @@
+"""The Nucleo's ST-LINK: its drive, or else STM32CubeProgrammer or pyOCD where one is installed."""
+
+import ctypes
+import re
+import sys
+import time
+from pathlib import Path
+
+from serial.tools import list_ports
+
+from labkit.boards import Board
+from labkit.flash import drive, programmers
+from labkit.flash.candidate import Candidate, FlashError
+from labkit.toolchain.image import Image
+
+CHOSEN_BY = "drive"
+NO_BOARD = (
+    "Plug a data cable into its ST-LINK socket: a drive named NOD_C562RE appears. On Linux, open that drive once so "
+    "that it is mounted. If drives are blocked on this computer, install STM32CubeProgrammer or pyOCD."
+)
+PROBE_IDS = {(0x0483, 0x374E), (0x0483, 0x3754)}  # an STLINK-V3E, with its drive and without
+FILE_NAME, REMOUNT_SECONDS = "LABKIT.HEX", 6.0
+_PROBE = "ST-LINK "  # and its serial number: the location of a probe without a drive
+
+
+def _label(location: Path) -> str:
+    if sys.platform == "win32" and location.parent == location:
+        label = ctypes.create_unicode_buffer(64)
+        ctypes.windll.kernel32.GetVolumeInformationW(str(location), label, len(label), None, None, None, None, 0)
+        return label.value
+    return location.name
+
+
+def _named_chip(location: Path) -> str | None:
+    """From a label such as NOD_C562RE or NODE_F401RE. A desktop adds a number to that of a second board."""
+    named = re.match(r"(?:NODE?|DIS)_([A-Z0-9]+)", _label(location.resolve()).upper())
+    return named[1] if named else None
+
+
+def _is_board(chip: str | None, board: Board) -> bool:
+    return chip is not None and chip.startswith(board.name.removeprefix("nucleo-").upper())
+
+
+def detect(board: Board) -> list[Candidate]:
+    chips = {location: chip for location in drive.drives() if (chip := _named_chip(location))}
+    if own := [Candidate(str(place), board.name.upper()) for place in chips if _is_board(chips[place], board)]:
+        return own
+    if not programmers.installed():
+        return []
+    probes = {port.serial_number: (port.vid, port.pid) for port in list_ports.comports() if port.serial_number}
+    found = [Candidate(_PROBE + serial, "an STM32 board", ids) for serial, ids in probes.items() if ids in PROBE_IDS]
+    return found if len(found) > len(chips) else []  # else each has a drive, which names another board
+
+
+def write(image: Image, board: Board, candidate: Candidate) -> bool:
+    image.check_vectors(board)
+    if candidate.location.startswith(_PROBE):
+        programmers.program(image, board, candidate.location.removeprefix(_PROBE))
+        return True
+    location = Path(candidate.location)
+    chip, details = _named_chip(location), drive.read_note(location, "DETAILS.TXT")
+    if not chip and (details is None or "daplink" in details.lower()):
+        raise FlashError(f"{location} is not an ST-LINK's drive. {NO_BOARD}")
+    if chip and not _is_board(chip, board):
+        raise FlashError(f"The drive {location} belongs to an STM32{chip}, not to a {board.name}. Nothing was written.")
+    earlier_failure = drive.read_note(location, "FAIL.TXT")
+    # The probe checks each line of a .hex, while a .bin that arrives out of order is written as it comes.
+    drive.copy_to(location, FILE_NAME, image.encode(".hex", board))
+    remounted = _wait_for_remount(location)
+    failure = drive.read_note(location, "FAIL.TXT")
+    if failure is not None and (remounted or failure != earlier_failure):
+        raise FlashError(
+            f"The ST-LINK could not write the image: {' '.join(failure.split())} "
+            "Unplug the board, plug it in and flash again."
+        )
+    return False
+
+
+def _wait_for_remount(location: Path) -> bool:
+    """The drive comes back without the file once the probe has finished, unless nothing mounts it again."""
+    give_up = time.monotonic() + REMOUNT_SECONDS
+    while drive.read_note(location, FILE_NAME) is not None or drive.read_note(location, "DETAILS.TXT") is None:
+        if time.monotonic() > give_up:
+            return False
+        time.sleep(0.05)
+    return True

@@ -1,0 +1,64 @@
+"""The firmware's and the model's constants, each against ST's list."""
+
+import csv
+import re
+
+import pytest
+from tests.tools import reference
+
+from labkit import paths
+from labkit.toolchain.families import stm32c5 as recipe
+from labkit.virtual.stm32c5 import block, clocks, dma, gpio, i2c, machine, usart
+
+MODELS = {"RCC": clocks.Rcc, "FLASH": clocks.FlashInterface, "ICACHE": clocks.InstructionCache, "GPIO": gpio.Port,
+          "EXTI": gpio.Exti, "I2C": i2c.I2c, "USART": usart.Usart, "DMA": dma.Channel}  # fmt: skip
+
+
+@pytest.fixture(scope="module")
+def listed():
+    """By a name such as RCC_BASE, RCC_CR1, RCC_CR1_HSEON (a mask) or USART2_IRQ."""
+    facts = {}
+    with reference("hardware/data/stm32c562-registers.csv").open() as file:
+        for row in csv.DictReader(file):
+            suffix = {"base": "BASE", "irq": "IRQ"}.get(row["kind"])
+            value = int(row["value"], 0)
+            name = "_".join(filter(None, [row["block"], row["register"], row["field"], suffix]))
+            facts[name] = (1 << int(row["width"])) - 1 << value if row["width"] else value
+    return facts
+
+
+def test_every_constant_of_the_firmware_is_sts(listed):
+    text = (paths.FIRMWARE / "stm32c5/registers.h").read_text()
+    defined = re.findall(r"^#define ([A-Z0-9]+_\w+)(?:\(pin\))? (.+)", text, flags=re.MULTILINE)
+    own = {}
+    for name, value in defined:
+        if found := re.fullmatch(r"FIELD\((\d+), (\d+)\)", value):
+            own[name] = (1 << int(found[2])) - 1 << int(found[1])
+        elif name != "PORT_OF":
+            own[name] = int(value.rstrip(")").split()[-1], 0)
+    assert len(own) > 80
+    assert own == {name: listed[name] for name in own}
+    for name, base in re.findall(r"#define ([A-Z0-9]+)_\S+ AT\((\w+)_BASE", text):
+        assert name in base
+    assert (recipe.FIRST_EXTI_IRQ, recipe.IRQ_COUNT) == (listed["EXTI0_IRQ"], sum(n.endswith("_IRQ") for n in listed))
+
+
+@pytest.mark.parametrize("name", MODELS)
+def test_every_offset_and_field_of_the_model_is_sts(listed, name):
+    model = MODELS[name]
+    offsets = getattr(model, "OFFSETS", None) or {register: facts[0] for register, facts in model.REGISTERS.items()}
+    assert offsets == {register: listed[f"{name}_{register}"] for register in offsets}
+    for field, mask in vars(model).items():
+        if field.isupper() and field[0] != "_" and isinstance(mask, int):
+            assert {listed.get(f"{name}_{register}_{field}") for register in offsets} - {None} == {mask}, field
+
+
+def test_the_models_bases_gates_and_interrupts_are_sts(listed):
+    assert {name: listed[f"{name}_BASE"] for name in machine.BASES} == machine.BASES
+    for name, (register, bit) in block.GATES.items():
+        assert listed[f"RCC_{register}_{name}EN"] == 1 << bit
+    first = machine.BASES["LPDMA1"] + dma.FIRST_CHANNEL_AT
+    own = {"LPDMA1_CH0_BASE": first, "LPDMA1_CH1_BASE": first + dma.CHANNEL_SPACING, "LPDMA1_CH0_IRQ": dma.FIRST_IRQ,
+           "I2C1_EV_IRQ": i2c.EVENT_IRQ, "I2C1_ERR_IRQ": i2c.ERROR_IRQ, "USART2_IRQ": usart.IRQ,
+           "EXTI0_IRQ": gpio.FIRST_EXTI_IRQ}  # fmt: skip
+    assert own == {name: listed[name] for name in own}
