@@ -26,7 +26,8 @@ _POINTER, _WIDE = ctypes.c_void_p, ctypes.c_uint64
 _PRICE = ctypes.CFUNCTYPE(None, _WIDE, _WIDE, _WIDE)
 _READ = ctypes.CFUNCTYPE(_WIDE, _POINTER, _WIDE, ctypes.c_uint, _POINTER)
 _WRITE = ctypes.CFUNCTYPE(None, _POINTER, _WIDE, ctypes.c_uint, _WIDE, _POINTER)
-_PAGE, _BRANCH_TO_SELF, _NO_EXIT = 0x400, b"\xfe\xe7", 0xFFFF_FFFE
+_PAGE, _BRANCH_TO_SELF = 0x400, b"\xfe\xe7"
+_CODE, _DATA = unicorn.UC_PROT_READ | unicorn.UC_PROT_EXEC, unicorn.UC_PROT_READ | unicorn.UC_PROT_WRITE
 _TRAPS = {
     2: "it made a supervisor call, which labkit does not model",
     3: "it jumped to an address that holds no code",
@@ -66,6 +67,7 @@ class CortexMachine:
         self._logged: list[tuple[int, int, int, int, int]] = []
         self._failure: BaseException | None = None
         self._callbacks: list[Any] = []  # unicorn holds their addresses only
+        self._code_pages: set[int] = set()
         self._picoseconds = 0.0
         self.set_clock(reset_hz)
         self._start_engine()
@@ -77,13 +79,16 @@ class CortexMachine:
     def _start_engine(self) -> None:
         self.engine = engine = unicorn.Uc(unicorn.UC_ARCH_ARM, unicorn.UC_MODE_THUMB, self.model.unicorn_model)
         engine.ctl_set_tcg_buffer_size(16 << 20)
-        code, data = unicorn.UC_PROT_READ | unicorn.UC_PROT_EXEC, unicorn.UC_PROT_READ | unicorn.UC_PROT_WRITE
-        engine.mem_map_ptr(self.flash_range.start, len(self.flash), code, self.flash.ctypes.data)
-        # Stores are slower to memory that may hold code, so RAM becomes that only when it is jumped to.
-        engine.mem_map_ptr(self.ram_range.start, len(self.ram), data, self.ram.ctypes.data)
-        engine.mem_map(state.RETURN_ADDRESS, _PAGE, code)
+        engine.ctl_exits_enabled(True)  # with none listed, so that only the hook ends a run
+        engine.mem_map_ptr(self.flash_range.start, len(self.flash), _CODE, self.flash.ctypes.data)
+        engine.mem_map_ptr(self.ram_range.start, len(self.ram), unicorn.UC_PROT_ALL, self.ram.ctypes.data)
+        engine.mem_map(state.RETURN_ADDRESS, _PAGE, _CODE)
         engine.mem_write(state.RETURN_ADDRESS, _BRANCH_TO_SELF)
-        engine.hook_add(unicorn.UC_HOOK_MEM_INVALID, self._on_bad_access)
+        # A store is many times slower if its page has a hook or may hold code, so RAM's pages have and do neither.
+        engine.ctl_set_tlb_mode(unicorn.UC_TLB_VIRTUAL)
+        engine.hook_add(unicorn.UC_HOOK_TLB_FILL, self._on_new_page)
+        for begin, end in ((0, self.ram_range.start - 1), (self.ram_range.stop, 0xFFFF_FFFF)):
+            engine.hook_add(unicorn.UC_HOOK_MEM_INVALID, self._on_bad_access, begin=begin, end=end)
         engine.hook_add(unicorn.UC_HOOK_INTR, self._on_trap)
         hook, argument = _POINTER(block_hook().address), _POINTER(self.core_address)
         uclib.uc_hook_add(engine._uch, ctypes.byref(ctypes.c_size_t()), unicorn.UC_HOOK_BLOCK, hook, argument, 1, 0)
@@ -266,15 +271,15 @@ class CortexMachine:
         if self._failure:
             raise self._failure
         core.stop, core.deadline, core.loop_start = state.RUNNING, 0, -1
-        status = uclib.uc_emu_start(self.engine._uch, core.pc | 1, _NO_EXIT, 0, 0)
+        uclib.uc_emu_start(self.engine._uch, core.pc | 1, 0, 0, 0)
         if core.stop == state.LOG_FULL:
             self._keep_log()
         elif self._failure is None and core.stop not in (state.AT_TIME, state.AT_WATCH):
-            self._on_halt(status)
+            self._on_halt()
         if self._failure:
             raise self._failure
 
-    def _on_halt(self, status: int) -> None:
+    def _on_halt(self) -> None:
         core = self._numbers
         last = [instruction.name for instruction in self.blocks.instructions(core.pc)[-1:]]
         if core.stop == state.STACK_OVERFLOW:
@@ -283,10 +288,6 @@ class CortexMachine:
             reason = f"exception {core.detail} has no handler in the vector table at {core.vector_table:#x}"
         elif core.stop == state.PERIPHERAL_FAULT:
             reason = self.explain(core.detail)
-        elif status == unicorn.UC_ERR_FETCH_PROT:
-            self.engine.mem_protect(self.ram_range.start, len(self.ram), unicorn.UC_PROT_ALL)
-            core.pc = self._jumped_to
-            return
         elif last in (["wfi"], ["wfe"], ["yield"]):
             core.pc, core.asleep = core.last_end, last == ["wfi"]
             return
@@ -314,10 +315,14 @@ class CortexMachine:
         except BaseException as error:
             self._fail(error)
 
+    def _on_new_page(self, engine: Any, address: int, access: int, entry: Any, _: Any) -> bool:
+        if access == unicorn.UC_MEM_FETCH:
+            self._code_pages.add(address // _PAGE)
+        entry.paddr, entry.perms = address, unicorn.UC_PROT_ALL if address // _PAGE in self._code_pages else _DATA
+        return True
+
     def _on_bad_access(self, engine: Any, access: int, address: int, size: int, value: int, _: Any) -> bool:
-        if access == unicorn.UC_MEM_FETCH_PROT and address in self.ram_range:
-            self._jumped_to = address
-        elif access == unicorn.UC_MEM_WRITE_PROT:
+        if access == unicorn.UC_MEM_WRITE_PROT:
             self._fail(BoardFault(f"it wrote to {address:#010x}, which is read-only"))
         else:
             verb = {unicorn.UC_MEM_READ_UNMAPPED: "read", unicorn.UC_MEM_WRITE_UNMAPPED: "wrote to"}.get(access)
