@@ -125,12 +125,12 @@ class VirtualBoard:
         while self._due and self._due[0][0] <= machine.time:
             heapq.heappop(self._due)[2]()
         stopped = machine.run(min(until, machine.time + _SLICE, self._due[0][0] if self._due else until))
+        mark = self._marks.get(stopped)
         if len(log := machine.take_events()):
-            if self._plugged_in:
+            if self._plugged_in and not (mark and len(log) == 1):  # a lone mark is nothing to a panel
                 self.panel.consume(log)
             for listener in self.listeners:
                 listener(log)
-        mark = self._marks.get(stopped)
         if mark == "latched":
             inputs = self.image.symbols["lk_inputs"]
             self._latched.append(machine.read(inputs.address, inputs.size))

@@ -1,5 +1,6 @@
 """numba settings for the cores."""
 
+import gc
 import hashlib
 import inspect
 from collections.abc import Callable
@@ -25,7 +26,13 @@ def part(function: Callable[..., Any]) -> Any:
     def compile_once(args: tuple, keywords: dict) -> Any:
         if not dispatcher.signatures:
             kinds = [_KINDS.get(annotation, given) for annotation, given in zip(parameters, args, strict=True)]
-            dispatcher.compile(_KINDS[result](*kinds))
+            collecting = gc.isenabled()
+            gc.disable()  # numba makes many small objects, and searching them again and again is slow
+            try:
+                dispatcher.compile(_KINDS[result](*kinds))
+            finally:
+                if collecting:
+                    gc.enable()
             dispatcher.disable_compile()
         return look_up(args, keywords)
 

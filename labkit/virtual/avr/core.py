@@ -1,5 +1,6 @@
 """The AVR CPU, with the instruction set manual's cycle counts."""
 
+import numpy as np
 from numba import int8, int64, uint64
 
 from labkit.virtual import events
@@ -13,20 +14,21 @@ from labkit.virtual.jit import part
 C, Z, N, V, S, H, T, I = (1 << bit for bit in range(8))  # noqa: E741
 PC_MASK = ops.FLASH_WORDS - 1
 SE, SM = 0x01, 0x0E
+# Flags by a result, and by the carries into bits 4 to 8. S is N xor V, so the two are combined by xor.
+_BY_RESULT = np.array([(n == 0) * Z | (n >> 7) * (N | S) for n in range(256)], np.uint8)
+_BY_CARRIES = np.array([(n & 1) * H | (n >> 4) * C | ((n >> 3 ^ n >> 4) & 1) * (V | S) for n in range(32)], np.uint8)
 
 
 @part
 def _flags(result: int, overflow: int) -> int:
     """Z, N, V and S of a byte."""
-    negative = result >> 7
-    return (result == 0) * Z | negative * N | overflow * V | (negative ^ overflow) * S
+    return int64(_BY_RESULT[uint64(result)]) ^ overflow * (V | S)
 
 
 @part
 def _carried(a: int, b: int, whole: int) -> int:
     """All six flags of `whole`, which is a + b or a - b, perhaps with a carry."""
-    carries = a ^ b ^ whole
-    return _flags(whole & 255, (carries >> 7 ^ carries >> 8) & 1) | carries >> 8 & C | carries << 1 & H
+    return int64(_BY_RESULT[uint64(whole & 255)] ^ _BY_CARRIES[uint64((a ^ b ^ whole) >> 4 & 31)])
 
 
 @part
@@ -118,154 +120,154 @@ def execute(chip: Chip) -> None:
                 io.access(chip, chip.access == STORE, chip.address, chip.operand)
                 chip.access = NO_ACCESS
                 chip.cycles += 1
+            elif chip.cycles < chip.deadline:
+                chip.passing = chip.hold = chip.cycles
+                log(chip, events.MARK, chip.cycles, 0, 2 * chip.pc, chip.cycles)
+                if chip.code[chip.pc].family == ops.STOPS:
+                    halt(chip, state.AT_WATCH, 2 * chip.pc)
 
 
 @part
 def _run_to_deadline(chip: Chip) -> None:
-    """Or to an access that a peripheral must attend to, which it leaves in `chip.access`."""
+    """Or to a watched instruction, or to an access that a peripheral must attend to, left in `chip.access`."""
     pc, cycles, sreg = chip.pc, chip.cycles, int64(chip.data[SREG])
     data = chip.data
     while cycles < chip.deadline:
         here = uint64(pc & PC_MASK)
         row = chip.code[here]
-        op, d, r, k = int64(row.op), uint64(row.d), uint64(row.r), int64(row.k)
-        if op == ops.WATCHED:
+        family = int64(row.family)
+        if family >= ops.WATCHED:
             if chip.passing != cycles:
-                chip.passing = chip.hold = cycles
-                log(chip, events.MARK, cycles, 0, 2 * int64(here), cycles)
-                if row.own_op >> 8:
-                    halt(chip, state.AT_WATCH, 2 * int64(here))
-                    break
-            op = int64(row.own_op & 255)
+                break
+            family = int64(row.own_family)
+        op, d, r, k = int64(row.op), uint64(row.d), uint64(row.r), int64(row.k)
         a, pc, took, access, address = int64(data[d]), int64(here) + 1, 1, NO_ACCESS, k
 
-        if op == ops.MOV:
+        if family == ops.MOV:
             data[d] = data[r]
-        elif op == ops.LDI:
+        elif family == ops.LDI:
             data[d] = k
-        elif op == ops.MOVW:
+        elif family == ops.MOVW:
             _set_pair(chip, int64(d), _pair(chip, int64(r)))
-        elif op == ops.ADD or op == ops.ADC:
+        elif family == ops.ADD:
             b = int64(data[r])
             data[d] = whole = a + b + (sreg & (op - ops.ADD))
             sreg = sreg & (I | T) | _carried(a, b, whole)
-        elif op == ops.SUB or op == ops.SUBI or op == ops.CP or op == ops.CPI:
+        elif family == ops.SUB:
             b = int64(data[r]) if op == ops.SUB or op == ops.CP else k
             data[d] = a if op >= ops.CP else a - b
             sreg = sreg & (I | T) | _carried(a, b, a - b)
-        elif op == ops.SBC or op == ops.SBCI or op == ops.CPC:
+        elif family == ops.SBC:
             b = k if op == ops.SBCI else int64(data[r])
             whole = a - b - (sreg & C)
             data[d] = a if op == ops.CPC else whole
             sreg = sreg & (I | T) | _carried(a, b, whole) & (sreg | ~Z)
-        elif op == ops.AND or op == ops.ANDI:
+        elif family == ops.AND:
             data[d] = result = a & (k if op == ops.ANDI else int64(data[r]))
             sreg = sreg & (I | T | H | C) | _flags(result, 0)
-        elif op == ops.OR or op == ops.ORI:
+        elif family == ops.OR:
             data[d] = result = a | (k if op == ops.ORI else int64(data[r]))
             sreg = sreg & (I | T | H | C) | _flags(result, 0)
-        elif op == ops.EOR:
+        elif family == ops.EOR:
             data[d] = result = a ^ int64(data[r])
             sreg = sreg & (I | T | H | C) | _flags(result, 0)
-        elif op == ops.COM:
+        elif family == ops.COM:
             data[d] = a ^ 255
             sreg = sreg & (I | T | H) | _flags(a ^ 255, 0) | C
-        elif op == ops.NEG:
+        elif family == ops.NEG:
             data[d] = -a
             sreg = sreg & (I | T) | _carried(0, a, -a)
-        elif op == ops.INC or op == ops.DEC:
+        elif family == ops.INC:
             data[d] = result = (a + 1 if op == ops.INC else a - 1) & 255
             sreg = sreg & (I | T | H | C) | _flags(result, int64(result == (128 if op == ops.INC else 127)))
-        elif op == ops.ASR or op == ops.LSR or op == ops.ROR:
+        elif family == ops.ASR:
             data[d] = result = a >> 1 | (a & 128 if op == ops.ASR else (sreg & C) << 7 if op == ops.ROR else 0)
             sreg = sreg & (I | T | H) | _flags(result, (result >> 7 ^ a) & 1) | a & C
-        elif op == ops.SWAP:
+        elif family == ops.SWAP:
             data[d] = a << 4 | a >> 4
-        elif op == ops.ADIW or op == ops.SBIW:
+        elif family == ops.ADIW:
             before = _pair(chip, int64(d))
             whole = before + k if op == ops.ADIW else before - k
             _set_pair(chip, int64(d), whole)
             carries, high = before ^ whole, whole >> 8 & 255 | int64(whole & 255 != 0)
             sreg = sreg & (I | T | H) | _flags(high, (carries >> 15 ^ carries >> 16) & 1) | carries >> 16 & C
             took = 2
-        elif (
-            op == ops.MUL or op == ops.MULS or op == ops.MULSU or op == ops.FMUL or op == ops.FMULS or op == ops.FMULSU
-        ):
+        elif family == ops.MUL:
             a = a if op == ops.MUL or op == ops.FMUL else int64(int8(a))
             product = a * (int64(int8(data[r])) if op == ops.MULS or op == ops.FMULS else int64(data[r]))
             result = (product << 1 if op >= ops.FMUL else product) & 0xFFFF
             _set_pair(chip, 0, result)
             sreg, took = sreg & ~(Z | C) | (result == 0) * Z | product >> 15 & C, 2
-        elif op == ops.BRBS or op == ops.BRBC:
+        elif family == ops.BRBS:
             if (sreg & int64(r) != 0) == (op == ops.BRBS):
                 pc, took = k, 2
-        elif op == ops.RJMP:
+        elif family == ops.RJMP:
             pc, took = k, 2
-        elif op == ops.JMP:
+        elif family == ops.JMP:
             pc, took = k, 3
-        elif op == ops.IJMP:
+        elif family == ops.IJMP:
             pc, took = _pair(chip, ops.Z), 2
-        elif op == ops.RCALL or op == ops.CALL or op == ops.ICALL:
+        elif family == ops.RCALL:
             _push_address(chip, pc + (op == ops.CALL))
             pc, took = _pair(chip, ops.Z) if op == ops.ICALL else k, 3 + (op == ops.CALL)
-        elif op == ops.RET or op == ops.RETI:
+        elif family == ops.RET:
             swapped = _pair(chip, _shrink_stack(chip, 2))
             pc, took = swapped >> 8 | (swapped & 255) << 8, 4
             if op == ops.RETI:
                 sreg |= I
                 _allow_interrupts(chip, cycles + 4)
-        elif op == ops.CPSE or op == ops.SBRC or op == ops.SBRS:
+        elif family == ops.CPSE:
             if a == data[r] if op == ops.CPSE else (a & int64(r) != 0) == (op == ops.SBRS):
                 pc, took = pc + row.skip, 1 + row.skip
-        elif op == ops.LDD or op == ops.STD:
+        elif family == ops.LDD:
             address, access, took = _pair(chip, int64(r)) + k, LOAD if op == ops.LDD else STORE, 2
-        elif op == ops.LD_UP or op == ops.ST_UP:
+        elif family == ops.LD_UP:
             address, access, took = _pair(chip, int64(r)), LOAD if op == ops.LD_UP else STORE, 2
             _set_pair(chip, int64(r), address + 1)
-        elif op == ops.LD_DOWN or op == ops.ST_DOWN:
+        elif family == ops.LD_DOWN:
             address, access, took = _pair(chip, int64(r)) - 1 & 0xFFFF, LOAD if op == ops.LD_DOWN else STORE, 2
             _set_pair(chip, int64(r), address)
-        elif op == ops.LDS or op == ops.STS:
+        elif family == ops.LDS:
             pc, access, took = pc + 1, LOAD if op == ops.LDS else STORE, 2
-        elif op == ops.IN or op == ops.OUT:
+        elif family == ops.IN:
             access = LOAD if op == ops.IN else STORE
-        elif op == ops.PUSH:
+        elif family == ops.PUSH:
             data[uint64(_grow_stack(chip, 1))], took = a, 2
-        elif op == ops.POP:
+        elif family == ops.POP:
             data[d], took = data[uint64(_shrink_stack(chip, 1))], 2
-        elif op == ops.LPM or op == ops.LPM_UP:
+        elif family == ops.LPM:
             address = _pair(chip, ops.Z)
             _set_pair(chip, ops.Z, address + (op == ops.LPM_UP))
             data[d], took = chip.flash[uint64(address & (2 * PC_MASK + 1))], 3
-        elif op == ops.BSET:
+        elif family == ops.BSET:
             if int64(r) & ~sreg & I:
                 _allow_interrupts(chip, cycles + 1)
             sreg |= int64(r)
-        elif op == ops.BCLR:
+        elif family == ops.BCLR:
             sreg &= ~int64(r)
-        elif op == ops.BST:
+        elif family == ops.BST:
             sreg = sreg & ~T | (a & int64(r) != 0) * T
-        elif op == ops.BLD:
+        elif family == ops.BLD:
             data[d] = a | int64(r) if sreg & T else a & ~int64(r)
-        elif op == ops.SBIC or op == ops.SBIS:
+        elif family == ops.SBIC:
             if chip.registers[uint64(k)].reader != state.PLAIN:
                 halt(chip, state.UNMODELLED, k)
             if (data[uint64(k)] & int64(r) != 0) == (op == ops.SBIS):
                 pc, took = pc + row.skip, 1 + row.skip
-        elif op == ops.SBI or op == ops.CBI:  # one bit, so they toggle no other pin and clear no other flag
+        elif family == ops.SBI:  # one bit, so they toggle no other pin and clear no other flag
             a = int64(data[uint64(k)] & chip.registers[uint64(k)].writable)
             a, access, took = a | int64(r) if op == ops.SBI else a & ~int64(r), STORE, 2
-        elif op == ops.WDR:
+        elif family == ops.WDR:
             chip.watchdog_at = chip.epoch + cycles * chip.picoseconds
-        elif op == ops.SLEEP:
+        elif family == ops.SLEEP:
             chip.asleep, chip.deadline = data[SMCR] & SE, 0
             if chip.asleep and data[SMCR] & SM:
                 chip.call = state.ON_SLEEP
                 halt(chip, state.PAUSED, 0)
-        elif op == ops.SPM:
+        elif family == ops.SPM:
             chip.call = state.ON_SPM
             halt(chip, state.PAUSED, 0)
-        elif op != ops.NOP:
+        elif family != ops.NOP:
             halt(chip, state.BAD_OPCODE, int64(chip.flash[2 * here]) | int64(chip.flash[2 * here + 1]) << 8)
             pc = int64(here)
 

@@ -3,14 +3,24 @@
 import numpy as np
 
 (
-    ILLEGAL, WATCHED, NOP, MOV, MOVW, LDI, ADD, ADC, SUB, SBC, SUBI, SBCI, CP, CPC, CPI, AND, ANDI, OR, ORI, EOR,
+    ILLEGAL, NOP, MOV, MOVW, LDI, ADD, ADC, SUB, SBC, SUBI, SBCI, CP, CPC, CPI, AND, ANDI, OR, ORI, EOR,
     COM, NEG, INC, DEC, ASR, LSR, ROR, SWAP, ADIW, SBIW, MUL, MULS, MULSU, FMUL, FMULS, FMULSU, BSET, BCLR, BST,
     BLD, BRBS, BRBC, RJMP, JMP, IJMP, RCALL, CALL, ICALL, RET, RETI, CPSE, SBRC, SBRS, SBIC, SBIS, IN, OUT, CBI,
     SBI, LDS, LDD, LD_UP, LD_DOWN, STS, STD, ST_UP, ST_DOWN, PUSH, POP, LPM, LPM_UP, SPM, SLEEP, WDR,
-) = range(74)  # fmt: skip
+    WATCHED, STOPS,
+) = range(75)  # fmt: skip
 
 # `k` is a constant, an address, a mask or a branch's target; `skip` is the next instruction's length in words.
-INSTRUCTION = np.dtype([("op", "u1"), ("d", "u1"), ("r", "u1"), ("skip", "u1"), ("k", "u2"), ("own_op", "u2")])
+# A watch replaces `family` with WATCHED or STOPS.
+INSTRUCTION = np.dtype([("k", "u2"), *((name, "u1") for name in ("family", "own_family", "op", "d", "r", "skip"))])
+# The core runs these alike, under the first one's name. One plain test for each lets LLVM make a single jump table.
+_FAMILIES = (
+    (ADD, ADC), (SUB, SUBI, CP, CPI), (SBC, SBCI, CPC), (AND, ANDI), (OR, ORI), (INC, DEC), (ASR, LSR, ROR),
+    (ADIW, SBIW), (MUL, MULS, MULSU, FMUL, FMULS, FMULSU), (BRBS, BRBC), (RCALL, CALL, ICALL), (RET, RETI),
+    (CPSE, SBRC, SBRS), (LDD, STD), (LD_UP, ST_UP), (LD_DOWN, ST_DOWN), (LDS, STS), (IN, OUT), (LPM, LPM_UP),
+    (SBIC, SBIS), (SBI, CBI),
+)  # fmt: skip
+_FAMILY_OF = np.array([next((ops[0] for ops in _FAMILIES if op in ops), op) for op in range(WATCHED)])
 X, Y, Z = 26, 28, 30
 FLASH_WORDS = 1 << 14
 
@@ -67,5 +77,5 @@ def decode(flash: np.ndarray) -> np.ndarray:
         for name, values in zip(("op", "d", "r", "k"), fields, strict=True):
             rows[name][found] = values[found] if isinstance(values, np.ndarray) else values
     rows["skip"] = 1 + np.isin(np.roll(rows["op"], -1), (LDS, STS, JMP, CALL))
-    rows["own_op"] = rows["op"]
+    rows["family"] = rows["own_family"] = _FAMILY_OF[rows["op"]]
     return rows

@@ -36,12 +36,11 @@ class Flash:
 
     def hide_rww(self) -> None:
         self.chip["flash"][:RWW_END] = 0xFF
-        self.chip["code"]["op"][: RWW_END // 2] = decode.ILLEGAL
+        self.chip["code"]["family"][: RWW_END // 2] = decode.ILLEGAL
 
     def watch(self, address: int, stop: bool) -> None:
         self._watches[address] = stop
-        row = self.chip["code"][address // 2]
-        row["op"], row["own_op"] = decode.WATCHED, int(row["own_op"]) & 255 | stop << 8
+        self.chip["code"]["family"][address // 2] = decode.STOPS if stop else decode.WATCHED
 
 
 class SelfProgramming:

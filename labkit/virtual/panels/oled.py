@@ -1,5 +1,6 @@
 """SSD1306 (datasheet rev. 1.5, sections 8 to 10) and SH1106 (v2.2), on the common 128x64 module."""
 
+import functools
 from dataclasses import dataclass
 
 import numpy as np
@@ -11,12 +12,13 @@ from labkit.virtual.panels.wires import Wires
 
 HORIZONTAL, VERTICAL, PAGE = 0, 1, 2
 _PAGES, _ROWS, _GLASS_COLUMNS = 8, 64, 128
+_BITS = (1 << np.arange(_ROWS)[:, None] % 8).astype(np.uint8)
 
 
 @dataclass(frozen=True)
 class Chip:
     columns: int
-    arguments: dict[int, int]  # every command that exists, and how many bytes follow it
+    arguments: dict[int, int]  # every command but the pointer's, and how many bytes follow it
     pump_command: int
     pump_bit: int
     pump_on_at_reset: bool
@@ -25,7 +27,7 @@ class Chip:
 
 
 _SHARED = {
-    **dict.fromkeys([*range(0x20), *range(0x40, 0x80), *range(0xB0, 0xB8), 0xC0, 0xC8, 0xE3], 0),
+    **dict.fromkeys([*range(0x40, 0x80), 0xC0, 0xC8, 0xE3], 0),
     **dict.fromkeys([0xA0, 0xA1, 0xA4, 0xA5, 0xA6, 0xA7, 0xAE, 0xAF], 0),
     **dict.fromkeys([0x81, 0xA8, 0xD3, 0xD5, 0xD9, 0xDA, 0xDB], 1),
 }
@@ -81,6 +83,8 @@ class Oled:
             self._write(payload)
             return
         for byte in payload:
+            if not self._command and self._point(byte):
+                continue
             self._command.append(byte)
             if self._command[0] not in self.chip.arguments:
                 self.unlisted.add(self._command.pop())
@@ -88,16 +92,22 @@ class Oled:
                 self._obey(time, *self._command)
                 self._command = []
 
-    def _obey(self, time: int, code: int, *arguments: int) -> None:
-        first = arguments[0] if arguments else 0
+    def _point(self, code: int) -> bool:
+        """Obey a command that moves the pointer, if this is one."""
         if code < 0x10:
             self.column = self.column & 0xF0 | code
         elif code < 0x20:
             self.column = self.column & 0x0F | (code & 0x0F) << 4
-        elif 0x40 <= code < 0x80:
-            self.start_line = code & 0x3F
         elif 0xB0 <= code < 0xB8:
             self.page = code & 7
+        else:
+            return False
+        return True
+
+    def _obey(self, time: int, code: int, *arguments: int) -> None:
+        first = arguments[0] if arguments else 0
+        if 0x40 <= code < 0x80:
+            self.start_line = code & 0x3F
         elif code == self.chip.pump_command:
             self.pump = bool(first & self.chip.pump_bit)
         match code:
@@ -170,15 +180,22 @@ class Oled:
         if self._why_dark(time):
             return np.zeros((_ROWS, _GLASS_COLUMNS), np.uint16)
         shown = self.ram[:, self.first_column : self.first_column + _GLASS_COLUMNS]
-        lit = np.unpackbits(shown, axis=0, bitorder="little") ^ self.inverted | self.all_lit
-        common = np.arange(_ROWS)[::-1]  # the module's top row is on COM63
-        if not self.com_pins & 0x10:  # the glass is wired for alternating pins
-            common = common // 2 + 32 * (common % 2)
-        if self.com_pins & 0x20:
-            common = common ^ (1 if self.com_pins & 0x10 else 32)
-        scanned = ((self.multiplex - 1 - common if self.scans_down else common) + self.offset) % _ROWS
-        rows = lit[(scanned + self.start_line) % _ROWS] * (scanned < self.multiplex)[:, None]
-        return rows * np.uint16(0xFFFF)
+        if self.inverted or self.all_lit:
+            shown = np.full_like(shown, 255) if self.all_lit else ~shown
+        rows, scanned = _scan(self.com_pins, self.multiplex, self.scans_down, self.offset, self.start_line)
+        return (shown[rows >> 3] & _BITS[rows] != 0) * scanned
+
+
+@functools.lru_cache(16)
+def _scan(com_pins: int, multiplex: int, scans_down: bool, offset: int, start_line: int) -> tuple[np.ndarray, ...]:
+    """For each row of the glass, its row of RAM, and white if it is scanned at all."""
+    common = np.arange(_ROWS)[::-1]  # the module's top row is on COM63
+    if not com_pins & 0x10:  # the glass is wired for alternating pins
+        common = common // 2 + 32 * (common % 2)
+    if com_pins & 0x20:
+        common = common ^ (1 if com_pins & 0x10 else 32)
+    scanned = ((multiplex - 1 - common if scans_down else common) + offset) % _ROWS
+    return (scanned + start_line) % _ROWS, np.repeat((scanned < multiplex)[:, None] * np.uint16(0xFFFF), 128, 1)
 
 
 new_panel = Oled

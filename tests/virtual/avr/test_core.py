@@ -64,7 +64,7 @@ def test_random_instructions_give_simavrs_registers_flags_and_cycles():
     for seed in range(12):
         chip = assert_same_as_simavr(gcc("-nostdlib", "-xassembler", "-", source=random_program(seed))).chip
         ran |= set(chip["code"]["op"][chip["spent"] > 0].tolist())
-    assert set(range(decode.WDR + 1)) - ran == {decode.ILLEGAL, decode.WATCHED, decode.SPM, decode.SLEEP}
+    assert set(range(decode.WDR + 1)) - ran == {decode.ILLEGAL, decode.SPM, decode.SLEEP}
 
 
 @pytest.mark.parametrize(("board", "level"), [("uno", "-Os"), ("uno", "-O0"), ("atmega324a", "-O2")])
