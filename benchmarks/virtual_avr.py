@@ -15,11 +15,12 @@ from labkit.virtual.events import SECOND
 sys.path.insert(0, str(Path(__file__).parents[1]))
 from tests.virtual.avr import outside
 
-SECONDS, REPEATS = 3, 3
+SECONDS, REPEATS = 2, 3
 FLOATS = "volatile float x = 1; for (;;) x = sqrt(x * 1.5f + 2) + sin(x);"
 FIRST_FRAME = """
 import time
-began = time.perf_counter()
+import os
+began, used = time.perf_counter(), sum(os.times()[:4])
 import labkit as lk
 from labkit import i16, onchip, u8, u16
 for edit in (1, 2):
@@ -28,8 +29,8 @@ for edit in (1, 2):
         return u8(x * y + edit) + u8(time)
     run = lk.deploy(lk.export(lk.apps.Shader(pixel), "uno"))
     assert run.frame_count
-    print(time.perf_counter() - began)
-    began = time.perf_counter()
+    print(time.perf_counter() - began, sum(os.times()[:4]) - used)
+    began, used = time.perf_counter(), sum(os.times()[:4])
 """
 
 
@@ -60,8 +61,9 @@ def main():
         done = subprocess.run(
             [sys.executable, "edit.py"], cwd=folder, env=empty_caches, check=True, capture_output=True
         )
-    first, warm = map(float, done.stdout.split())
-    print(f"\nEdited function to first frame: {first:.1f} s with empty caches, {warm:.2f} s after the next edit")
+    first, first_cpu, warm, warm_cpu = map(float, done.stdout.split())
+    print(f"\nEdited function to first frame: {first:.1f} s with empty caches ({first_cpu:.1f} s of CPU)")
+    print(f"The next edit: {warm:.2f} s ({warm_cpu:.2f} s of CPU)")
 
 
 if __name__ == "__main__":

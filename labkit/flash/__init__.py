@@ -67,4 +67,5 @@ def choose(board: Board, port: str | None = None, drive: str | Path | None = Non
 
 
 def _place(location: str | Path) -> str:
-    return os.path.normcase(os.path.realpath(location))
+    # On Windows, resolving a port's name would open it.
+    return os.path.realpath(location) if os.name == "posix" else os.path.normcase(location).rstrip("\\")

@@ -20,7 +20,7 @@ NO_BOARD = (
 USB_ID, MAKER, PRODUCT = (0x16C0, 0x05DF), "obdev.at", "HIDBoot"
 NAMELESS = "a USB device with bootloadHID's ids"
 PERMISSION_ADVICE = (
-    'On Linux, put the line SUBSYSTEM=="usb", ATTR{idVendor}=="16c0", ATTR{idProduct}=="05df", TAG+="uaccess" '
+    'On Linux, put the line SUBSYSTEMS=="usb", ATTRS{idVendor}=="16c0", ATTRS{idProduct}=="05df", TAG+="uaccess" '
     "in /etc/udev/rules.d/70-bootloadhid.rules, then plug the board in again."
 )
 INFO_REPORT, PAGE_REPORT = 1, 2

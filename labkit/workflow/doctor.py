@@ -65,10 +65,11 @@ def check_usb() -> Iterator[Finding]:
 
 
 def _check_access(board: Board, candidate: flash.Candidate) -> Finding:
-    if candidate.name == bootloadhid.NAMELESS:
-        return Finding("problem", f"You may not open {candidate}. {bootloadhid.PERMISSION_ADVICE}")
-    if os.name == "posix" and Path(candidate.location).exists() and not os.access(candidate.location, os.W_OK):
-        advice = "Mount it as writable." if Path(candidate.location).is_dir() else ports.GROUP_ADVICE
+    place = Path(candidate.location)
+    locked = os.name == "posix" and place.exists() and not os.access(place, os.W_OK)
+    if locked or candidate.name == bootloadhid.NAMELESS:
+        advice = "Mount it as writable." if place.is_dir() else ports.GROUP_ADVICE
+        advice = bootloadhid.PERMISSION_ADVICE if candidate.usb_id == bootloadhid.USB_ID else advice
         return Finding("problem", f"You have no permission to write to {candidate}. {advice}")
     return Finding("ok", f"Found {candidate}, for --board {board.name}.")
 

@@ -69,10 +69,14 @@ class Host:
         self.gated.setdefault(gate, []).append(address)
 
     def vector(
-        self, name: str, flag: int, mask: int, enable: int, enable_mask: int, clears: bool = True, low: bool = False
+        self, name: str, flag: int, mask: int, enable: int, enable_mask: int, clears: int = -1, low: bool = False
     ) -> None:
-        """An interrupt that is due while its flag is set or, if `low`, while it is clear."""
-        row = (flag, mask, 0 if low else mask, mask if clears and not low else 0, enable, enable_mask)
+        """An interrupt that is due while its flag is set or, if `low`, while it is clear.
+
+        Running its vector clears that flag, unless `clears` gives other bits.
+        """
+        raised = 0 if low else mask
+        row = (flag, mask, raised, raised if clears < 0 else clears, enable, enable_mask)
         self.chip["vectors"][self.part.vectors.index(name)] = row
 
     def pin(self, function: str) -> tuple[int, int]:

@@ -34,7 +34,7 @@ def add_twi(host: Host) -> None:
     host.register(reg.TWDR, 0, state.BY_TWI, gate=PRTWI)
     writable = twi.TWEA | twi.TWSTA | twi.TWSTO | twi.TWEN | twi.TWIE
     host.register(reg.TWCR, writable, state.BY_TWI, clears=twi.TWINT, gate=PRTWI)
-    host.vector("TWI", reg.TWCR, twi.TWINT, reg.TWCR, twi.TWIE, clears=False)
+    host.vector("TWI", reg.TWCR, twi.TWINT, reg.TWCR, twi.TWIE, clears=0)
 
 
 class Usart:
@@ -52,7 +52,7 @@ class Usart:
         host.register(self.buffer, 0, state.BY_USART, reader=state.BY_HOST, unit=number, gate=self.gate)
         host.on_read[self.buffer], host.on_write[self.enables] = self._taken, self._flush
         for name, bit in {"RX": usart.RXC0, "UDRE": usart.UDRE0, "TX": usart.TXC0}.items():
-            host.vector(f"USART{number}_{name}", self.status, bit, self.enables, bit, clears=name == "TX")
+            host.vector(f"USART{number}_{name}", self.status, bit, self.enables, bit, clears=bit & usart.TXC0)
         self.expect()
 
     def _flush(self, value: int, before: int) -> None:

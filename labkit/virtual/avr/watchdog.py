@@ -15,8 +15,6 @@ class Watchdog:
     def __init__(self, host: Host, reset: Callable[[], None]) -> None:
         self.host, self._reset = host, reset
         host.register(WDTCSR, WDIE, self._write, clears=WDIF)
-        host.vector("WDT", WDTCSR, WDIF, WDTCSR, WDIE)
-        self._barked = False
         self._write(0, 0)
 
     def _write(self, value: int, before: int) -> None:
@@ -30,14 +28,13 @@ class Watchdog:
         data[WDTCSR] = control | value & WDE | (WDE if data[MCUSR] & WDRF else 0)  # WDRF holds it on
         if not before & (WDE | WDIE):
             host.chip["watchdog_at"] = host.time
-        self._barked = False
+        # With WDE, running the vector also clears WDIE, so the next time-out resets.
+        host.vector("WDT", WDTCSR, WDIF, WDTCSR, WDIE, clears=WDIF | WDIE if data[WDTCSR] & WDE else WDIF)
         self._check()
 
     def _check(self) -> None:
         host, control = self.host, self.host.data[WDTCSR]
         host.alarms.pop(self._check, None)
-        if self._barked and not control & WDIF:  # with WDE, running the vector leaves the reset mode alone
-            control = host.data[WDTCSR] = control & ~WDIE
         if not control & (WDE | WDIE):
             return
         if (prescaler := control & 7 | control >> 2 & 8) > 9:
@@ -45,11 +42,9 @@ class Watchdog:
         period = SHORTEST << prescaler
         due = int(host.chip["watchdog_at"]) + period
         if host.time >= due:
-            if control & WDE and (self._barked or not control & WDIE):
+            if control & WDE and (control & WDIF or not control & WDIE):
                 self._reset()
                 return
             host.data[WDTCSR] |= WDIF
-            self._barked = bool(control & WDE)
             host.chip["watchdog_at"], due = host.time, host.time + period
-        waiting_for_vector = self._barked and control & WDIE
-        host.alarms[self._check] = min(due, host.after(8)) if waiting_for_vector else due
+        host.alarms[self._check] = due

@@ -136,8 +136,9 @@ def test_ram_starts_as_garbage_that_depends_on_the_seed():
 @pytest.mark.parametrize("seed", range(20))
 def test_any_bytes_at_all_run_or_end_in_a_board_fault(seed):
     rng = random.Random(seed)
+    registers = [*range(0x23, 0x2C), *range(0x43, 0x49), *range(0x80, 0x8C)]
     stores = [bytes([(value := rng.randrange(256)) & 15, 0xE0 | value >> 4, 0, 0x93, address, 0])
-              for address in rng.choices([*range(0x23, 0x2C), *range(0x43, 0x49), *range(0x80, 0x8C)], k=8)]  # fmt: skip
+              for address in rng.choices(registers, k=8)]  # fmt: skip
     machine = new_machine(boards.board("uno"), Image([(0, b"".join(stores) + rng.randbytes(2000))]))
     try:
         machine.run(events.MILLISECOND)

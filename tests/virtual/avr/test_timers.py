@@ -46,8 +46,8 @@ def test_each_mode_has_the_datasheets_period_and_duty(number, mode, period):
     [(0, [1, 8, 64, 256, 1024]), (1, [1, 8, 64, 256, 1024]), (2, [1, 8, 32, 64, 128, 256, 1024])],
 )
 def test_each_prescaler_divides_the_clock(number, dividers):
-    steps = [f"TCNT{number} = 0; TCCR{number}B = {clock}; WAIT({100 * divider}); TCCR{number}B = 0; report(TCNT{number});"
-             for clock, divider in enumerate(dividers, 1)]  # fmt: skip
+    step = "TCNT{0} = 0; TCCR{0}B = {1}; WAIT(100L * {2}); TCCR{0}B = 0; report(TCNT{0});"
+    steps = [step.format(number, clock, divider) for clock, divider in enumerate(dividers, 1)]
     assert Chip("".join(steps)).finish().reports == pytest.approx([100] * len(dividers), abs=3)
 
 
