@@ -17,10 +17,12 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
-from playwright.sync_api import Browser, Locator, Page, sync_playwright
+from playwright.sync_api import Browser, Locator, Page, TimeoutError, sync_playwright
 
 CHROMIUM = ("chromium", "chromium-browser", "google-chrome")
-PATIENCE_MS = 180_000
+PATIENCE_MS = 120_000
+ERRORS = '[data-mime-type="application/vnd.jupyter.error"], .labkit-error:not(:empty, .unsolved)'
+_FLAGS = ["--disable-background-networking", "--disable-gpu"]  # an emulated GPU is slower than none
 _SETTINGS = {
     "notebook-extension/tracker": {"windowingMode": "none"},  # keeps every cell in the page
     "apputils-extension/notification": {"fetchNews": "false"},
@@ -47,6 +49,10 @@ class Lab:
             if run:
                 run_all(page)
             yield page
+        except TimeoutError as error:
+            error.add_note(f"Prompts: {page.locator('.jp-CodeCell .jp-InputPrompt').all_inner_texts()}")
+            error.add_note((self.folder.parent / "log").read_text()[-3000:])
+            raise
         finally:
             headers = {"Authorization": f"token {self.token}"}
             for session in page.request.get(f"{self.address}api/sessions", headers=headers).json():
@@ -101,7 +107,7 @@ def jupyterlab(dark: bool = False, command: tuple[str, ...] = ("labkit", "lab", 
         try:
             details = _wait_for(server, home)
             chromium = next(filter(None, map(shutil.which, CHROMIUM)))
-            with playwright.chromium.launch(executable_path=chromium, args=["--disable-background-networking"]) as web:
+            with playwright.chromium.launch(executable_path=chromium, args=_FLAGS) as web:
                 yield Lab(web, details["url"], details["token"], folder)
         finally:
             server.terminate()

@@ -10,9 +10,8 @@ function add(parent, tag, className, text = "") {
 }
 
 async function decode({ format, width, height }, bytes) {
-  const blob = new Blob([bytes]);
-  if (format === "jpeg") return createImageBitmap(blob);
-  const rgba = await new Response(blob.stream().pipeThrough(new DecompressionStream("deflate"))).arrayBuffer();
+  if (format === "jpeg") return createImageBitmap(new Blob([bytes]));
+  const rgba = await new Response(new Response(bytes).body.pipeThrough(new DecompressionStream("deflate"))).arrayBuffer();
   return new ImageData(new Uint8ClampedArray(rgba), width, height);
 }
 

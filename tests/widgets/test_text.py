@@ -1,0 +1,35 @@
+import pytest
+
+import labkit as lk
+from labkit import i16, onchip
+from labkit.widgets import Note
+
+TAG = "<b id=x>"
+
+
+@pytest.mark.parametrize("view", [Note(TAG, TAG), lk.Table([TAG], [[TAG]], TAG), lk.Listing(TAG), lk.Still([[0]], TAG, TAG)])
+def test_users_text_stays_text(view):
+    assert TAG not in view.widget.value and TAG in repr(view)
+
+
+@onchip
+def double(x: i16) -> i16:
+    """Twice as much."""
+    return x + x
+
+
+@onchip
+def quadruple(x: i16) -> i16:
+    return double(double(x))
+
+
+def test_a_listing_can_show_one_function_with_its_comment():
+    text = repr(lk.Listing(quadruple, only="my_double"))
+    assert "Twice as much" in text and text.endswith("}") and "quadruple" not in text
+    with pytest.raises(lk.LabkitError, match="Did you mean quadruple"):
+        lk.Listing(quadruple, only="quadrupel")
+
+
+def test_wiring_lists_the_display_and_the_signals_asked_for():
+    rows = repr(lk.Wiring("uno", only=["fire"])).splitlines()[1:-1]
+    assert [row.split()[:2] for row in rows] == [["sda", "A4"], ["scl", "A5"], ["fire", "D6"]]
