@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from labkit.compiler import ChipFunction, Unsolved, ir
+from labkit.compiler import ChipFunction, Unsolved
 from labkit.compiler.host.reports import Overflow
 from labkit.course import exercises
 from labkit.course.exercise import Exercise, Trial, as_rows
@@ -104,23 +104,29 @@ def _clashes(given: Any, wanted: str) -> bool:
 
 def _routines(answer: Any) -> list[Any]:
     """The answer, and every function that it reaches under any name."""
-    found = [answer]
+    found = [answer] if callable(answer) else []
     for function in found:
-        reached: list[Any] = []
-        if isinstance(function, ChipFunction) and function.declared_arguments() is not None:
-            reached = _bound_in(function.checked_form())
-        elif isinstance(function, ChipFunction) or inspect.isfunction(function):
-            names = inspect.getclosurevars(getattr(function, "python", function))
-            reached = [*names.globals.values(), *names.nonlocals.values()]
-            modules = list(filter(inspect.ismodule, reached))
-            reached += [vars(module).get(name) for module in modules for name in names.unbound]
-        functions = [value for value in reached if isinstance(value, ChipFunction) or inspect.isfunction(value)]
-        found += [value for value in dict.fromkeys(functions) if value not in found]
-    return [value for value in found if hasattr(value, "__name__")]
+        reached = {id(value): value for value in _named_by(function) if callable(value)}
+        found += [value for value in reached.values() if not any(value is known for known in found)]
+    return found
 
 
-def _bound_in(function: ir.Function) -> list[Any]:
-    return [value for _, value in function.bindings.values()]
+def _named_by(function: Any) -> list[Any]:
+    if isinstance(function, ChipFunction) and function.declared_arguments() is not None:
+        return [value for _, value in function.checked_form().bindings.values()]
+    python = function.python if isinstance(function, ChipFunction) else function
+    if not inspect.isfunction(python) or (python.__module__ or "").split(".")[0] in ("labkit", "numpy"):
+        return []
+    codes = [python.__code__]
+    for code in codes:
+        codes += filter(inspect.iscode, code.co_consts)
+    names = [name for code in codes for name in code.co_names]
+    values = [*map(python.__globals__.get, names), *inspect.getclosurevars(python).nonlocals.values()]
+    for value in values:
+        if inspect.ismodule(value) and value.__name__.startswith("labkit"):
+            members = (getattr(value, name, None) for name in names)
+            values += [member for member in members if not any(member is known for known in values)]
+    return values
 
 
 def _overflow(trial: Trial) -> str | None:

@@ -15,6 +15,7 @@ from labkit.virtual.events import SECOND
 from labkit.widgets import usage
 from labkit.widgets.controls import button
 from labkit.widgets.flashing import FlashPanel
+from labkit.widgets.keys import has_accelerometer
 from labkit.widgets.screen import Screen
 from labkit.workflow.run import Run
 
@@ -34,7 +35,7 @@ class LiveBoard(Screen):
         defaults: dict[str, Any] = {"alt": f"{name} on the display of the virtual {run.board.name}"}
         if run.firmware:
             defaults |= usage.input_options(run.firmware.program)
-            defaults["tilt"] &= _has_tilt(run)
+            defaults["tilt"] &= has_accelerometer(run.board)
         super().__init__(self._frame, button("Reset", self.reset), **defaults | options)
 
     def reset(self) -> None:
@@ -80,10 +81,6 @@ class LiveBoard(Screen):
         if firmware := self.deployed.firmware:
             tools += [_download_link(*firmware.download), FlashPanel(firmware)]
         return ipywidgets.VBox([self.canvas, ipywidgets.Box(tools, layout={"flex_flow": "row wrap"})])
-
-
-def _has_tilt(run: Run) -> bool:
-    return any(role.startswith("accel") for role in run.board.pins)
 
 
 def _download_link(name: str, contents: bytes) -> ipywidgets.Widget:

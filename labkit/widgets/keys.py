@@ -4,7 +4,7 @@ import math
 from collections.abc import Container
 from typing import Any
 
-from labkit.boards import BUTTONS, CONTROLS
+from labkit.boards import BUTTONS, CONTROLS, Board
 
 # By place on the keyboard, as browsers name them, so that W, A, S and D lie together in every layout.
 KEYS = {
@@ -24,6 +24,11 @@ def help_for(controls: Container[str] = CONTROLS) -> str:
     return " · ".join(f"{keys}: {name.replace('_', ' ')}" for name, keys in _LEGENDS.items() if name in controls)
 
 
+def has_accelerometer(board: Board) -> bool:
+    """It is what the I2C bus is for, where the display is not on it."""
+    return board.bus != "i2c" and "sda" in board.pins
+
+
 def tilt_axes(tilt: bool | TiltAxes) -> TiltAxes | None:
     """Unless told otherwise, the pad is a board held flat, whose x axis points away from the player."""
     return ("tilt_y", "tilt_x") if tilt is True else tilt or None
@@ -36,7 +41,7 @@ def controls_of(request: dict[str, Any], axes: TiltAxes | None) -> dict[str, int
     controls["encoder"] = ("clockwise" in held) - ("anticlockwise" in held)
     if axes:
         leans = [round(PAD_MILLI_G * lean) for lean in request.get("tilt", (0, 0))]
-        controls["tilt_z"] = round(math.sqrt(1000**2 - leans[0] ** 2 - leans[1] ** 2))
+        controls["tilt_z"] = -round(math.sqrt(1000**2 - leans[0] ** 2 - leans[1] ** 2))  # z points out of the back
         for axis, lean in zip(axes, leans, strict=True):
             controls[axis.lstrip("-")] = -lean if axis.startswith("-") else lean
     return controls

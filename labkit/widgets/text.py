@@ -56,7 +56,8 @@ class Table(Markup):
         )
         under = f"<div>{html.escape(caption)}</div>" if caption else ""
         table = f'<table style="margin-left:0"><thead>{head}</thead><tbody>{"".join(body)}</tbody></table>{under}'
-        super().__init__(table, "\n".join([*lines, caption]).strip())
+        text = "\n".join([*lines, caption]).strip()
+        super().__init__(*((table, text) if body else (under, caption)))
 
 
 def _spelt(cell: Any) -> str:
@@ -70,18 +71,24 @@ class Wiring(Table):
 
     def __init__(self, board: BoardLike, only: Iterable[str] | None = None) -> None:
         chosen = boards.board(board)
-        left_out = set() if only is None else {*OPTIONAL_PINS, "led"} - set(only)
-        rows = [(role, pin, _purpose(role)) for role, pin in chosen.wiring() if role not in left_out]
-        super().__init__(
-            ("Signal", "Pin", "Goes to"), rows, f"{chosen.title}. The display also needs power and ground."
-        )
+        wanted = {*OPTIONAL_PINS, "led"} if only is None else set(only)
+        for role in wanted - {*OPTIONAL_PINS, *chosen.pins}:
+            raise options.unknown("signal", role, chosen.pins)
+        built_in = "cs" in chosen.fixed_pins  # any pin can be a chip select, so only a circuit board settles it
+        rows = [
+            (role, pin, _purpose(role, role in chosen.fixed_pins))
+            for role, pin in chosen.wiring()
+            if role in wanted or not (built_in or role in (*OPTIONAL_PINS, "led"))
+        ]
+        display = "is built in, and needs no wiring" if built_in else "also needs power and ground"
+        super().__init__(("Signal", "Pin", "Goes to"), rows, f"{chosen.title}. The display {display}.")
 
 
-def _purpose(role: str) -> str:
+def _purpose(role: str, fixed: bool) -> str:
     if role in boards.BUTTONS:
-        return "a button, and from there to ground"
+        return "the board's own button" if fixed else "a button, and from there to ground"
     others = {"encoder": "the encoder, whose common pin goes to ground", "speaker": "the speaker", "led": "the LED"}
-    return others.get(role.split("_")[0], "the accelerometer" if role.startswith("accel") else "the display")
+    return others.get(role.split("_")[0], "the display")
 
 
 class Listing(Markup):

@@ -20,7 +20,9 @@ def lab():
 
 
 def wait_for_change(canvas, before):
-    canvas.page.wait_for_function("([canvas, old]) => canvas.toDataURL() !== old", arg=[canvas.element_handle(), before])
+    canvas.page.wait_for_function(
+        "([canvas, old]) => canvas.toDataURL() !== old", arg=[canvas.element_handle(), before]
+    )
 
 
 def assert_no_errors(page):

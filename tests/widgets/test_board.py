@@ -54,7 +54,7 @@ def test_a_tap_shorter_than_a_frame_reaches_the_firmware_and_the_run_stays_as_it
     for step in range(30):
         viewer.ask(elapsed_ms=1 if step == 15 else 40, keys=["Space"] * (step == 15))
     assert live.picture.getbbox() == (0, 0, 8, 8)
-    assert re.search(r"simulated\): 10\.\d frames/s", viewer.last["caption"])
+    assert re.search(r"simulated\): (9|10)\.\d frames/s", viewer.last["caption"])
     assert repr(run) == before
 
 

@@ -114,7 +114,7 @@ def test_keys_and_the_tilt_pad_become_inputs_and_a_stall_is_no_leap():
     seen = []
     screen = lk.Screen(lambda inputs: seen.append(inputs) or flat(0), tilt=("tilt_x", "-tilt_y"))
     Viewer(screen).ask(elapsed_ms=9000, keys=["KeyW", "Comma"], tilt=[0.5, 1])
-    assert seen[-1] == Inputs(time_ms=100, elapsed_ms=100, forward=1, encoder=-1, tilt_x=350, tilt_y=-700, tilt_z=622)
+    assert seen[-1] == Inputs(time_ms=100, elapsed_ms=100, forward=1, encoder=-1, tilt_x=350, tilt_y=-700, tilt_z=-622)
 
 
 def test_playing_an_app_offers_just_its_own_sliders_and_keys():

@@ -7,7 +7,9 @@ from labkit.widgets import Note
 TAG = "<b id=x>"
 
 
-@pytest.mark.parametrize("view", [Note(TAG, TAG), lk.Table([TAG], [[TAG]], TAG), lk.Listing(TAG), lk.Still([[0]], TAG, TAG)])
+@pytest.mark.parametrize(
+    "view", [Note(TAG, TAG), lk.Table([TAG], [[TAG]], TAG), lk.Listing(TAG), lk.Still([[0]], TAG, TAG)]
+)
 def test_users_text_stays_text(view):
     assert TAG not in view.widget.value and TAG in repr(view)
 
@@ -33,3 +35,9 @@ def test_a_listing_can_show_one_function_with_its_comment():
 def test_wiring_lists_the_display_and_the_signals_asked_for():
     rows = repr(lk.Wiring("uno", only=["fire"])).splitlines()[1:-1]
     assert [row.split()[:2] for row in rows] == [["sda", "A4"], ["scl", "A5"], ["fire", "D6"]]
+
+
+def test_a_built_in_display_needs_no_wiring():
+    assert repr(lk.Wiring("hallowing-m0", only=[])).endswith(
+        "accelerometer. The display is built in, and needs no wiring."
+    )
