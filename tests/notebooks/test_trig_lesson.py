@@ -19,7 +19,7 @@ from labkit.widgets.trig import MEASURED_ANGLES, largest_error, unbeaten
 def lesson(tmp_path_factory):
     """The notebook's definitions up to the frontier, without its pictures."""
     cells = nbformat.read(paths.NOTEBOOKS / "01-taylor-trig.ipynb", 4).cells
-    code = "\n".join(cell.source for cell in cells if cell.cell_type == "code").partition("frontier = ")[0]
+    code = "\n".join(cell.source for cell in cells if cell.cell_type == "code").partition("entrants = ")[0]
     kept = [ast.unparse(node) for node in ast.parse(code).body if not isinstance(node, ast.Expr | ast.Try)]
     (file := tmp_path_factory.mktemp("lesson") / "trig_lesson.py").write_text("\n".join(kept), encoding="utf-8")
     spec = importlib.util.spec_from_file_location(file.stem, file)
