@@ -6,6 +6,9 @@ from typing import Any
 _HOMES = {
     "load_scene": "scene_file",
     "parse_scene": "scene_file",
+    "showcase": "scene_file",
+    "lathe": "shapes",
+    "Material": "description",
     "Scene": "description",
     "Renderer": "render.renderer",
 }

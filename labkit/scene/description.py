@@ -79,6 +79,10 @@ class Light:
     colour: Triple = (1, 1, 1)
     intensity: float = 1
 
+    def towards(self, point: Triple) -> np.ndarray:
+        """The direction in which the light is seen from `point`."""
+        return unit(np.subtract(self.place, point)) if self.is_point else -unit(self.place)
+
     def seen_by(self, camera: Camera) -> tuple:
         """Its position, or the direction towards it, in the camera's space; whether it is a point; its power."""
         place = camera.view[:3] @ (*(self.place if self.is_point else -unit(self.place)), self.is_point)

@@ -5,7 +5,6 @@ from dataclasses import dataclass
 import numpy as np
 
 MAX_TRIANGLES = 5_000_000
-CREASE = np.cos(np.radians(35))  # a face further than this from its corner's mean normal meets it in a sharp edge
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -43,18 +42,28 @@ def units(vectors: np.ndarray) -> np.ndarray:
     return vectors / np.where(lengths > 0, lengths, 1)
 
 
+def centred(points: np.ndarray) -> tuple[np.ndarray, np.ndarray, float]:
+    """The points, moved and scaled to just fit the unit ball; and the middle and the radius that they had."""
+    middle = (points.min(0).astype(float) + points.max(0)) / 2
+    radius = float(np.linalg.norm(points - middle, axis=1).max()) or 1
+    return (points - middle) / radius, middle, radius
+
+
 def sum_by(groups: np.ndarray, vectors: np.ndarray, count: int) -> np.ndarray:
     """For each group, the sum of the vectors of the triangles whose corners are in it."""
     return np.stack([np.bincount(groups.ravel(), np.repeat(axis, 3), count) for axis in vectors.T], -1)
 
 
-def corner_normals(positions: np.ndarray, corners: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+def corner_normals(
+    positions: np.ndarray, corners: np.ndarray, crease_degrees: float = 35
+) -> tuple[np.ndarray, np.ndarray]:
     """Normals for a mesh without any, and each corner's index into them: smooth, but flat beside a sharp edge."""
     a, b, c = positions[corners.T]
     areas = np.cross(b - a, c - a)
     smooth, flat = units(sum_by(corners, areas, len(positions))), units(areas)
+    crease = np.cos(np.radians(crease_degrees))  # between a face and the mean normal at its corner
     is_sharp = np.zeros(len(positions), bool)
-    is_sharp[corners[(np.einsum("tci,ti->tc", smooth[corners], flat) < CREASE) & flat.any(1)[:, None]]] = True
+    is_sharp[corners[(np.einsum("tci,ti->tc", smooth[corners], flat) < crease) & flat.any(1)[:, None]]] = True
     own = len(positions) + np.arange(len(corners))[:, None]
     return np.concatenate([smooth, flat]), np.where(is_sharp[corners], own, corners)
 

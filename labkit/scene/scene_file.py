@@ -12,7 +12,7 @@ from labkit import paths
 from labkit.errors import LabkitError
 from labkit.scene.description import Camera, Keyframes, Light, Material, Object, Scene, Transform, Triple
 from labkit.scene.files import Files, read_bytes
-from labkit.scene.model import MAX_TRIANGLES
+from labkit.scene.model import MAX_TRIANGLES, Model, centred
 from labkit.scene.obj_file import own_materials, read_obj
 from labkit.scene.textures import colour_map, grey_map
 from labkit.scene.yaml_nodes import Node, compose
@@ -43,7 +43,8 @@ def load_scene(which: str | Path | None = None, files: Files | None = None) -> S
     except LabkitError as error:
         raise LabkitError(f"{error} The bundled scenes are: {', '.join(bundled_scenes())}.") from None
     if path.suffix.lower() == ".obj":
-        return _showcase(path, files)
+        obj = files.read(read_obj, path)
+        return showcase(path.stem, obj.model, *own_materials(obj, path, files))
     return _Reader((path.parent, Path()), files).scene(compose(read_bytes(path, MAX_SCENE_BYTES), str(path)))
 
 
@@ -52,15 +53,11 @@ def parse_scene(text: str) -> Scene:
     return _Reader((Path(), BUNDLED), Files()).scene(compose(text, "scene"))
 
 
-def _showcase(path: Path, files: Files) -> Scene:
+def showcase(name: str, model: Model, *materials: Material) -> Scene:
     """A model scaled to fill the view, and turning about its middle."""
-    obj = files.read(read_obj, path)
-    vertices, positions = obj.model.vertices.copy(), obj.model.positions.astype(float)
-    positions -= (positions.min(0) + positions.max(0)) / 2
-    vertices[:, :3] = positions / (np.linalg.norm(positions, axis=1).max() or 1)
-    thing = Object(
-        path.stem, replace(obj.model, vertices=vertices), own_materials(obj, path, files), Transform(speed=30)
-    )
+    vertices = model.vertices.copy()
+    vertices[:, :3] = centred(model.positions)[0]
+    thing = Object(name, replace(model, vertices=vertices), materials, Transform(speed=30))
     return Scene(Camera(position=(0, 0.8, 2.7)), (Light((0.5, -0.6, -0.8)),), (thing,), ambient=0.2)
 
 

@@ -1,27 +1,32 @@
 """Surfaces and maps made from formulas. `python -m labkit.scene.shapes FOLDER` writes the bundled ones."""
 
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from pathlib import Path
 
 import numpy as np
 from PIL import Image
 
+from labkit.errors import LabkitError
 from labkit.scene.description import Material
 from labkit.scene.model import Model, make_model, units
 
 Formula = Callable[[np.ndarray, np.ndarray], np.ndarray]  # u and v, from 0 to 1, to points
 
 
+def _grid(points: np.ndarray, columns: int) -> np.ndarray:
+    """Two triangles for each cell between rows of `columns + 1` points, less those that collapse at a pole."""
+    first = np.arange(len(points)).reshape(-1, columns + 1)[:-1, :-1].reshape(-1, 1)
+    corners = (first + [0, 1, columns + 2, 0, columns + 2, columns + 1]).reshape(-1, 3)
+    return corners[(points[corners] != points[np.roll(corners, 1, 1)]).any(2).all(1)]
+
+
 def surface(formula: Formula, columns: int, rows: int) -> Model:
-    """A grid of quadrilaterals, less the triangles that collapse at a pole."""
     v, u = (axis.ravel() for axis in np.mgrid[0 : 1 : (rows + 1) * 1j, 0 : 1 : (columns + 1) * 1j])
     points, step, inner = formula(u, v).round(9) + 0.0, 1e-5, v.clip(1e-4, 1 - 1e-4)
     along_u = formula(u + step, inner) - formula(u - step, inner)
     normals = units(np.cross(along_u, formula(u, inner + step) - formula(u, inner - step)))
-    first = np.arange(len(u)).reshape(rows + 1, -1)[:-1, :-1].reshape(-1, 1)
-    corners = (first + [0, 1, columns + 2, 0, columns + 2, columns + 1]).reshape(-1, 3)
-    corners = corners[(points[corners] != points[np.roll(corners, 1, 1)]).any(2).all(1)]
+    corners = _grid(points, columns)
     return make_model(points, corners, (np.column_stack([u, v]), corners), (normals, corners))
 
 
@@ -38,6 +43,17 @@ def torus(u: np.ndarray, v: np.ndarray) -> np.ndarray:
 
 def square(u: np.ndarray, v: np.ndarray) -> np.ndarray:
     return np.stack([2 * u - 1, 0 * u, 1 - 2 * v], -1)
+
+
+def lathe(outline: Sequence[tuple[float, float]], sides: int = 10) -> Model:
+    """What an outline of (radius, height) points, listed from the bottom up, sweeps out about the y axis."""
+    if len(outline) < 2 or sides < 3:
+        raise LabkitError("A lathe needs at least two (radius, height) points and three sides.")
+    radius, height = np.repeat(np.array(outline, float), sides + 1, axis=0).T
+    angle = np.tile(np.arange(sides + 1) % sides * 2 * np.pi / sides, len(outline))
+    points = np.column_stack([radius * np.sin(angle), height, radius * np.cos(angle)]) + 0.0
+    welded, index = np.unique(points, axis=0, return_inverse=True)
+    return make_model(welded, index[_grid(points, sides)])
 
 
 def normals_of(heights: np.ndarray) -> np.ndarray:

@@ -10,7 +10,7 @@ MAX_TEXTURE_SIZE = 8192
 
 
 def _load(path: Path) -> np.ndarray:
-    texels = load_picture(path)
+    texels = load_picture(path, max_side=MAX_TEXTURE_SIZE)
     texels[..., 3] = 255  # surfaces are opaque
     return texels
 

@@ -1,0 +1,153 @@
+"""Gouraud-shaded triangles on a strip, with a depth buffer for only a band of it.
+
+A band is a few lines of pixels. Lines run the way that strips are long: down a colour panel, across a one-bit one.
+"""
+
+from collections.abc import Callable
+
+from labkit.compiler import Array, Record, i8, i16, i32, mul_wide, onchip, u8, u16, u32
+from labkit.graphics.bayer import BAYER_8
+from labkit.graphics.draw import ROW_BIT
+from labkit.graphics.strip import Strip
+from labkit.graphics.triangle import first_pixel, inside, interpolate, last_pixel, start_edge
+
+BITS = 2  # four steps to a pixel
+FRACTION = 24  # bits after the point in a weight, which leaves a byte for a depth or a light
+HALF = 1 << (FRACTION - 1)
+SHADES = 32  # in a ramp of one colour
+
+
+class Corner(Record):
+    x: i16  # in steps
+    y: i16
+    nearness: u8  # greater is nearer; 0 is the background
+
+
+class Slopes(Record):
+    """Nearness and light, with FRACTION bits after the point, and their changes along a line."""
+
+    nearness: i32
+    light: i32
+    nearness_step: i32
+    light_step: i32
+
+
+@onchip(inline=True)
+def lambert(nx: i8, ny: i8, nz: i8, lx: i8, ly: i8, lz: i8) -> u8:
+    """How brightly, from 0 to 255, a light falls on a surface. Both vectors have a length of 127."""
+    facing = mul_wide(nx, lx) + mul_wide(ny, ly) + mul_wide(nz, lz)
+    return u8(min(max(facing, 0) >> 6, 255))
+
+
+@onchip(inline=True)
+def pixel_range(a: i16, b: i16, c: i16) -> tuple[i16, i16]:
+    """The first and the last pixel whose centres lie between three coordinates."""
+    return i16(first_pixel(i32(min(a, min(b, c))), BITS)), i16(last_pixel(i32(max(a, max(b, c))), BITS))
+
+
+@onchip(guards=False, inline=False)
+def covered_run(a: i32, b: i32, c: i32, step_a: i32, step_b: i32, step_c: i32, count: i16) -> i16:
+    """How many of `count` pixels pass before the first that is outside."""
+    left = count
+    while inside(a, b, c) and left:
+        a += step_a
+        b += step_b
+        c += step_c
+        left -= 1
+    return count - left
+
+
+@onchip(guards=False, inline=False)
+def colour_span(
+    pixels: Array[u16], depth: Array[u8], first: i16, end: i16, slopes: Slopes, ramp: Array[u16, SHADES]
+) -> None:
+    nearness, light = u32(slopes.nearness), u32(slopes.light)
+    nearness_step, light_step = u32(slopes.nearness_step), u32(slopes.light_step)
+    for at in range(i32(first), i32(end)):
+        if u8(nearness >> FRACTION) > depth[at]:
+            depth[at] = u8(nearness >> FRACTION)
+            pixels[at] = ramp[light >> (FRACTION + 3)]
+        nearness += nearness_step
+        light += light_step
+
+
+@onchip(guards=False, inline=False)
+def dithered_span(strip: Strip, depth: Array[u8], at: i16, y: i16, first: i16, end: i16, slopes: Slopes) -> None:
+    """`depth[at + x]` belongs to pixel x of row `y`."""
+    nearness, light = slopes.nearness, slopes.light
+    row = ((y - strip.y) >> 3) * strip.width - strip.x
+    bit = ROW_BIT[y & 7]
+    for x in range(first, end):
+        if u8(nearness >> FRACTION) > depth[at + x]:
+            depth[at + x] = u8(nearness >> FRACTION)
+            if u8(light >> FRACTION) > BAYER_8[y & 7, x & 7]:
+                strip.pixels[row + x] |= bit
+            else:
+                strip.pixels[row + x] &= ~bit
+        nearness += slopes.nearness_step
+        light += slopes.light_step
+
+
+@onchip(guards=False, inline=False)
+def fill_triangle(
+    edge: Callable, owns_edge: Callable, strip: Strip, depth: Array[u8], band: i16,
+    a: Corner, b: Corner, c: Corner, lights: Array[u8, 3], ramp: Array[u16, SHADES],
+) -> None:  # fmt: skip
+    """Draw what lies in the band that starts at line `band`. `depth` holds its lines, as long as the screen is high.
+
+    On a colour panel the band is the strip. On a one-bit one it is a page of the square in the screen's middle.
+    """
+    ax, ay, bx, by, cx, cy = i32(a.x), i32(a.y), i32(b.x), i32(b.y), i32(c.x), i32(c.y)
+    left, right = pixel_range(a.x, b.x, c.x)
+    top, bottom = pixel_range(a.y, b.y, c.y)
+    margin = (strip.screen_width - strip.screen_height) // 2
+    if strip.colour:
+        left, right = max(left, band), min(right, band + strip.width - 1)
+        top, bottom = max(top, 0), min(bottom, strip.height - 1)
+        first_line, last_line, first, length = left, right, top, bottom - top + 1
+    else:
+        left, right = max(left, margin), min(right, margin + strip.screen_height - 1)
+        top, bottom = max(top, band), min(bottom, band + 7)
+        first_line, last_line, first, length = top, bottom, left, right - left + 1
+    area = edge(ax, ay, bx, by, cx, cy)
+    if area <= 0 or length <= 0:
+        return
+
+    # Each edge at the first pixel's centre, and its changes along a line and to the next line.
+    x, y = i32((left << BITS) + (1 << BITS - 1)), i32((top << BITS) + (1 << BITS - 1))
+    edge_a, along_a, next_a, bias_a = start_edge(edge, owns_edge, bx, by, cx, cy, x, y)
+    edge_b, along_b, next_b, bias_b = start_edge(edge, owns_edge, cx, cy, ax, ay, x, y)
+    edge_c, along_c, next_c, bias_c = start_edge(edge, owns_edge, ax, ay, bx, by, x, y)
+    if strip.colour:
+        along_a, next_a, along_b, next_b, along_c, next_c = next_a, along_a, next_b, along_b, next_c, along_c
+    along_a, along_b, along_c = along_a << BITS, along_b << BITS, along_c << BITS
+
+    # Edge values over the area are the weights. Products may wrap, but their sums are right inside the triangle.
+    per_area = i32(u32(1 << FRACTION) // u32(area))
+    near_a, light_a = i32(a.nearness), i32(lights[0])
+    near_b, near_c = (i32(b.nearness) - near_a) * per_area, (i32(c.nearness) - near_a) * per_area
+    light_b, light_c = (i32(lights[1]) - light_a) * per_area, (i32(lights[2]) - light_a) * per_area
+    slopes = Slopes()
+    slopes.nearness_step = interpolate(i32(0), near_b, near_c, along_b, along_c)
+    slopes.light_step = interpolate(i32(0), light_b, light_c, along_b, along_c)
+
+    for line in range(first_line, last_line + 1):
+        at_a, at_b, at_c, left_over = edge_a, edge_b, edge_c, length
+        while not inside(at_a, at_b, at_c) and left_over:
+            at_a += along_a
+            at_b += along_b
+            at_c += along_c
+            left_over -= 1
+        if left_over:
+            start = first + length - left_over
+            end = start + covered_run(at_a, at_b, at_c, along_a, along_b, along_c, left_over)
+            slopes.nearness = interpolate((near_a << FRACTION) + HALF, near_b, near_c, at_b + bias_b, at_c + bias_c)
+            slopes.light = interpolate((light_a << FRACTION) + HALF, light_b, light_c, at_b + bias_b, at_c + bias_c)
+            row = (line - band) * strip.screen_height
+            if strip.colour:
+                colour_span(strip.pixels, depth, row + start, row + end, slopes, ramp)
+            else:
+                dithered_span(strip, depth, row - margin, line, start, end, slopes)
+        edge_a += next_a << BITS
+        edge_b += next_b << BITS
+        edge_c += next_c << BITS
