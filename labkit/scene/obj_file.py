@@ -65,7 +65,9 @@ def _parse(path: Path, obj: bytes, mtl: bytes) -> Any:
     reader, config = tinyobjloader.ObjReader(), tinyobjloader.ObjReaderConfig()
     config.triangulate = False  # its own way cuts a concave quadrilateral along the wrong diagonal
     if not reader.ParseFromString(obj, mtl, config):
-        raise LabkitError(f"{path}: {reader.Error().strip()}")
+        # The parser counts one line too many: the `mtllib` that is put before the text.
+        problem = re.sub(r"(?i)line (\d+)", lambda found: f"line {int(found[1]) - 1}", reader.Error().strip())
+        raise LabkitError(f"{path}: {problem}")
     return reader
 
 

@@ -3,7 +3,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from labkit import Array, onchip, u8, u16
+from labkit import Array, onchip, u8
 from labkit.boards import PANELS
 from labkit.graphics.strip import Strip, strip_type
 from labkit.graphics.triangle import edge, first_pixel, last_pixel, owns_edge
@@ -15,8 +15,7 @@ RAMP = np.arange(1, SHADES + 1, dtype=np.uint16)
 
 @onchip
 def fill(strip: Strip, depth: Array[u8], a: Corner, b: Corner, c: Corner, lights: Array[u8, 3]) -> None:
-    ramp: Array[u16, SHADES] = RAMP
-    fill_triangle(edge, owns_edge, strip, depth, 0, a, b, c, lights, ramp)
+    fill_triangle(edge, owns_edge, strip, depth, 0, a, b, c, lights, RAMP)
 
 
 def drawn(panel, corners, lights=(255, 255, 255)):

@@ -97,7 +97,7 @@ def test_the_nearer_of_two_crossing_triangles_shows_in_either_order():
 
     red, blue = sheet(0.1, (1, 0, 0)), sheet(-0.1, (0, 0, 1))
     for objects in ((red, blue), (blue, red)):
-        picture = renderer.render(Scene(Camera((0, 0, 1), fov=90), (), objects, ambient=1), (8, 2))
+        picture = renderer.render(Scene(Camera((0, 0, 1), fov=90), (), objects, ambient=1), (8, 8))
         assert picture[0, :, :3].tolist() == [[0, 0, 255]] * 4 + [[255, 0, 0]] * 4
 
 

@@ -94,7 +94,7 @@ def test_anchors_and_merges_work():
         ("rotate_y", "wobble", "line 26.*rotate_y or keyframes"),
         ("fov: 45", "fov: !!python/object/apply:print [45]", "line 5.*a number"),
         (PLANET, "", "is empty"),
-        (PLANET, "[" * 5000, "nested too deeply"),
+        (PLANET, "- " * 5000, "nested too deeply"),
     ],
     ids=lambda value: value[:20],
 )

@@ -56,7 +56,7 @@ def test_a_saved_scene_reloads_and_a_broken_one_leaves_the_last_good_one():
 
 
 def until(condition):
-    deadline = time.monotonic() + 90
+    deadline = time.monotonic() + 60
     while not (result := condition()):
         assert time.monotonic() < deadline
         time.sleep(0.05)
@@ -73,6 +73,7 @@ def display():
 
 def test_the_real_window_animates_takes_keys_and_mouse_resizes_and_closes(display):
     environment = os.environ | {"DISPLAY": display, "SDL_VIDEODRIVER": "x11", "SDL_VIDEO_WINDOW_POS": "0,0"}
+    environment["SDL_VIDEO_X11_WMCLASS"] = "labkit"
 
     def xdotool(*words):
         return subprocess.run(
@@ -93,7 +94,8 @@ def test_the_real_window_animates_takes_keys_and_mouse_resizes_and_closes(displa
     command = [sys.executable, "-c", "from labkit.cli import main; main()", "view", "--size", "160x160"]
     with subprocess.Popen(command, env=environment, stderr=subprocess.PIPE, text=True) as view:
         try:
-            window = until(lambda: xdotool("search", "--name", "frames/s - planet")).split()[0]
+            window = until(lambda: xdotool("search", "--onlyvisible", "--class", "labkit")).split()[0]
+            titled("frames/s - planet")
             changes_after("mousemove", "80", "80", "windowfocus", window)
             xdotool("key", "space")
             titled("paused")
