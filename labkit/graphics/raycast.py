@@ -54,16 +54,17 @@ def cast_ray(solid: Callable, world: World, x: u16, y: u16, dx: i16, dy: i16) ->
     # The side distances are to_x / run and to_y / rise. Their difference, times run * rise, needs no division.
     # It changes by whole cells, so its low byte never affects its sign and is dropped.
     lead = i16((mul_wide(to_grid_line(x, dx), u16(rise)) - mul_wide(to_grid_line(y, dy), u16(run))) >> 8)
-    while True:
+    while True:  # a loop for each axis, so that the other axis's part of the lookup is done outside it
         while lead < 0:
             column += column_step
             if solid(world, column, row):
                 return column, row, u8(WEST) if dx < 0 else u8(EAST)
             lead += rise
-        row += row_step
-        if solid(world, column, row):
-            return column, row, u8(NORTH) if dy < 0 else u8(SOUTH)
-        lead -= run
+        while lead >= 0:
+            row += row_step
+            if solid(world, column, row):
+                return column, row, u8(NORTH) if dy < 0 else u8(SOUTH)
+            lead -= run
 
 
 @onchip(inline=True)

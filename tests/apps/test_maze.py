@@ -17,6 +17,7 @@ from labkit.graphics.maps import enclose, generate_map, read_map
 from labkit.virtual.script import Step, read_script
 from labkit.workflow.run import Run
 from tests import tools
+from tests.course.solutions.dda import cast, height
 
 SKY, GROUND, EAST_WALL = (ink * 0x0101 for ink in COLOURS[:3])
 
@@ -144,6 +145,16 @@ def test_the_oleds_show_the_notebooks_frames_as_buttons_steer(board, mode):
     tour = random_tour(0, ["forward", "back", "left", "turn_left", "turn_right"], [0, 1])
     figures = toured(board, generate_map(7, 32, 32, loops=0.6), tour, 1.5, **mode)
     assert figures.matches_model and figures.frames > 20 and figures.fps
+
+
+def test_a_students_own_caster_is_in_the_firmware_and_draws_the_same_picture():
+    maze = generate_map(3, 32, 32)
+    firmware = lk.export(Maze(maze, cast=cast, height=height), "hallowing-m0")
+    assert "to_line(" in firmware.c_source and "cast_ray" not in firmware.c_source
+    run = Run(firmware).advance(0.6)
+    labkits = player_in(maze)
+    labkits.state = run.model.state
+    assert run.figures.matches_model and np.array_equal(labkits.picture(), run.model.picture())
 
 
 def test_options_come_from_text(tmp_path):

@@ -66,7 +66,7 @@ def test_a_ray_hits_what_exact_fractions_say_it_does(seed, place, across, down, 
     assert look(*ray) == expected(walls, *ray)
 
 
-@pytest.mark.parametrize("board", ["uno"])
+@pytest.mark.parametrize("board", ["uno", "hallowing-m0"])
 def test_the_chips_cast_the_same_rays(board):
     walls, random = scattered(1), np.random.default_rng(1)
     y, x = (random.choice(np.argwhere(~walls), 100) * 256 + random.choice([0, 77, 128, 255], (100, 2))).T

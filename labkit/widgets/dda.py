@@ -1,0 +1,193 @@
+"""The pictures of the DDA lesson. Distances here are in cells, as floats."""
+
+import math
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.colors import ListedColormap
+
+from labkit.compiler import ChipFunction
+from labkit.graphics.maps import parse_map
+from labkit.graphics.raycast import CELL
+from labkit.graphics.raycast_exact import exact_hit, random_rays
+from labkit.widgets import style
+from labkit.widgets.controls import button, choice, slider
+from labkit.widgets.live import Pointer
+from labkit.widgets.plot import Plot
+from labkit.widgets.text import Table
+from labkit.workflow.measure import measure
+
+ROOM = parse_map("""
+    ##########
+    #........#
+    #.....#..#
+    #..#.....#
+    #......#.#
+    #.S..#...#
+    #........#
+    ##########
+""")
+WALL_GREY = "#B4B4B4"
+GRAB = 0.6  # a press this near the player takes hold of it
+
+
+def draw_walls(axes: Axes, walls: np.ndarray) -> None:
+    rows, columns = walls.shape
+    axes.pcolormesh(walls, cmap=ListedColormap(["white", WALL_GREY]), edgecolors=style.FAINT, linewidth=0.5)
+    axes.set(xlim=(0, columns), ylim=(rows, 0), aspect=1, xlabel="x (cells)", ylabel="y (cells)")
+    axes.grid(False)
+
+
+def draw_rays(axes: Axes, x: float, y: float, ends: Any, colour: str, **looks: Any) -> None:
+    """Rays from one point as a single line, which is quicker to draw than many."""
+    points = np.full((len(ends), 3, 2), np.nan)
+    points[:, 0], points[:, 1] = (x, y), np.reshape(ends, (-1, 2))
+    axes.plot(*points.reshape(-1, 2).T, color=colour, **looks)
+
+
+@dataclass
+class Pose:
+    """A player on a top view. Dragging it moves it, and a press anywhere else aims it."""
+
+    walls: np.ndarray
+    x: float
+    y: float
+    angle: float
+    held: bool = False
+
+    def point(self, pointer: Pointer) -> None:
+        if pointer.axes:
+            return
+        if pointer.kind == "down":
+            self.held = math.hypot(pointer.x - self.x, pointer.y - self.y) < GRAB
+        rows, columns = self.walls.shape
+        if not self.held:
+            self.angle = math.atan2(pointer.y - self.y, pointer.x - self.x)
+        elif not self.walls[min(int(pointer.y), rows - 1), min(int(pointer.x), columns - 1)]:
+            self.x, self.y = pointer.x, pointer.y
+
+    def fan(self, across: np.ndarray) -> np.ndarray:
+        """Rows of (dx, dy): one unit ahead, and `across` units to the right."""
+        cosine, sine = math.cos(self.angle), math.sin(self.angle)
+        return np.column_stack([cosine - across * sine, sine + across * cosine])
+
+    def draw(self, axes: Axes) -> None:
+        axes.plot(self.x, self.y, "o", color=style.INK, markersize=9, zorder=5)
+
+
+def _last_distance(dda: Callable[..., Iterable[tuple]], pose: Pose, dx: float, dy: float) -> tuple[float, bool]:
+    """How far a ray goes, and whether it ends on a vertical grid line."""
+    *_, (_, _, side_x, side_y) = dda(pose.walls, pose.x, pose.y, dx, dy)
+    return min(side_x, side_y), side_x < side_y
+
+
+def marching(march: Callable[..., float], walls: np.ndarray) -> Plot:
+    """A fan of rays from `march(walls, x, y, dx, dy, step)`, with those that passed through a wall marked."""
+    pose = Pose(walls, 2.5, 5.5, -0.5)
+    corners = np.argwhere(walls)[:, ::-1]
+
+    def draw(axes: Axes, step: float) -> str:
+        rays = pose.fan(np.linspace(-1, 1, 64))
+        rays /= np.hypot(*rays.T)[:, None]
+        reach = np.array([march(walls, pose.x, pose.y, dx, dy, step) for dx, dy in rays.tolist()])
+        with np.errstate(divide="ignore", invalid="ignore"):  # when each ray is between each wall's sides
+            sides = (corners + np.c_[[0, 1]][:, None, None] - (pose.x, pose.y)) / rays[:, None]
+        enters, leaves = sides.min(0).max(-1), sides.max(0).min(-1)
+        missed = ((enters + 1e-9 < leaves) & (enters > 0) & (leaves < reach[:, None] - 1e-9)).any(1)
+        ends = (pose.x, pose.y) + rays * reach[:, None]
+        draw_rays(axes, pose.x, pose.y, ends[~missed], style.SKY, linewidth=0.7, label="stopped in the first wall")
+        draw_rays(axes, pose.x, pose.y, ends[missed], style.VERMILION, linewidth=1.2, label="went through a corner")
+        samples = (pose.x, pose.y) + rays[32] * np.arange(0, reach[32] + step / 2, step)[:, None]
+        axes.plot(*samples.T, ".", color=style.BLUE, label="one ray's samples")
+        pose.draw(axes)
+        return f"{missed.sum()} of {len(rays)} rays went through a corner; {reach.mean() / step:.0f} samples a ray."
+
+    return Plot(
+        draw, step=slider(0.5, 0.05, 1.0, 0.05, "step (cells)"), setup=lambda axes: draw_walls(axes, walls),
+        on_pointer=pose.point, size=(620, 400), alt="A top view of a room, with a fan of rays marched in fixed steps",
+    )  # fmt: skip
+
+
+def stepping(dda: Callable[..., Iterable[tuple]], walls: np.ndarray) -> Plot:
+    """One ray, a crossing at a time. `dda(walls, x, y, dx, dy)` yields (column, row, side_x, side_y)."""
+    pose = Pose(walls, 2.5, 5.5, math.atan2(-3, 4))
+    taken = slider(0, 0, sum(walls.shape) - 4, label="crossings taken")
+
+    def setup(top: Axes, bars: Axes) -> None:
+        draw_walls(top, walls)
+        bars.set(xlim=(-0.6, 1.6), ylim=(0, 10), ylabel="distance along the ray (cells)")
+        bars.set_xticks([0, 1], ["side_x", "side_y"])
+
+    def draw(top: Axes, bars: Axes, taken: int) -> str:
+        origin, (ray,) = np.array([pose.x, pose.y]), pose.fan(np.zeros(1))
+        steps = list(dda(walls, pose.x, pose.y, *ray.tolist()))
+        done = steps[:taken]
+        column, row, *sides = steps[min(taken, len(steps) - 1)]
+        for cell in [origin.astype(int), *(step[:2] for step in done)]:
+            top.fill(*(np.add(cell, [(0, 0), (1, 0), (1, 1), (0, 1)]).T), color=style.YELLOW, alpha=0.45, linewidth=0)
+        draw_rays(top, pose.x, pose.y, [origin + 20 * ray], style.GREY, linestyle=":", linewidth=1)
+        passed = origin + np.outer([0, *(min(step[2:]) for step in done)], ray)
+        top.plot(*passed.T, ".-", color=style.INK)
+        for at, (side, colour, marker) in enumerate(zip(sides, (style.BLUE, style.VERMILION), "sD", strict=True)):
+            line = ("vertical", "horizontal")[at]
+            top.plot(*(origin + min(side, 99) * ray), marker, color=colour, label=f"next {line} grid line")
+            bars.bar(at, min(side, 10), color=colour, width=0.6)
+            bars.text(at, min(side, 9.2) + 0.15, f"{side:.3f}" if side < 1000 else "never", ha="center")
+        pose.draw(top)
+        if taken >= len(steps):
+            return f"Cell ({column}, {row}) is a wall: a hit at {min(sides):.3f} cells, after {len(steps)} crossings."
+        return f"side_{'x' if sides[0] < sides[1] else 'y'} is the smaller, so the next cell is ({column}, {row})."
+
+    return Plot(
+        draw, button("Next crossing", lambda: setattr(taken, "value", taken.value + 1)), taken=taken, setup=setup,
+        on_pointer=pose.point, grid=(1, 2), subplots={"width_ratios": [3, 1]}, size=(680, 380),
+        alt="One ray in a top view, with its next two grid crossings, beside bars of its two side distances",
+    )  # fmt: skip
+
+
+def projection(dda: Callable[..., Iterable[tuple]], walls: np.ndarray, fov: Any) -> Plot:
+    """A fan of 128 rays beside the picture that they make, by either measure of distance."""
+    pose = Pose(walls, 4.6, 2.9, -math.pi / 2)
+    across = (np.arange(128) - 63.5) / 64
+
+    def setup(top: Axes, screen: Axes) -> None:
+        draw_walls(top, walls)
+        screen.set(xlim=(0, 128), ylim=(128, 0), aspect=1, xlabel="column (pixels)", ylabel="row (pixels)")
+        screen.grid(False)
+
+    def draw(top: Axes, screen: Axes, distance: str, fov: int) -> str:
+        spread = math.tan(math.radians(fov) / 2)
+        rays = pose.fan(across * spread)
+        depth, vertical = np.array([_last_distance(dda, pose, dx, dy) for dx, dy in rays.tolist()]).T
+        length = depth * np.hypot(*rays.T)
+        draw_rays(top, pose.x, pose.y, ((pose.x, pose.y) + rays * depth[:, None])[::3], style.SKY, linewidth=0.7)
+        pose.draw(top)
+        half = 64 / spread / np.maximum(length if distance == "along the ray" else depth, 1e-3)
+        for kind, colour in ((1, style.BLUE), (0, style.ORANGE)):
+            edge = np.repeat(np.where(vertical == kind, np.minimum(half, 64), 0), 2)
+            x = np.repeat(np.arange(129), 2)[1:-1]
+            screen.fill(np.r_[x, x[::-1]], 64 + np.r_[edge, -edge[::-1]], color=colour, linewidth=0)
+        return f"The leftmost ray is {length[0]:.2f} cells long, and ends {depth[0]:.2f} cells ahead of the player."
+
+    return Plot(
+        draw, distance=choice(["along the ray", "straight ahead"]), fov=fov, setup=setup, on_pointer=pose.point,
+        grid=(1, 2), subplots={"width_ratios": [5, 4]}, size=(700, 320),
+        alt="A fan of rays in a top view, beside the first-person picture that they make",
+    )  # fmt: skip
+
+
+def compare(walls: np.ndarray, *casters: ChipFunction, count: int = 2000) -> Table:
+    """Each `caster(x, y, dx, dy)` gives a distance in 256ths of a cell. How wrong is it, and how slow?"""
+    rays = random_rays(walls, count, np.random.default_rng(0))
+    exact = np.array([float(exact_hit(walls, *ray).distance) for ray in zip(*rays, strict=True)])
+    rows = []
+    for caster in casters:
+        error = np.abs(caster(*rays) / CELL - exact)
+        costs = [measure(caster, *(part[:100] for part in rays), board=board) for board in ("hallowing-m0", "uno")]
+        cycles = [round(cost.cycles.mean()) for cost in costs]
+        rows.append((caster.__name__, f"{np.median(error):.1e}", f"{error.max():.1e}", *cycles))
+    header = ("", "Median error (cells)", "Worst error (cells)", "HalloWing cycles", "Uno cycles")
+    return Table(header, rows, f"Errors are over {count:,} random rays. Cycles are simulated, and for one ray.")

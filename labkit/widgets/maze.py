@@ -1,0 +1,127 @@
+"""Tools for a maze: its scan order, a picker for its colours, an editor for its map, and its controls."""
+
+from typing import Any
+
+import numpy as np
+from PIL import ImageColor
+
+from labkit.apps.app import Player
+from labkit.apps.maze import Maze
+from labkit.apps.maze_palette import PARTS
+from labkit.boards import BoardLike
+from labkit.graphics.colour import to_rgb
+from labkit.graphics.maps import FLOOR, WALL, Map, generate_map
+from labkit.graphics.runs import INK_COLOURS
+from labkit.widgets import style
+from labkit.widgets.controls import button, choice, slider
+from labkit.widgets.live import Pointer
+from labkit.widgets.play import Play
+from labkit.widgets.screen import Screen
+
+KEYS = "↑ ↓ or W S to walk, ← → to turn, A D to step aside. Or drag the pad."
+TILT = ("tilt_y", "tilt_x")  # lowering the right edge turns right, and lowering the top edge walks
+SWATCH = 8  # pixels
+
+
+def snapshot(maze: Maze, board: BoardLike = "hallowing-m0") -> np.ndarray:
+    """The view from the maze's start."""
+    return Player(maze.program(board)).frame(0)
+
+
+def play(maze: Maze, board: BoardLike = "hallowing-m0", **options: Any) -> Play:
+    return Play(maze, board=board, tilt=TILT, keys=KEYS, **options)
+
+
+def scan_order(picture: np.ndarray) -> Screen:
+    """A picture part-way down the wire, with the start of each run marked."""
+
+    def frame(order: str, sent: int) -> tuple[np.ndarray, str]:
+        by_columns = order == "column by column"
+        lines = picture.T if by_columns else picture
+        starts = np.diff(lines.astype(int), prepend=-1) != 0
+        arrived = np.arange(lines.size).reshape(lines.shape) < lines.size * sent / 100
+        shown = np.where(arrived, np.where(starts, 0xFFFF, lines), lines >> 2 & 0x39E7).astype(np.uint16)
+        busiest = starts.sum(1).max()
+        return shown.T if by_columns else shown, f"{starts.sum()} runs; at most {busiest} in one {order.split()[0]}."
+
+    return Screen(
+        frame, order=choice(["row by row", "column by column"]), sent=slider(60, 0, 100, label="sent (%)"),
+        alt="A frame of the maze, partly sent, with a white dot where each run of one colour starts",
+    )  # fmt: skip
+
+
+def picker(maze: Maze) -> Screen:
+    """All 256 inks beside the maze. A click gives one to the chosen part."""
+    player = Player(maze.program("hallowing-m0"))
+    which = choice({name: at for at, name in enumerate(PARTS)}, label="colour of the")
+    swatches = np.kron(INK_COLOURS.reshape(16, 16), np.ones((SWATCH, SWATCH), np.uint16))
+
+    def pick(pointer: Pointer) -> None:
+        if pointer.x < len(swatches):
+            inks = list(maze.palette.inks)
+            inks[which.value] = int(pointer.y) // SWATCH * 16 + int(pointer.x) // SWATCH
+            maze.palette.choose(inks)
+
+    def frame(part: int) -> tuple[np.ndarray, str]:
+        ink = int(maze.palette.inks[part])
+        marked = swatches.copy()
+        swatch = marked[ink // 16 * SWATCH :, ink % 16 * SWATCH :][:SWATCH, :SWATCH]
+        swatch[[0, -1]] = swatch[:, [0, -1]] = 0 if to_rgb(INK_COLOURS[ink]).sum() > 450 else 0xFFFF
+        bits = f"{ink:08b}" * 2
+        caption = f"0x{ink:02X} twice is red {bits[:5]}, green {bits[5:11]}, blue {bits[11:]}."
+        return np.hstack([marked, np.full((128, 4), 0xFFFF, np.uint16), player.frame(0)]), caption
+
+    alt = "The 256 colours of a repeated byte, beside the maze in the chosen ones"
+    return Screen(frame, part=which, on_pointer=pick, zoom=2.5, alt=alt)
+
+
+class Editor(Screen):
+    """Click or drag to draw the maze's map. Its border stays as it is."""
+
+    def __init__(self, maze: Maze) -> None:
+        self.maze, self._paint = maze, WALL
+        self._earlier: list[Map] = []
+        self._seed = 0
+        tool = choice(["walls and floor", "the start"], label="a click sets")
+        buttons = [button("New maze", self.grow), button("Clear", self.clear), button("Undo", self.undo)]
+        zoom = max(2, 384 // max(maze.map.cells.shape))
+        super().__init__(self._frame, *buttons, tool=tool, on_pointer=self._draw_at, zoom=zoom, alt="The maze's map")
+
+    def _frame(self, tool: str) -> tuple[np.ndarray, str]:
+        colours = np.array(
+            [ImageColor.getrgb(colour) for colour in (style.FAINT, style.INK, style.VERMILION)], np.uint8
+        )
+        kinds = self.maze.map.walls.astype(int)
+        kinds[self.maze.map.start[::-1]] = 2
+        rows, columns = kinds.shape
+        return colours[kinds], f"{columns} by {rows} cells in {self.maze.walls.nbytes} bytes."
+
+    def _draw_at(self, pointer: Pointer) -> None:
+        cells, start = self.maze.map.cells.copy(), self.maze.map.start
+        column, row = int(pointer.x), int(pointer.y)
+        if pointer.kind == "down":
+            self._earlier.append(self.maze.map)
+            self._paint = FLOOR if cells[row, column] == WALL else WALL
+        if 0 < row < len(cells) - 1 and 0 < column < len(cells[0]) - 1:
+            start = (column, row) if self.values["tool"] == "the start" else start
+            cells[row, column] = self._paint
+            cells[start[::-1]] = FLOOR
+            self.maze.load(Map(cells, start))
+
+    def _replace(self, map: Map) -> None:
+        self._earlier.append(self.maze.map)
+        self.maze.load(map)
+
+    def grow(self) -> None:
+        self._seed += 1
+        rows, columns = self.maze.map.cells.shape
+        self._replace(generate_map(self._seed, columns, rows))
+
+    def clear(self) -> None:
+        cells = self.maze.map.cells.copy()
+        cells[1:-1, 1:-1] = FLOOR
+        self._replace(Map(cells, self.maze.map.start))
+
+    def undo(self) -> None:
+        if self._earlier:
+            self.maze.load(self._earlier.pop())

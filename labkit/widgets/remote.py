@@ -1,0 +1,49 @@
+"""The notebook's keys as the buttons of a real AVR board, over its serial port."""
+
+import ipywidgets
+import numpy as np
+
+from labkit.apps.inputs import Inputs
+from labkit.boards import BUTTONS
+from labkit.errors import LabkitError
+from labkit.flash.serial_keys import SerialKeys
+from labkit.widgets.screen import Screen
+
+LAMP = np.pad(np.ones((8, 8)), 1)
+
+
+class Remote(Screen):
+    """A lamp for each button. Only a click on Connect opens the port, since that restarts an Uno."""
+
+    def __init__(self, port: str | None = None) -> None:
+        self.port, self.status = port, "Not connected."
+        self.keys: SerialKeys | None = None
+        self._sent: dict[str, bool] = {}
+        self.switch = ipywidgets.Button(description="Connect")
+        self.switch.on_click(lambda _: self.changed(self.disconnect if self.keys else self.connect))
+        super().__init__(self._frame, self.switch, zoom=4, alt="A row of lamps, one for each button that is held")
+
+    def connect(self) -> None:
+        try:
+            self.keys = SerialKeys(self.port)
+        except LabkitError as error:
+            self.status = str(error)
+            return
+        self._sent = dict.fromkeys(BUTTONS, False)
+        self.status, self.switch.description = f"Keys go to {self.keys.port}.", "Disconnect"
+
+    def disconnect(self, why: str = "Not connected.") -> None:
+        if self.keys:
+            self.keys.close()
+        self.keys, self.status, self.switch.description = None, why, "Connect"
+
+    def _frame(self, inputs: Inputs) -> tuple[np.ndarray, str]:
+        held = {name: getattr(inputs, name) for name in BUTTONS}
+        try:
+            for name in held:
+                if self.keys and held[name] != self._sent[name]:
+                    self.keys.control(name, held[name])
+        except LabkitError as error:
+            self.disconnect(str(error))
+        self._sent = held
+        return np.hstack([LAMP * (1 if down else 0.25) for down in held.values()]), self.status
