@@ -35,6 +35,7 @@ def detect(board: Board) -> list[Candidate]:
 
 def flash(image: Image, board: Board, port: str | None = None, drive: str | Path | None = None) -> Flashed:
     """Write `image` to the one such board that is plugged in, or to the one at `port` or `drive`."""
+    image.check_family(board)
     if image.start < board.flash_start:
         raise FlashError(
             f"This image starts at {image.start:#x}, and a program for {board.name} starts at {board.flash_start:#x}. "

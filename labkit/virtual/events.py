@@ -16,6 +16,5 @@ I2C_STOP = 4
 SPI_BYTE = 5  # a: the byte, first bit highest; b: the SPI mode; eight clocks long
 SERIAL_BYTE = 6  # a: a byte that the chip sent; b: the serial port's number; as long as its frame
 PWM = 7  # a: a pin's number; it is high for b of each `length`, from now until its next PWM or PIN event
-DMA = 8  # a: a channel; b: 1 when it is started, 0 when it has moved its last byte
 
 LOW, HIGH, FLOATING = 0, 1, 2

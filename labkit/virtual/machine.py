@@ -60,4 +60,5 @@ class Machine(Protocol):
 
 def new_machine(board: Board, image: Image, seed: int = 0) -> Machine:
     """A chip just after power-on, whose RAM holds garbage from `seed`."""
+    image.check_family(board)
     return importlib.import_module(f"labkit.virtual.{board.family}").new_machine(board, image, seed)
