@@ -5,6 +5,8 @@
 #define SIDE 128
 #define ROW_OFFSET 1
 #define SETTLING_MS 120
+#define WIDEST_BOX 8
+#define INLINE static inline __attribute__((always_inline))
 
 #define LEAVE_SLEEP 0x11
 #define DISPLAY_ON 0x29
@@ -29,31 +31,48 @@ static const uint8_t tuning[] = {
     0xE1, 16, 0x03, 0x1D, 0x07, 0x06, 0x2E, 0x2C, 0x29, 0x2D, 0x2E, 0x2E, 0x37, 0x3F, 0x00, 0x00, 0x02, 0x10,
 };
 
-/* The window as the panel holds it: two 16-bit addresses each way. It always reaches the bottom right corner. */
-static uint8_t rows[4] = {0, 0xFF, 0, ROW_OFFSET + SIDE - 1}, columns[4] = {0, 0xFF, 0, COLUMN_OFFSET + SIDE - 1};
+/* The window as the panel holds it: two 16-bit addresses each way. It always reaches the right edge. */
+static uint8_t rows[4], columns[4];
 
-static inline __attribute__((always_inline)) void set_start(uint8_t code, uint8_t *range, uint8_t start) {
-    if (range[1] == start) return;
-    range[1] = start;
+INLINE void set_range(uint8_t code, uint8_t *range, uint8_t first, uint8_t last) {
+    if (range[1] == first && range[3] == last) return;
+    range[1] = first;
+    range[3] = last;
     bus_command(code, range, 4);
 }
 
-void panel_move(uint8_t x, uint8_t y) {
-    set_start(SET_ROWS, rows, y + ROW_OFFSET);
-    set_start(SET_COLUMNS, columns, x + COLUMN_OFFSET);
+INLINE void open_window(uint8_t x, uint8_t top, uint8_t bottom) {
+    set_range(SET_ROWS, rows, top + ROW_OFFSET, bottom + ROW_OFFSET);
+    set_range(SET_COLUMNS, columns, x + COLUMN_OFFSET, SIDE - 1 + COLUMN_OFFSET);
     bus_command(WRITE_RAM, 0, 0);
 }
+
+void panel_move(uint8_t x, uint8_t y) { open_window(x, y, SIDE - 1); }
 
 void panel_run(uint8_t byte, uint8_t count) {
     if (count) bus_repeat(byte, 2 * count);
 }
 
-void panel_pixels(const uint16_t *pixels, int16_t first, uint8_t count) {
-    if (!count || count > LONGEST_PIECE / 2) return;
-    uint16_t *wire = (uint16_t *)bus_reserve(2 * count);
-    pixels += first;
+/* A pixel's high byte goes first. */
+static void to_wire(uint16_t *wire, const uint16_t *pixels, unsigned count) {
 #pragma GCC unroll 4
-    for (unsigned i = 0; i < count; i++) wire[i] = __builtin_bswap16(pixels[i]); /* the high byte goes first */
+    for (unsigned i = 0; i < count; i++) wire[i] = __builtin_bswap16(pixels[i]);
+}
+
+void panel_pixels(const uint16_t *pixels, int16_t first, uint8_t count) {
+    if (count && count <= LONGEST_PIECE / 2) to_wire((uint16_t *)bus_reserve(2 * count), pixels + first, count);
+}
+
+/* Some rows of a few whole columns, which lie one after another in `pixels`. It copies them, and does not wait. */
+void panel_box(uint8_t x, uint8_t y, uint8_t width, uint8_t height, const uint16_t *pixels) {
+    static uint16_t boxes[2][WIDEST_BOX * SIDE];
+    static bool second;
+    if (!width || width > WIDEST_BOX || !height || y + height > SIDE) return;
+    uint16_t *box = boxes[second = !second];
+    for (unsigned i = 0; i < width; i++) to_wire(box + i * height, pixels + i * SIDE + y, height);
+    open_window(x, y, y + height - 1);
+    bus_refer((const uint8_t *)box, 2 * width * height);
+    bus_send();
 }
 
 void panel_send(void) { bus_send(); }

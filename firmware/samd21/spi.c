@@ -154,11 +154,16 @@ void bus_repeat(uint8_t byte, unsigned count) {
     append(BTCTRL_VALID, kept, count);
 }
 
+void bus_refer(const uint8_t *bytes, unsigned count) {
+    if (bus.pieces == CHAIN_LENGTH) bus_send();
+    append(BTCTRL_VALID | BTCTRL_SRCINC, bytes + count, count);
+}
+
 uint8_t *bus_reserve(unsigned count) {
     if (bus.pieces == CHAIN_LENGTH || bus.buffered + count > LONGEST_PIECE) bus_send();
     uint8_t *space = (uint8_t *)buffers[bus.chain != chains] + bus.buffered;
     bus.buffered += count;
-    append(BTCTRL_VALID | BTCTRL_SRCINC, space + count, count);
+    bus_refer(space, count);
     return space;
 }
 
