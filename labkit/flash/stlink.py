@@ -53,6 +53,7 @@ def detect(board: Board) -> list[Candidate]:
 
 
 def write(image: Image, board: Board, candidate: Candidate) -> bool:
+    image.check_family(board)
     image.check_vectors(board)
     if candidate.location.startswith(_PROBE):
         programmers.program(image, board, candidate.location.removeprefix(_PROBE))

@@ -58,7 +58,7 @@ def test_the_image_goes_to_the_drive_of_this_board_and_no_other(desk):
     assert not flash.flash(IMAGE, NUCLEO).verified
     records = IntelHex(io.StringIO((own / stlink.FILE_NAME).read_text()))
     assert (records.minaddr(), records.tobinstr()) == (IMAGE.start, IMAGE.flat())
-    assert os.listdir(other) == ["DETAILS.TXT"]
+    assert [path.name for path in other.iterdir()] == ["DETAILS.TXT"]
 
 
 def test_it_refuses_to_choose_between_two_boards(desk):

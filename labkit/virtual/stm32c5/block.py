@@ -19,15 +19,10 @@ class Block(Peripheral):
     machine: "Stm32c5"
 
     def check_access(self, register: str) -> None:
-        if gate := GATES.get(self.name):
-            gates, bit = gate
-            if not self.machine.rcc.values[gates] >> bit & 1:
-                raise BoardFault(f"it used {self.name} while its clock was gated: set {self.name}EN in RCC_{gates}")
+        if self.name in GATES and self.machine.rcc.gates(self.name):
+            gates = GATES[self.name][0]
+            raise BoardFault(f"it used {self.name} while its clock was gated: set {self.name}EN in RCC_{gates}")
 
     def refuse_unmodelled(self, register: str, value: int, modelled: int) -> None:
         if others := value & ~modelled:
             raise BoardFault(f"it set bits {others:#x} of {self.name}_{register}, which labkit does not model")
-
-
-def field(value: int, mask: int) -> int:
-    return (value & mask) // (mask & -mask)

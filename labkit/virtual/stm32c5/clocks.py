@@ -2,8 +2,10 @@
 
 from labkit.virtual import events
 from labkit.virtual.machine import BoardFault
-from labkit.virtual.stm32c5.block import Block, field
+from labkit.virtual.stm32c5.block import GATES, Block
+from labkit.virtual.stm32c5.state import field as compiled_field
 
+field = compiled_field.py_func
 RESET_HZ, FASTEST_HZ, CRYSTAL_HZ = 48_000_000, 144_000_000, 24_000_000
 HZ_PER_WAIT_STATE = 34_000_000
 LINE_BYTES, CACHE_LINES = 16, 512
@@ -27,6 +29,14 @@ class Rcc(Block):
         ("HSIDIV3", HSIDIV3ON, HSIDIV3RDY, OSCILLATOR_STARTS_IN), ("HSIS", HSISON, HSISRDY, OSCILLATOR_STARTS_IN),
         ("HSE", HSEON, HSERDY, CRYSTAL_STARTS_IN), ("PSIS", PSISON, PSISRDY, OSCILLATOR_STARTS_IN),
     )  # fmt: skip
+
+    def gates(self, block: str) -> bool:
+        register, bit = GATES[block]
+        return not self.values[register] >> bit & 1
+
+    def write(self, offset: int, size: int, value: int) -> None:
+        super().write(offset, size, value)
+        self.machine.inform_bus()
 
     def write_cr1(self, value: int) -> None:
         before = self.values["CR1"]

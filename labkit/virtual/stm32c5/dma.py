@@ -1,134 +1,122 @@
 """LPDMA1, as far as one block of bytes from memory to I2C1."""
 
-from typing import TYPE_CHECKING
-
+from labkit.virtual import jit
+from labkit.virtual.cortex_m import state as cortex
 from labkit.virtual.dma_events import DMA_BEGIN, DMA_END
-from labkit.virtual.machine import BoardFault
-from labkit.virtual.stm32c5.block import Block
+from labkit.virtual.stm32c5.state import CHANNELS, NO_CHANNEL, Bus, fail, fault
 
-if TYPE_CHECKING:
-    from labkit.virtual.stm32c5.machine import Stm32c5
+BASE, SIZE, FIRST_CHANNEL_AT, CHANNEL_SPACING, FIRST_IRQ = 0x4002_0000, 0x1000, 0x50, 0x80, 23
+REQUEST_I2C1_TX, I2C1_TXDR = 11, 0x4000_5428
+REGISTERS = CFCR, CSR, CCR, CTR1, CTR2, CBR1, CSAR, CDAR, CLLR = 0x0C, 0x10, 0x14, 0x40, 0x44, 0x48, 0x4C, 0x50, 0x7C
+IDLEF, TCF, HTF, SUSPF = 1 << 0, 1 << 8, 1 << 9, 1 << 13
+EN, RESET, SUSP = 1 << 0, 1 << 1, 1 << 2
+SINC, BNDT = 1 << 3, 0xFFFF
+_FLAGS = 0x7F00  # in CSR, and in the same places their enables in CCR and their clears in CFCR
 
-CHANNELS, FIRST_CHANNEL_AT, CHANNEL_SPACING, FIRST_IRQ = 8, 0x50, 0x80, 23
-REQUEST_I2C1_TX = 11
-
-
-class Channel:
-    OFFSETS = {"CFCR": 0x0C, "CSR": 0x10, "CCR": 0x14, "CTR1": 0x40, "CTR2": 0x44, "CBR1": 0x48, "CSAR": 0x4C,
-               "CDAR": 0x50, "CLLR": 0x7C}  # fmt: skip
-    IDLEF, TCF, HTF, SUSPF = 1 << 0, 1 << 8, 1 << 9, 1 << 13
-    EN, RESET, SUSP = 1 << 0, 1 << 1, 1 << 2
-    SINC, REQSEL, BNDT = 1 << 3, 0x7F << 0, 0xFFFF << 0
-    _FLAGS = 0x7F00  # in CSR, and in the same places their enables in CCR and their clears in CFCR
-
-    def __init__(self, machine: "Stm32c5", number: int) -> None:
-        self.machine, self.number = machine, number
-        self.values = dict.fromkeys(self.OFFSETS, 0) | {"CSR": self.IDLEF}
-        self._half = 0
-
-    @property
-    def interrupts(self) -> bool:
-        return bool(self.values["CCR"] & self._FLAGS)
-
-    def write(self, register: str, value: int) -> None:
-        values = self.values
-        if register == "CFCR":
-            values["CSR"] &= ~(value & self._FLAGS)
-            self._request()
-        elif register == "CCR":
-            self._control(value)
-        elif values["CCR"] & self.EN:
-            raise BoardFault(f"it wrote {register} of DMA channel {self.number} while the channel was running")
-        elif register != "CSR":
-            values[register] = value
-
-    def _control(self, value: int) -> None:
-        values, dma = self.values, self.machine.dma
-        running, suspended = values["CCR"] & self.EN, values["CCR"] & self.SUSP
-        values["CCR"] = value & ~self.RESET | running
-        if value & self.RESET and (suspended or not running):
-            values["CCR"] &= ~(self.EN | self.SUSP)
-            if running:
-                self.machine.log(DMA_END, self.number)
-        elif running and value & self.SUSP:
-            values["CSR"] |= self.SUSPF
-        elif value & self.EN and not running:
-            self._check_settings()
-            self._half = values["CBR1"] // 2
-            self.machine.log(DMA_BEGIN, self.number)
-        moving = values["CCR"] & (self.EN | self.SUSP) == self.EN
-        values["CSR"] = values["CSR"] & ~self.IDLEF | (0 if moving else self.IDLEF)
-        if moving or dma.feeding_i2c is self:
-            dma.feeding_i2c = self if moving else None
-        self._request()
-        self.machine.i2c.proceed()
-
-    def _check_settings(self) -> None:
-        values, machine, name = self.values, self.machine, f"DMA channel {self.number}"
-        if values["CTR2"] != REQUEST_I2C1_TX:
-            raise BoardFault(f"{name} has {values['CTR2']:#x} in CTR2, and labkit models only request 11, I2C1_TX")
-        if values["CDAR"] != machine.i2c.base + machine.i2c.REGISTERS["TXDR"][0]:
-            raise BoardFault(f"{name} serves I2C1, but writes to {values['CDAR']:#010x} and not to its TXDR")
-        if values["CTR1"] & ~self.SINC or values["CLLR"]:
-            raise BoardFault(f"{name} is not set for one block of bytes to one address, which is all that is modelled")
-        if not 0 < values["CBR1"] <= self.BNDT:
-            raise BoardFault(f"{name} was enabled with {values['CBR1']} bytes to move")
-        first = values["CSAR"]
-        last = first + (values["CBR1"] - 1 if values["CTR1"] else 0)
-        if not any(first in memory and last in memory for memory in (machine.ram_range, machine.flash_range)):
-            raise BoardFault(f"{name} reads from {first:#010x}, which is neither RAM nor flash")
-        if machine.dma.feeding_i2c:
-            raise BoardFault("two DMA channels serve I2C1 at once")
-
-    def take(self, count: int, time: int) -> bytes:
-        """The next `count` bytes, of which the last is moved at `time`."""
-        values, machine = self.values, self.machine
-        address, steps = values["CSAR"], bool(values["CTR1"])
-        in_ram = address >= machine.ram_range.start
-        memory, at = (machine.ram, machine.ram_range.start) if in_ram else (machine.flash, machine.flash_range.start)
-        data = memory[address - at : address - at + count].tobytes()
-        values["CSAR"] += count * steps
-        values["CBR1"] -= count
-        if values["CBR1"] <= self._half < values["CBR1"] + count:
-            values["CSR"] |= self.HTF
-        if not values["CBR1"]:
-            values["CSR"] |= self.TCF | self.IDLEF
-            values["CCR"] &= ~self.EN
-            machine.dma.feeding_i2c = None
-            machine.log(DMA_END, self.number, time=time)
-        self._request()
-        return data if steps else data[:1] * count
-
-    def _request(self) -> None:
-        self.machine.set_irq(FIRST_IRQ + self.number, bool(self.values["CSR"] & self.values["CCR"] & self._FLAGS))
+_GATED = fault("it used LPDMA1 while its clock was gated: set LPDMA1EN in RCC_AHB1ENR")
+_UNKNOWN = fault("LPDMA1 has no word at {:#010x} that labkit models")
+_RUNNING = fault("it changed the settings of DMA channel {} while that was running")
+_REQUEST = fault("a DMA channel has {:#x} in CTR2, and labkit models only request 11, I2C1_TX")
+_TARGET = fault("a DMA channel serves I2C1, but writes to {:#010x} and not to its TXDR")
+_SHAPE = fault("DMA channel {} is not set for one block of bytes to one address, which is all that labkit models")
+_EMPTY = fault("DMA channel {} was enabled with no bytes to move")
+_TWO = fault("DMA channel {} was enabled while another serves I2C1")
+_SOURCE = fault("DMA read from {:#010x}, which is neither RAM nor flash")
 
 
-class Lpdma(Block):
-    REGISTERS = {}  # all belong to channels
-    SIZE = 0x1000
+@jit.part
+def _reachable(bus: Bus, offset: int, size: int) -> bool:
+    number, register = divmod(offset - FIRST_CHANNEL_AT, CHANNEL_SPACING)
+    if bus.dma_gated:
+        fail(bus, _GATED, 0)
+    elif size != 4 or not 0 <= number < CHANNELS or register not in REGISTERS:
+        fail(bus, _UNKNOWN, BASE + offset)
+    else:
+        return True
+    return False
 
-    def __init__(self, machine: "Stm32c5", name: str, base: int) -> None:
-        super().__init__(machine, name, base)
-        self.feeding_i2c: Channel | None = None
-        self._places = {
-            FIRST_CHANNEL_AT + CHANNEL_SPACING * channel.number + offset: (channel, register)
-            for channel in (Channel(machine, number) for number in range(CHANNELS))
-            for register, offset in Channel.OFFSETS.items()
-        }
 
-    def _place(self, offset: int, size: int) -> tuple[Channel, str]:
-        if size != 4 or offset not in self._places:
-            raise BoardFault(f"{self.name} has no {size}-byte register at {self.base + offset:#010x} that is modelled")
-        self.check_access("")
-        if self.feeding_i2c:
-            self.machine.i2c.catch_up()
-        return self._places[offset]
+@jit.part
+def read(bus: Bus, offset: int, size: int) -> int:
+    number, register = divmod(offset - FIRST_CHANNEL_AT, CHANNEL_SPACING)
+    if not _reachable(bus, offset, size):
+        return 0
+    return bus.channels[number, register] | (IDLEF if register == CSR and number != bus.feeding else 0)
 
-    def read(self, offset: int, size: int) -> int:
-        channel, register = self._place(offset, size)
-        self.machine.keep_polling()
-        return channel.values[register]
 
-    def write(self, offset: int, size: int, value: int) -> None:
-        channel, register = self._place(offset, size)
-        channel.write(register, value)
+@jit.part
+def write(bus: Bus, offset: int, size: int, value: int) -> None:
+    number, register = divmod(offset - FIRST_CHANNEL_AT, CHANNEL_SPACING)
+    if not _reachable(bus, offset, size) or register == CSR:
+        return
+    if register == CFCR:
+        bus.channels[number, CSR] &= ~value
+    elif register == CCR:
+        _control(bus, number, value)
+    elif bus.channels[number, CCR] & EN:
+        fail(bus, _RUNNING, number)
+    else:
+        bus.channels[number, register] = value & BNDT if register == CBR1 else value
+    _request(bus, number)
+
+
+@jit.part
+def _control(bus: Bus, number: int, value: int) -> None:
+    core, before = cortex.core_at(bus.core), bus.channels[number, CCR]
+    control = value & ~RESET | before & EN
+    if value & RESET and before & (EN | SUSP) != EN:
+        control &= ~(EN | SUSP)
+        if before & EN:
+            cortex.log(core, cortex.now(core), 0, DMA_END, number, 0)
+    elif before & EN and value & SUSP:
+        bus.channels[number, CSR] |= SUSPF
+    elif value & ~before & EN:
+        _check_settings(bus, number)
+        bus.half[number] = bus.channels[number, CBR1] // 2
+        cortex.log(core, cortex.now(core), 0, DMA_BEGIN, number, 0)
+    bus.channels[number, CCR] = control
+    if control & (EN | SUSP) == EN:
+        bus.feeding = number
+    elif bus.feeding == number:
+        bus.feeding = NO_CHANNEL
+
+
+@jit.part
+def _check_settings(bus: Bus, number: int) -> None:
+    if bus.channels[number, CTR2] != REQUEST_I2C1_TX:
+        fail(bus, _REQUEST, bus.channels[number, CTR2])
+    elif bus.channels[number, CDAR] != I2C1_TXDR:
+        fail(bus, _TARGET, bus.channels[number, CDAR])
+    elif bus.channels[number, CTR1] & ~SINC or bus.channels[number, CLLR]:
+        fail(bus, _SHAPE, number)
+    elif not bus.channels[number, CBR1]:
+        fail(bus, _EMPTY, number)
+    elif bus.feeding != NO_CHANNEL:
+        fail(bus, _TWO, number)
+
+
+@jit.part
+def take(bus: Bus, time: int) -> int:
+    """The next byte from the channel that feeds I2C1."""
+    core, number = cortex.core_at(bus.core), bus.feeding
+    source = cortex.host_address(core, bus.channels[number, CSAR], 1)
+    if not source:
+        fail(bus, _SOURCE, bus.channels[number, CSAR])
+        return 0
+    bus.channels[number, CSAR] += 1 if bus.channels[number, CTR1] & SINC else 0
+    bus.channels[number, CBR1] -= 1
+    if bus.channels[number, CBR1] == bus.half[number]:
+        bus.channels[number, CSR] |= HTF
+    if not bus.channels[number, CBR1]:
+        bus.channels[number, CSR] |= TCF
+        bus.channels[number, CCR] &= ~EN
+        bus.feeding = NO_CHANNEL
+        cortex.log(core, time, 0, DMA_END, number, 0)
+    _request(bus, number)
+    return cortex.byte_at(source).value
+
+
+@jit.part
+def _request(bus: Bus, number: int) -> None:
+    raised = bus.channels[number, CSR] & bus.channels[number, CCR] & _FLAGS
+    cortex.set_irq(cortex.core_at(bus.core), FIRST_IRQ + number, raised != 0)

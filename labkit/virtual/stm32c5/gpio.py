@@ -37,8 +37,11 @@ class Port(Block):
     def setting(self, register: str, bit: int, width: int) -> int:
         return self.values[register] >> bit * width & (1 << width) - 1
 
+    def has_function(self, bit: int, function: int) -> bool:
+        return (self.setting("MODER", bit, 2), self.setting("AFR", bit, 4)) == (ALTERNATE, function)
+
     def require_function(self, bit: int, function: int, signal: str) -> None:
-        if (self.setting("MODER", bit, 2), self.setting("AFR", bit, 4)) != (ALTERNATE, function):
+        if not self.has_function(bit, function):
             pin = pin_name(32 * self.number + bit)
             raise BoardFault(f"{signal} does not reach {pin}, which must be in alternate function {function}")
 
@@ -77,6 +80,7 @@ class Port(Block):
         changed, self.values["IDR"] = levels ^ self.values["IDR"], levels
         if changed:
             self.machine.exti.edges(self.number, changed & levels, changed & ~levels)
+        self.machine.inform_bus()
 
 
 class Exti(Block):

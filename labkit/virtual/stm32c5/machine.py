@@ -4,17 +4,18 @@ import numpy as np
 
 from labkit.boards import Board
 from labkit.toolchain.image import Image
+from labkit.virtual import events
 from labkit.virtual.cortex_m import M33, CortexMachine
+from labkit.virtual.cortex_m.state import NEVER
+from labkit.virtual.stm32c5 import compiled, dma, i2c, state
 from labkit.virtual.stm32c5.clocks import RESET_HZ, FlashInterface, InstructionCache, Rcc
-from labkit.virtual.stm32c5.dma import Lpdma
 from labkit.virtual.stm32c5.gpio import Exti, Port
-from labkit.virtual.stm32c5.i2c import I2c
 from labkit.virtual.stm32c5.usart import Usart
 
 FLASH = range(0x0800_0000, 0x0808_0000)
 BASES = {
-    "RCC": 0x4402_0C00, "FLASH_R": 0x4002_2000, "ICACHE": 0x4003_0400, "EXTI": 0x4402_2000, "LPDMA1": 0x4002_0000,
-    "I2C1": 0x4000_5400, "USART2": 0x4000_4400, "GPIOA": 0x4202_0000, "GPIOB": 0x4202_0400, "GPIOC": 0x4202_0800,
+    "RCC": 0x4402_0C00, "FLASH_R": 0x4002_2000, "ICACHE": 0x4003_0400, "EXTI": 0x4402_2000, "USART2": 0x4000_4400,
+    "GPIOA": 0x4202_0000, "GPIOB": 0x4202_0400, "GPIOC": 0x4202_0800,
 }  # fmt: skip
 
 
@@ -26,19 +27,36 @@ class Stm32c5(CortexMachine):
         self.cache = InstructionCache(self, "ICACHE", BASES["ICACHE"])
         self.exti = Exti(self, "EXTI", BASES["EXTI"])
         self.ports = [Port(self, name, BASES[name]) for name in ("GPIOA", "GPIOB", "GPIOC")]
-        self.dma = Lpdma(self, "LPDMA1", BASES["LPDMA1"])
-        self.i2c = I2c(self, "I2C1", BASES["I2C1"])
         self.usart = Usart(self, "USART2", BASES["USART2"])
+        self._add_bus()
         self.flash_interface.apply()
 
-    def take_events(self) -> np.ndarray:
-        self.i2c.catch_up()
-        return super().take_events()
+    def _add_bus(self) -> None:
+        self._buses = np.zeros(1, state.BUS)
+        self.bus = bus = self._buses[0]
+        bus["core"], bus["ends"], bus["isr"] = self.core_address, NEVER, i2c.TXE
+        bus["feeding"], bus["device"] = state.NO_CHANNEL, state.NO_DEVICE
+        address, (read, write, tick) = self._buses.ctypes.data, compiled.callbacks()
+        self.core["tick"], self.core["tick_argument"] = tick.address, address
+        self.map_registers(i2c.BASE, i2c.SIZE, read.address, write.address, address)
+        self.map_registers(dma.BASE, dma.SIZE, read.address, write.address, address + compiled.FOR_DMA)
+        self.inform_bus()
+
+    def inform_bus(self) -> None:
+        """After a change to the clocks or the pins."""
+        bus, port, wires = self.bus, self.ports[i2c.PORT], (i2c.SCL, i2c.SDA)
+        bus["i2c_gated"], bus["dma_gated"] = self.rcc.gates("I2C1"), self.rcc.gates("LPDMA1")
+        bus["scl_held"], bus["sda_held"] = (port.outside[bit] == events.LOW for bit in wires)
+        muxed = all(port.has_function(bit, i2c.FUNCTION) for bit in wires)
+        open_drain = all(port.setting("OTYPER", bit, 1) for bit in wires)
+        bus["pins_fault"] = i2c.UNMUXED if not muxed else 0 if open_drain else i2c.PUSH_PULL
+        self.core["tick_due"] = self.core["deadline"] = 0
+
+    def explain(self, detail: int) -> str:
+        return state.FAULTS[detail].format(int(self.bus["about"]))
 
     def drive_pin(self, pin: int, level: int) -> None:
-        self.i2c.catch_up()
         self.ports[pin // 32].drive(pin % 32, level)
-        self.i2c.proceed()
 
     def set_tilt(self, axis: int, milli_g: int) -> None:
         """This board has no accelerometer."""
@@ -47,6 +65,4 @@ class Stm32c5(CortexMachine):
         self.usart.arrive(data)
 
     def connect_i2c(self, address: int | None) -> None:
-        self.i2c.catch_up()
-        self.i2c.device = address
-        self.i2c.proceed()
+        self.bus["device"] = state.NO_DEVICE if address is None else address

@@ -8,7 +8,6 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from tests.tools import program
 
 import labkit as lk
 from labkit import boards
@@ -22,6 +21,7 @@ from labkit.virtual import events
 from labkit.virtual.dma_events import DMA_BEGIN, DMA_END
 from labkit.virtual.machine import BoardFault
 from labkit.workflow.run import Run
+from tests.tools import program
 
 NUCLEO, TRANSFERS = "nucleo-c562re", ["dma", "interrupt", "polled"]
 LIT_AFTER = 0.16  # seconds from reset to the first frame
@@ -226,6 +226,7 @@ def test_the_cube_built_with_gcc_gives_the_notebooks_frames(tmp_path, board, com
     subprocess.run([program("make"), "-C", tmp_path], check=True, capture_output=True)
     elf = (tmp_path / "gcc-firmware.elf").read_bytes()
     assert from_elf(elf).flat() != firmware.image.flat()
+    assert not [name for name in from_elf(elf).symbols if name.startswith("__fp_")]  # avr-libc's float
     assert Run(dataclasses.replace(firmware, elf=elf)).advance(0.3).figures.matches_model
 
 

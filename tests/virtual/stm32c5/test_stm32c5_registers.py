@@ -4,14 +4,14 @@ import csv
 import re
 
 import pytest
-from tests.tools import reference
 
 from labkit import paths
 from labkit.toolchain.families import stm32c5 as recipe
 from labkit.virtual.stm32c5 import block, clocks, dma, gpio, i2c, machine, usart
+from tests.tools import reference
 
 MODELS = {"RCC": clocks.Rcc, "FLASH": clocks.FlashInterface, "ICACHE": clocks.InstructionCache, "GPIO": gpio.Port,
-          "EXTI": gpio.Exti, "I2C": i2c.I2c, "USART": usart.Usart, "DMA": dma.Channel}  # fmt: skip
+          "EXTI": gpio.Exti, "USART": usart.Usart}  # fmt: skip
 
 
 @pytest.fixture(scope="module")
@@ -46,19 +46,29 @@ def test_every_constant_of_the_firmware_is_sts(listed):
 @pytest.mark.parametrize("name", MODELS)
 def test_every_offset_and_field_of_the_model_is_sts(listed, name):
     model = MODELS[name]
-    offsets = getattr(model, "OFFSETS", None) or {register: facts[0] for register, facts in model.REGISTERS.items()}
+    offsets = {register: facts[0] for register, facts in model.REGISTERS.items()}
     assert offsets == {register: listed[f"{name}_{register}"] for register in offsets}
     for field, mask in vars(model).items():
         if field.isupper() and field[0] != "_" and isinstance(mask, int):
             assert {listed.get(f"{name}_{register}_{field}") for register in offsets} - {None} == {mask}, field
 
 
+@pytest.mark.parametrize(("name", "model", "count"), [("I2C", i2c, 33), ("DMA", dma, 18)])
+def test_every_offset_and_field_of_the_compiled_blocks_is_sts(listed, name, model, count):
+    registers = [key for key in vars(model) if f"{name}_{key}" in listed]
+    facts = {key: listed[f"{name}_{key}"] for key in registers}
+    facts |= {key: listed[full] for key in vars(model) for at in registers if (full := f"{name}_{at}_{key}") in listed}
+    assert len(facts) == count
+    assert facts == {key: getattr(model, key) for key in facts}
+    assert listed["I2C1_BASE"] + listed["I2C_TXDR"] == dma.I2C1_TXDR
+
+
 def test_the_models_bases_gates_and_interrupts_are_sts(listed):
     assert {name: listed[f"{name}_BASE"] for name in machine.BASES} == machine.BASES
     for name, (register, bit) in block.GATES.items():
         assert listed[f"RCC_{register}_{name}EN"] == 1 << bit
-    first = machine.BASES["LPDMA1"] + dma.FIRST_CHANNEL_AT
+    first = dma.BASE + dma.FIRST_CHANNEL_AT
     own = {"LPDMA1_CH0_BASE": first, "LPDMA1_CH1_BASE": first + dma.CHANNEL_SPACING, "LPDMA1_CH0_IRQ": dma.FIRST_IRQ,
            "I2C1_EV_IRQ": i2c.EVENT_IRQ, "I2C1_ERR_IRQ": i2c.ERROR_IRQ, "USART2_IRQ": usart.IRQ,
-           "EXTI0_IRQ": gpio.FIRST_EXTI_IRQ}  # fmt: skip
+           "I2C1_BASE": i2c.BASE, "EXTI0_IRQ": gpio.FIRST_EXTI_IRQ}  # fmt: skip
     assert own == {name: listed[name] for name in own}
