@@ -111,7 +111,9 @@ def _multiply(op: str, result: str, a: t.Scalar, b: t.Scalar) -> list[str]:
     product = f"({wide})a * b"
     portable = f"return {product};" if op == "mul_wide" else f"return ({result})({product} >> {a.bits});"
     if a.bits == 32:
-        fixes = [f"if ({own} < 0) high -= {other};" for kind, own, other in ((a, "a", "b"), (b, "b", "a")) if kind.signed]
+        fixes = [
+            f"if ({own} < 0) high -= {other};" for kind, own, other in ((a, "a", "b"), (b, "b", "a")) if kind.signed
+        ]
         unsigned = ["uint32_t high = (uint64_t)(uint32_t)a * (uint32_t)b >> 32;", *fixes, f"return ({result})high;"]
         return ["#ifdef __AVR__ /* a product of unsigned factors is quicker */", *unsigned, "#else", portable, "#endif"]
     if a.bits == 8:
