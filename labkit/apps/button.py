@@ -1,5 +1,6 @@
-"""Presses of a button whose contacts bounce."""
+"""Presses of the user button, whose contacts bounce."""
 
+from labkit.apps.inputs import Inputs
 from labkit.compiler import Record, onchip, u8, u16
 
 SETTLE_MS = 30
@@ -11,9 +12,10 @@ class Button(Record):
 
 
 @onchip
-def was_pressed(button: Button, down: bool, elapsed_ms: u16) -> bool:
+def was_pressed(button: Button, inputs: Inputs) -> bool:
     """Call this once a frame. It is true in one frame for each press."""
-    button.settling_ms -= u8(min(u16(button.settling_ms), elapsed_ms))
+    down = inputs.user or inputs.forward  # the HalloWing has touch pads, but no user button
+    button.settling_ms -= u8(min(u16(button.settling_ms), inputs.elapsed_ms))
     if down == button.down or button.settling_ms != 0:
         return False
     button.down, button.settling_ms = down, SETTLE_MS

@@ -65,7 +65,7 @@ class Cube(App):
     """`method="march"` traces any `distance(p: vec3) -> f32` that stays within 1.55 of the origin, and shades it
     with `normal(p: vec3) -> vec3`. It is chosen by itself when either is given.
 
-    `lights` (see `light_levels`), `low`, `high` and the three effects become `Param`s of the same name, which sliders can change.
+    `lights` (see `light_levels`), `low`, `high` and the three effects become `Param`s of the same name, for sliders.
     """
 
     def __init__(
@@ -96,7 +96,7 @@ class Cube(App):
         @onchip
         def update(state: CubeState, inputs: Inputs) -> None:
             scene = state.scene
-            if was_pressed(state.button, inputs.user, inputs.elapsed_ms):
+            if was_pressed(state.button, inputs):
                 scene.coarseness = 0 if scene.coarseness == COARSEST else scene.coarseness + 1
             scene.tumble = turned(scene.tumble, TUMBLE_RATE, inputs.elapsed_ms)
             scene.spin = turned(scene.spin, SPIN_RATE, inputs.elapsed_ms)

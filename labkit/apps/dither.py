@@ -107,7 +107,7 @@ class Dither(App):
 
         @onchip
         def update(state: Dithered, inputs: Inputs) -> None:
-            if was_pressed(state.button, inputs.user, inputs.elapsed_ms):
+            if was_pressed(state.button, inputs):
                 state.presses = (state.presses + 1) % METHOD_COUNT
             state.slid = (state.slid + i32(drift) * i32(inputs.elapsed_ms)) % (width * 1000)
             dither_picture(state.pages, (first_method + state.presses) % METHOD_COUNT, u8(state.slid // 1000))

@@ -16,8 +16,8 @@ REACH = INNER * math.sqrt(3) + ROUNDING  # to a corner
 FLOOR_Y = -REACH
 
 DISTANCE, PITCH = 7.0, 0.24  # the camera looks down on the cube's centre
-FOCAL = 115.0  # pixels
-RAISED = 6  # the cube's centre is this many rows above the screen's, to leave room for the floor
+FOCAL = 120.0  # pixels
+RAISED = 5  # the cube's centre is this many rows above the screen's, to leave room for the floor
 EYE_Y, EYE_Z = DISTANCE * math.sin(PITCH), -DISTANCE * math.cos(PITCH)
 AHEAD_Y, AHEAD_Z = -math.sin(PITCH), math.cos(PITCH)
 DOWN_Y, DOWN_Z = -math.cos(PITCH), -math.sin(PITCH)

@@ -19,7 +19,7 @@ CURVATURE = 1 - float(KEY.x) ** 2 * (1 + PENUMBRA**2)
 
 # The shadow grid covers all of the floor that the penumbra can touch.
 GRID_COLUMNS, GRID_ROWS = 23, 15
-GRID_LEFT, GRID_NEAR, GRID_RIGHT, GRID_FAR = -1.6, -2.0, 4.0, 3.0
+GRID_LEFT, GRID_NEAR, GRID_RIGHT, GRID_FAR = -1.1, -1.7, 4.15, 3.1
 GRID_DX, GRID_DZ = (GRID_RIGHT - GRID_LEFT) / (GRID_COLUMNS - 1), (GRID_FAR - GRID_NEAR) / (GRID_ROWS - 1)
 
 
