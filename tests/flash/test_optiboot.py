@@ -123,8 +123,8 @@ def test_discovery_opens_no_port_and_never_chooses_between_two(plug_in, monkeypa
         flash(noise(10), UNO, "r4")
     with pytest.raises(FlashError, match="by its port, not by a drive"):
         flash(noise(10), UNO, drive="E:")
-    with pytest.raises(lk.LabkitError, match="SAMD21"):
-        flash(Image([(0x2000, b"1234")], family=0x68ED2B88), UNO, "port-a")
+    with pytest.raises(lk.LabkitError, match="samd21.*avr"):
+        flash(Image([(0x2000, b"1234")], family="samd21"), UNO, "port-a")
     with pytest.raises(FlashError, match="another core"):
         flash(Image([(0, b"1234")], machine="EM_ARM"), UNO, "port-a")
 
