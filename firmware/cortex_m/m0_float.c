@@ -98,15 +98,11 @@ Bits __aeabi_fdiv(Bits a, Bits b) {
         a <<= 1;
         exponent--;
     }
-    uint32_t digits = 0;
-#pragma GCC unroll 5
-    for (int i = 0; i < 25; i++, a <<= 1) {
-        digits <<= 1;
-        if (a >= b) {
-            a -= b;
-            digits++;
-        }
-    }
+    /* Long division for 25 digits, until the marker bit leaves the top. Compilers miss the use of the carry. */
+    uint32_t digits = 1 << 7;
+    __asm__(".syntax unified\n"
+            "1: .rept 5\n lsls %1, %1, #1\n cmp %1, %2\n blo 2f\n subs %1, %1, %2\n 2: adcs %0, %0\n .endr\n bcc 1b"
+            : "+l"(digits), "+l"(a) : "l"(b << 1) : "cc");
     return pack(sign, exponent, digits << 7 | (a != 0));
 }
 
@@ -117,15 +113,14 @@ float sqrtf(float x) {
     both.bits = NOT_A_NUMBER;
     if (a > INFINITE) return both.value;
     int32_t exponent;
-    uint32_t rest = unpack(a, &exponent) << 1, root = 0;
+    uint32_t rest = unpack(a, &exponent) << 1, twice_root = 0, bit = 1u << 24, trial;
     if (!(exponent & 1)) rest <<= 1;
-    for (uint32_t bit = 1u << 24; bit; bit >>= 1, rest <<= 1) {
-        if (rest >= 2 * root + bit) {
-            rest -= 2 * root + bit;
-            root += bit;
-        }
-    }
-    both.bits = pack(0, (exponent + 127) >> 1, root << 7 | (rest != 0));
+    /* A digit is one if twice the root so far, plus the digit, goes into the rest. */
+    __asm__(".syntax unified\n"
+            "1: .rept 5\n adds %3, %0, %2\n cmp %1, %3\n blo 2f\n subs %1, %1, %3\n adds %0, %3, %2\n"
+            "2: lsls %1, %1, #1\n lsrs %2, %2, #1\n .endr\n bne 1b"
+            : "+l"(twice_root), "+l"(rest), "+l"(bit), "=&l"(trial) : : "cc");
+    both.bits = pack(0, (exponent + 127) >> 1, twice_root << 6 | (rest != 0));
     return both.value;
 }
 

@@ -34,11 +34,21 @@ void *memmove(void *target, const void *source, size_t size) {
 
 void *memset(void *target, int value, size_t size) {
     uint8_t *to = target;
-    if (!((uintptr_t)to & 3)) {
-        for (Word word = (uint8_t)value * 0x01010101u; size >= 4; size -= 4, to += 4) {
-            *(Word *)to = word;
+    for (; size && (uintptr_t)to & 3; size--) {
+        *to++ = value;
+        STAYS_A_LOOP();
+    }
+    Word word = (uint8_t)value * 0x01010101u;
+    for (; size >= 32; size -= 32, to += 32) {
+#pragma GCC unroll 8
+        for (int i = 0; i < 8; i++) {
+            ((Word *)to)[i] = word;
             STAYS_A_LOOP();
         }
+    }
+    for (; size >= 4; size -= 4, to += 4) {
+        *(Word *)to = word;
+        STAYS_A_LOOP();
     }
     while (size--) {
         *to++ = value;

@@ -5,7 +5,7 @@
 #define SIDE 128
 #define ROW_OFFSET 1
 #define SETTLING_MS 120
-#define WIDEST_BOX 8
+#define WIDEST_BOX 16
 #define INLINE static inline __attribute__((always_inline))
 
 #define LEAVE_SLEEP 0x11

@@ -153,7 +153,8 @@ def block_hook() -> Any:
     def on_block(engine: int, address: int, size: int, argument: int) -> int:
         core = state.core_at(argument)
         if not _runs(core, address, numba.int64(size)) and core.stop:
-            core.pc = address
+            if core.stop != state.PERIPHERAL_FAULT:  # which the block before is to blame for
+                core.pc = address
             native.call(core.stop_engine, engine, 0, 0)
         return stamp
 

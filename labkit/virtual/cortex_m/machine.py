@@ -310,6 +310,7 @@ class CortexMachine:
             block = self.blocks.price(address, self.read(address, size))
             if self.model.mainline and any(instruction.name[0] == "v" for instruction in block):
                 if not self.system.fpu_enabled:
+                    self._numbers.pc = address
                     raise BoardFault("it used the FPU before switching it on in CPACR")
                 self._numbers.saves_fpu = 1
         except BaseException as error:

@@ -61,7 +61,7 @@ def _shortest_byte(board: Board) -> int:
 
 def _too_fast(board: Board, hz: float) -> BoardFault:
     return BoardFault(
-        f"The bus runs at {hz:,.0f} Hz, and the {board.panel.name.upper()} is rated for "
+        f"The bus runs at {round(hz, -2):,.0f} Hz, and the {board.panel.name.upper()} is rated for "
         f"{board.panel.max_hz[board.bus]:,}. Set overclock=true to assume a panel that copes."
     )
 
