@@ -9,10 +9,22 @@ function add(parent, tag, className, text = "") {
   return parent.appendChild(Object.assign(document.createElement(tag), { className, textContent: text }));
 }
 
+// Even the same text again would have the page laid out afresh.
+function say(element, text) {
+  if (element.textContent !== text) element.textContent = text;
+}
+
 async function decode({ format, width, height }, bytes) {
   if (format === "jpeg") return createImageBitmap(new Blob([bytes]));
-  const rgba = await new Response(new Response(bytes).body.pipeThrough(new DecompressionStream("deflate"))).arrayBuffer();
-  return new ImageData(new Uint8ClampedArray(rgba), width, height);
+  const { readable, writable } = new DecompressionStream("deflate");
+  const [reader, picture] = [readable.getReader(), new ImageData(width, height)];
+  writable.getWriter().write(bytes);
+  for (let filled = 0; filled < picture.data.length; ) {
+    const { value } = await reader.read();
+    picture.data.set(value, filled);
+    filled += value.length;
+  }
+  return picture;
 }
 
 // Calls back with "down", "drag" or "up", and the place as fractions of the element's size.
@@ -114,32 +126,32 @@ function render({ model, el }) {
     scheduled ||= requestAnimationFrame(tick);
   }
 
-  async function paint(message, bytes) {
+  function paint(message, picture) {
     if (message.picture) {
       const { width, height, zoom } = message.picture;
-      const picture = await decode(message.picture, bytes);
       if (canvas.width !== width || canvas.height !== height || !frames) {
         Object.assign(canvas, { width, height });
         canvas.style.width = `${width * zoom}px`;
         under.style.maxWidth = help.style.maxWidth = `${Math.max(width * zoom, 320)}px`;
         canvas.classList.toggle("pixels", zoom > 1);
       }
-      const context = canvas.getContext("2d");
+      const context = canvas.getContext("2d", { alpha: false });
       picture instanceof ImageData ? context.putImageData(picture, 0, 0) : context.drawImage(picture, 0, 0);
       picture.close?.();
       canvas.dataset.frames = ++frames;
     }
     canvas.style.display = frames ? "" : "none";
-    if (caption.textContent !== message.caption) caption.textContent = message.caption;
-    if (error.textContent !== message.error) error.textContent = message.error;
+    say(caption, message.caption);
+    say(error, message.error);
     error.classList.toggle("unsolved", message.unsolved);
   }
 
   function receive(message, buffers) {
     if (message.answers === viewer) inFlight = Math.max(0, inFlight - 1);
     failed = Boolean(message.error);
-    if (pause) pause.textContent = playing() ? "Pause" : "Play";
-    painting = painting.then(() => paint(message, buffers[0])).catch(console.error);
+    if (pause) say(pause, playing() ? "Pause" : "Play");
+    const decoded = message.picture && decode(message.picture, buffers[0]); // side by side, but painted in order
+    painting = painting.then(async () => paint(message, await decoded)).catch(console.error);
     wake();
   }
 
@@ -154,7 +166,7 @@ function render({ model, el }) {
   if (pause) {
     pause.onclick = () => {
       [paused, failed, clock] = [playing(), false, null];
-      pause.textContent = paused ? "Play" : "Pause";
+      say(pause, paused ? "Play" : "Pause");
       wake();
     };
   }

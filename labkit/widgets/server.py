@@ -1,5 +1,6 @@
 """JupyterLab for one student: on loopback, with its token, and quick to pass small messages on."""
 
+import json
 from pathlib import Path
 from typing import Any
 from urllib.parse import quote
@@ -9,11 +10,20 @@ from jupyterlab.labapp import LabApp
 
 
 class PromptConnection(ZMQChannelsWebsocketConnection):
-    """Without TCP_NODELAY, a picture waits up to 40 ms behind the small status message before it."""
+    """Suits views that ask for sixty frames a second."""
 
     def connect(self) -> Any:
+        # Else a picture waits up to 40 ms for the message before it to be acknowledged.
         self.websocket_handler.set_nodelay(True)
         return super().connect()
+
+    def handle_outgoing_message(self, stream: Any, outgoing_msg: list[Any]) -> None:
+        _, (_, header, parent, _, content, *_) = self.session.feed_identities(outgoing_msg)
+        # For each "busy" the page changes its icon and its toolbar, which costs more than the frame and flickers.
+        if json.loads(header)["msg_type"] == "status" and json.loads(parent).get("msg_type") == "comm_msg":
+            if json.loads(content)["execution_state"] == "busy":
+                return
+        super().handle_outgoing_message(stream, outgoing_msg)
 
 
 def serve(folder: Path, port: int, browser: bool, first: Path | None = None) -> None:

@@ -1,4 +1,9 @@
-"""`labkit lab`, as a student meets it."""
+"""`labkit lab`, as a student meets it.
+
+nbval runs every notebook. A browser takes as long again, so the later lessons open here only with LABKIT_BROWSE_ALL=1.
+"""
+
+import os
 
 import pytest
 from playwright.sync_api import expect
@@ -65,7 +70,7 @@ def test_in_pong_the_keys_move_the_paddle_and_not_the_notebook(lab):
         assert_no_errors(page)
 
 
-@pytest.mark.parametrize("name", LESSONS)
+@pytest.mark.parametrize("name", LESSONS if os.environ.get("LABKIT_BROWSE_ALL") else LESSONS[:1])
 def test_a_lesson_runs_and_a_slider_changes_its_pixels(lab, name):
     with lab.notebook(lab.folder / name) as page:
         assert_no_errors(page)
