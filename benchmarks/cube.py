@@ -34,8 +34,9 @@ def on_board(app: App, board: str, seconds: float) -> str:
     speed = (run.seconds - board_began) / (time.process_time() - began)
     figures = Run(run.firmware).advance(seconds).figures
     return (
-        f"{figures.fps:6.1f} frames/s (worst {figures.fps_worst:5.1f}) {figures.cpu_cycles_per_frame / 1e6:5.2f} M cycles "
-        f"{figures.bus_bytes_per_frame:6.0f} B sent, RAM {figures.ram_bytes:6,}, flash {figures.flash_bytes:6,}, "
+        f"{figures.fps:6.1f} frames/s (worst {figures.fps_worst:5.1f}), "
+        f"{figures.cpu_cycles_per_frame / 1e6:5.2f} M cycles, {figures.bus_bytes_per_frame:6.0f} B sent, "
+        f"RAM {figures.ram_bytes:6,}, flash {figures.flash_bytes:6,}, "
         f"{speed:4.1f}x real time, exact: {figures.matches_model}"
     )
 

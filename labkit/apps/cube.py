@@ -5,6 +5,8 @@ import dataclasses
 import math
 from typing import Literal, get_args
 
+import numpy as np
+
 from labkit import options
 from labkit.apps.app import App, Program, own_or_labkits
 from labkit.apps.button import Button, was_pressed
@@ -15,8 +17,9 @@ from labkit.boards import Board, BoardLike
 from labkit.compiler import ChipFunction, Param, Record, f32, floor, onchip, u16, vec3
 from labkit.errors import LabkitError
 from labkit.graphics.dither import fraction_to_grey, tone_limits
-from labkit.graphics.sdf import tetrahedral_normal
+from labkit.graphics.sdf import TOUCH, tetrahedral_normal
 from labkit.graphics.sdf_box import cube_distance, cube_normal
+from labkit.graphics.sdf_camera import REACH
 from labkit.graphics.sdf_letters import engraving
 from labkit.graphics.sdf_passes import draw_scene
 from labkit.graphics.sdf_scene import Scene
@@ -53,6 +56,11 @@ def light_levels() -> tuple[Param, ...]:
     return tuple(Param(f32, level, 0.0, 1.0, 0.01, label) for label, level in levels.items())
 
 
+def _sticks_out(distance: ChipFunction) -> bool:
+    directions = np.random.default_rng(0).normal(size=(2000, 3))
+    return bool(distance(directions * REACH / np.linalg.norm(directions, axis=1, keepdims=True)).min() < -TOUCH)
+
+
 def _normal_of(distance: ChipFunction) -> ChipFunction:
     @onchip
     def sampled_normal(p: vec3) -> vec3:
@@ -62,7 +70,7 @@ def _normal_of(distance: ChipFunction) -> ChipFunction:
 
 
 class Cube(App):
-    """`method="march"` traces any `distance(p: vec3) -> f32` that stays within 1.55 of the origin, and shades it
+    """`method="march"` traces any `distance(p: vec3) -> f32` that stays within `REACH` of the origin, and shades it
     with `normal(p: vec3) -> vec3`. It is chosen by itself when either is given.
 
     `lights` (see `light_levels`), `low`, `high` and the three effects become `Param`s of the same name, for sliders.
@@ -82,6 +90,8 @@ class Cube(App):
         if own_shape and (shortcuts.exact or shortcuts.spans):
             raise LabkitError('The fast path knows only the rounded box. Trace your own with method="march".')
         distance = own_or_labkits(distance, cube_distance, notes)
+        if distance is not cube_distance and _sticks_out(distance):
+            notes.append(f"{distance.__name__} reaches more than {REACH:.2f} from the origin, and is cut off there.")
         prepare, trace_row = self.tracer = tracer(
             distance, own_or_labkits(normal, _normal_of(distance), notes), shortcuts
         )

@@ -109,26 +109,27 @@ def ray_steps(distance: ChipFunction, *controls: Any) -> Plot:
         depth = f", but {-clears[-1]:.2f} inside the shape" if clears[-1] < -TOUCH else ""
         return f"A hit, after {len(points)} steps{depth}."
 
-    angle, stride = slider(-8.0, -50.0, 20.0, 0.25, "angle (degrees)"), slider(1.0, 0.3, 2.0, 0.05, "step ÷ distance")
+    angle, stride = slider(5.0, -50.0, 20.0, 0.25, "angle (degrees)"), slider(1.0, 0.3, 2.0, 0.05, "step ÷ distance")
     alt = "A ray crosses a distance field in steps, each as long as the radius of a circle that touches the shape"
     return Plot(draw, *controls, angle=angle, stride=stride, setup=_plane_axes, size=(520, 330), alt=alt)
 
 
 def lit_rendering(pixel: ChipFunction, lights: Sequence[Param], *controls: Any) -> Screen:
     """`pixel(eye, ray) -> f32` for every pixel, under all the lights or under one, which is then shown brighter."""
+    everything = "all the lights"
     rays = functools.lru_cache(1)(lambda turn: camera_rays(turn, detail=2))
 
-    def frame(show: Param | None, turn: int) -> np.ndarray:
-        dimmed = {light: light.value for light in lights if show not in (None, light)}
+    def frame(show: str, turn: int) -> np.ndarray:
+        dimmed = {light: light.value for light in lights if show not in (everything, light.label)}
         try:
             for light in dimmed:
                 light.value = 0
-            return pixel(*rays(turn)) / np.float32(0.35 if show else 0.7)
+            return pixel(*rays(turn)) / np.float32(0.35 if dimmed else 0.7)
         finally:
             for light, level in dimmed.items():
                 light.value = level
 
-    show = choice({"all the lights": None} | {f"only the {light.label}": light for light in lights})
+    show = choice([everything, *(light.label for light in lights)])
     alt = "The cube and its ball in greys, lit from the upper left, with a soft shadow on a floor that fades out"
     return Screen(frame, *lights, *controls, show=show, turn=slider(30, -180, 180, 1, "camera (degrees)"), alt=alt)
 

@@ -99,6 +99,18 @@ def test_a_students_shape_is_marched_and_gets_a_normal_of_its_own():
     assert tones[14, 54] > tones[38, 74] + 20  # lit from the upper left
 
 
+def test_a_shape_that_does_not_fit_and_a_stub_are_remarked_on():
+    @onchip
+    def large(p: vec3) -> f32:
+        return length(p) - 2.0
+
+    @onchip
+    def unwritten(p: vec3) -> vec3: ...
+
+    cut_off, replaced = Cube(distance=large, normal=unwritten).notes
+    assert "more than 1.56" in cut_off and "not written yet" in replaced and not Cube(distance=ball).notes
+
+
 @pytest.mark.parametrize(
     ("settings", "cause"),
     [({"method": "fast", "distance": ball}, "only the rounded box"), ({"method": "quick"}, "fast, march"),
