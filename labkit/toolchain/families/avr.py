@@ -7,6 +7,7 @@ from labkit.errors import LabkitError
 from labkit.toolchain.families import Recipe
 
 _SLOWEST_HZ, _FASTEST_HZ = 1_000_000, 20_000_000
+_QUEUE_SLOTS = 8  # of five bytes each
 # Each SPI divider, with its SPR bits and SPI2X.
 _SPI_DIVIDERS = {2: (0, 1), 4: (0, 0), 8: (1, 1), 16: (1, 0), 32: (2, 1), 64: (2, 0), 128: (3, 0)}
 
@@ -15,10 +16,16 @@ def recipe(board: Board) -> Recipe:
     if not _SLOWEST_HZ <= board.cpu_hz <= _FASTEST_HZ:
         raise LabkitError(f"cpu_hz is {_SLOWEST_HZ:,} to {_FASTEST_HZ:,} on an AVR, not {board.cpu_hz:,}.")
     divider, defines = (_twi if board.bus == "i2c" else _spi)(board, board.cpu_hz / board.bus_hz)
+    drivers = [f"avr/{board.bus}.c"]
+    if board.transfer == "interrupt":
+        drivers = ["bus_queue.h", "bus_queue.c", "avr/i2c_interrupt.c"]
+        bytes_per_ms = int(board.cpu_hz / (divider + 20) / 20_000) or 1
+        # A power of two, since dividing by it then needs no helper.
+        defines |= {"BUS_QUEUE_SLOTS": _QUEUE_SLOTS, "BUS_BYTES_PER_MS": 1 << bytes_per_ms.bit_length() - 1}
     return Recipe(
         start_up=["avr/startup.S", "avr/link.ld", "avr/registers.h", "avr/board.c"],
         arithmetic=["avr/macros.h", "avr/runtime.S", "avr/float.S", "avr/float_sqrt.S", "avr/float_convert.S"],
-        drivers=[f"avr/{board.bus}.c"],
+        drivers=drivers,
         clang_only=["avr/startup.S", "avr/runtime.S"],
         defines=defines,
         bus_hz=board.cpu_hz / divider,
