@@ -165,7 +165,7 @@ def _digest(artist: Artist) -> bytes:
 
 
 def _rounded(numbers: Any) -> bytes:
-    values = np.nan_to_num(np.ma.filled(np.ma.asarray(numbers, float), 0), posinf=0, neginf=0)
+    values: np.ndarray = np.nan_to_num(np.ma.filled(np.ma.asarray(numbers, float), 0), posinf=0, neginf=0)
     largest = np.abs(values).max(initial=1e-30)
     # The odd offset keeps round numbers away from the edges at which their last bit would decide.
     return f"{largest * 1.0137:.2e}".encode() + np.floor(values / largest * 1000 + 0.4137).astype("<i2").tobytes()

@@ -18,7 +18,8 @@ class PromptConnection(ZMQChannelsWebsocketConnection):
         return super().connect()
 
     def handle_outgoing_message(self, stream: Any, outgoing_msg: list[Any]) -> None:
-        _, (_, header, parent, _, content, *_) = self.session.feed_identities(outgoing_msg)
+        parts: Any = self.session.feed_identities(outgoing_msg)[1]
+        _, header, parent, _, content = parts[:5]
         # For each "busy" the page changes its icon and its toolbar, which costs more than the frame and flickers.
         if json.loads(header)["msg_type"] == "status" and json.loads(parent).get("msg_type") == "comm_msg":
             if json.loads(content)["execution_state"] == "busy":

@@ -4,13 +4,16 @@ nbval runs every notebook. A browser takes as long again, so the later lessons o
 """
 
 import os
+import re
 
+import nbformat
 import pytest
 from playwright.sync_api import expect
 
 from labkit import paths
 from tests import tools
 from tools import browser
+from tools.store import METADATA
 
 FIRST, PONG = "00-first-pixels.ipynb", "starter-pong.ipynb"
 LESSONS = sorted(path.name for path in paths.NOTEBOOKS.glob("*.ipynb") if path.name not in (FIRST, PONG))
@@ -68,6 +71,39 @@ def test_in_pong_the_keys_move_the_paddle_and_not_the_notebook(lab):
         page.wait_for_function(top_is_lit, arg=canvas.element_handle())
         assert page.locator(".jp-Cell").count() == cells
         assert_no_errors(page)
+
+
+GESTURES = """\
+import labkit as lk
+seen = ["nothing"]
+def frame(inputs, by):
+    return [[1 // by] * 16] * 8, f"{seen[-1]}, tilt {inputs.tilt_x // 100}"
+def note(pointer):
+    seen.append(f"{pointer.kind} at {int(pointer.x)} {int(pointer.y)}")
+lk.Screen(frame, by=lk.slider(1, 0, 1), on_pointer=note, tilt=True, zoom=20)"""
+WRONG_ANSWER = """\
+@lk.onchip
+def fade(x: lk.i16, y: lk.i16, time: lk.u16) -> lk.u8:
+    return lk.u8(4 * y)
+lk.check("fade", fade)"""
+
+
+def test_drags_the_tilt_pad_errors_and_a_failed_check_reach_the_page(lab):
+    cells = [nbformat.v4.new_code_cell(code) for code in (GESTURES, WRONG_ANSWER)]
+    nbformat.write(nbformat.v4.new_notebook(cells=cells, metadata=METADATA), path := lab.folder / "gestures.ipynb")
+    with lab.notebook(path) as page:
+        browser.pixels(canvas := page.locator(".labkit canvas"))
+        canvas.drag_to(canvas, target_position={"x": 70, "y": 130})
+        page.locator(".labkit-pad").hover(position={"x": 55, "y": 3})
+        page.mouse.down()
+        expect(page.locator(".labkit-caption")).to_have_text("up at 3 6, tilt 6")
+        page.mouse.up()
+        for key, error in ("Home", "ZeroDivisionError"), ("End", "^$"):
+            page.locator(".noUi-handle").press(key)
+            expect(page.locator(".labkit-error")).to_have_text(re.compile(error))
+        check = browser.cell(page, "def fade")
+        expect(check).to_contain_text("Hint: It is upside down")
+        assert check.locator(".jp-RenderedImage img").count() == 1
 
 
 @pytest.mark.parametrize("name", LESSONS if os.environ.get("LABKIT_BROWSE_ALL") else LESSONS[:1])
