@@ -150,14 +150,16 @@ def _advance(solid: Callable, world: World, along: u16, across: u16, step: i16, 
     while step != 0:
         stride = max(-LONGEST_STRIDE, min(step, LONGEST_STRIDE))
         step -= stride
-        along += u16(stride)
-        cell = u8((along - u16(radius) if stride < 0 else along + u16(radius) - 1) >> 8)
+        moved = along + u16(stride)
+        cell = u8((moved - u16(radius) if stride < 0 else moved + u16(radius) - 1) >> 8)
         if southwards:
             blocked = solid(world, one_side, cell) or solid(world, other_side, cell)
         else:
             blocked = solid(world, cell, one_side) or solid(world, cell, other_side)
-        if blocked:
-            return (u16(cell) << 8) + (CELL + u16(radius) if stride < 0 else -u16(radius))
+        if blocked:  # never backwards, or a wall that appears on the walker could push it through another
+            edge = u16(cell) << 8
+            return min(along, edge + CELL + u16(radius)) if stride < 0 else max(along, edge - u16(radius))
+        along = moved
     return along
 
 

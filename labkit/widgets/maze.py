@@ -1,5 +1,6 @@
 """Tools for a maze: its scan order, a picker for its colours, an editor for its map, and its controls."""
 
+import copy
 from typing import Any
 
 import numpy as np
@@ -19,7 +20,6 @@ from labkit.widgets.play import Play
 from labkit.widgets.screen import Screen
 
 KEYS = "↑ ↓ or W S to walk, ← → to turn, A D to step aside. Or drag the pad."
-TILT = ("tilt_y", "tilt_x")  # lowering the right edge turns right, and lowering the top edge walks
 SWATCH = 8  # pixels
 
 
@@ -28,8 +28,17 @@ def snapshot(maze: Maze, board: BoardLike = "hallowing-m0") -> np.ndarray:
     return Player(maze.program(board)).frame(0)
 
 
-def play(maze: Maze, board: BoardLike = "hallowing-m0", **options: Any) -> Play:
-    return Play(maze, board=board, tilt=TILT, keys=KEYS, **options)
+class Walk(Play):
+    """The maze, played by keys or the tilt pad. It starts again when its map is edited."""
+
+    def __init__(self, maze: Maze, board: BoardLike = "hallowing-m0", **options: Any) -> None:
+        self.maze, self._map = maze, maze.map
+        super().__init__(maze, board=board, keys=KEYS, **options)
+
+    def draw(self) -> str | None:
+        if self.maze.map is not self._map:
+            self._map, self.player.state = self.maze.map, copy.copy(self.maze.state)
+        return super().draw()
 
 
 def scan_order(picture: np.ndarray) -> Screen:
@@ -67,6 +76,7 @@ def picker(maze: Maze) -> Screen:
         marked = swatches.copy()
         swatch = marked[ink // 16 * SWATCH :, ink % 16 * SWATCH :][:SWATCH, :SWATCH]
         swatch[[0, -1]] = swatch[:, [0, -1]] = 0 if to_rgb(INK_COLOURS[ink]).sum() > 450 else 0xFFFF
+        player.state = copy.copy(maze.state)
         bits = f"{ink:08b}" * 2
         caption = f"0x{ink:02X} twice is red {bits[:5]}, green {bits[5:11]}, blue {bits[11:]}."
         return np.hstack([marked, np.full((128, 4), 0xFFFF, np.uint16), player.frame(0)]), caption
@@ -84,7 +94,7 @@ class Editor(Screen):
         self._seed = 0
         tool = choice(["walls and floor", "the start"], label="a click sets")
         buttons = [button("New maze", self.grow), button("Clear", self.clear), button("Undo", self.undo)]
-        zoom = max(2, 384 // max(maze.map.cells.shape))
+        zoom = max(2, 320 // max(maze.map.cells.shape))
         super().__init__(self._frame, *buttons, tool=tool, on_pointer=self._draw_at, zoom=zoom, alt="The maze's map")
 
     def _frame(self, tool: str) -> tuple[np.ndarray, str]:

@@ -105,6 +105,11 @@ def test_a_walker_slides_along_the_wall_that_stops_it():
     assert walk(384, 384, 30000, 30000) == (1024 - 51, 1024 - 51)
 
 
+def test_a_walker_on_whom_a_wall_has_appeared_is_not_pushed_into_the_border():
+    use(parse_map("####\n##.#\n####").walls)
+    assert walk(384, 384, 10, 10) == (384, 384)
+
+
 def test_no_step_is_long_enough_to_pass_through_a_wall():
     use(parse_map("#####\n#.#.#\n#####").walls)
     assert set(walk(384, 384, np.arange(77, 32767, 37), 0)[0]) == {512 - 51}

@@ -4,9 +4,9 @@ import pytest
 
 from labkit.apps.maze import Maze
 from labkit.boards.keys import HeldKeys
-from labkit.graphics.maps import parse_map
+from labkit.graphics.maps import generate_map, parse_map
 from labkit.graphics.raycast import pack_walls
-from labkit.widgets.maze import Editor
+from labkit.widgets.maze import Editor, Walk
 from labkit.widgets.remote import Remote
 
 ROOM = "#####\n#S..#\n#...#\n#####"
@@ -35,6 +35,15 @@ def test_the_border_cannot_be_rubbed_out_and_the_start_can_be_moved():
     drag(editor, (3, 2))
     assert repr(maze.map) == "#####\n#...#\n#..S#\n#####"
     assert (maze.state.walker.camera.x, maze.state.walker.camera.y) == (896, 640)
+
+
+def test_a_walk_starts_again_when_its_map_is_edited():
+    maze = Maze(generate_map(0, 32, 32))
+    walk = Walk(maze, start=1)
+    assert walk.player.state.walker.camera != maze.state.walker.camera
+    Editor(maze).grow()
+    walk.refresh()
+    assert walk.error is None and walk.player.state.walker.camera == maze.state.walker.camera
 
 
 @pytest.mark.skipif(not hasattr(os, "openpty"), reason="the stand-in port is a pseudo-terminal")
