@@ -29,7 +29,7 @@ static union {
 } arriving;
 static volatile int16_t counts[3];
 
-IRQ_HANDLER(I2C_IRQ) {
+static void next_step(void) {
     if (I2C_INTFLAG & I2C_INTFLAG_SB) {
         arriving.bytes[place++] = I2C_DATA;
         if (place < sizeof arriving) {
@@ -55,15 +55,20 @@ IRQ_HANDLER(I2C_IRQ) {
     }
 }
 
+static WAITS void wait_for_i2c(void) {
+    while (I2C_SYNCBUSY) {}
+}
+
+IRQ_HANDLER(I2C_IRQ) {
+    next_step();
+    wait_for_i2c(); /* until the flag has really fallen, or this would be called again */
+}
+
 void board_each_millisecond(uint32_t millis) {
     if (started && millis % EVERY_MS == 0 && millis > BOOT_MS) {
         place = 0;
         I2C_ADDR = ADDRESS << 1;
     }
-}
-
-static WAITS void wait_for_i2c(void) {
-    while (I2C_SYNCBUSY) {}
 }
 
 void board_begin_tilt(void) {

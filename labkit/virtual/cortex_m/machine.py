@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 import unicorn
 from unicorn import arm_const as arm
-from unicorn.unicorn_py3.unicorn import uclib
+from unicorn.unicorn_py3.unicorn import Uc, uclib
 
 from labkit.boards import Board
 from labkit.toolchain.image import Image
@@ -42,6 +42,11 @@ def _address(function: Any) -> int:
     return ctypes.cast(function, _POINTER).value or 0
 
 
+def _rows(log: np.ndarray) -> np.ndarray:
+    """Events as rows of plain words, time first: NumPy joins records slowly."""
+    return log.view(np.int64).reshape(-1, events.EVENT.itemsize // 8)
+
+
 class CortexMachine:
     """`flash` is all of the chip's, a bootloader's too. The core starts from the vectors at `board.flash_start`."""
 
@@ -63,6 +68,7 @@ class CortexMachine:
         self._actions: list[tuple[int, int, Callable[[], None]]] = []
         self._order = itertools.count()
         self._acting_at: int | None = None
+        self._log = _rows(self.core["log"])
         self._logs: list[np.ndarray] = []
         self._logged: list[tuple[int, int, int, int, int]] = []
         self._failure: BaseException | None = None
@@ -77,7 +83,7 @@ class CortexMachine:
         self._reset()
 
     def _start_engine(self) -> None:
-        self.engine = engine = unicorn.Uc(unicorn.UC_ARCH_ARM, unicorn.UC_MODE_THUMB, self.model.unicorn_model)
+        self.engine = engine = Uc(unicorn.UC_ARCH_ARM, unicorn.UC_MODE_THUMB, self.model.unicorn_model)
         engine.ctl_set_tcg_buffer_size(16 << 20)
         engine.ctl_exits_enabled(True)  # with none listed, so that only the hook ends a run
         engine.mem_map_ptr(self.flash_range.start, len(self.flash), _CODE, self.flash.ctypes.data)
@@ -94,7 +100,7 @@ class CortexMachine:
         uclib.uc_hook_add(engine._uch, ctypes.byref(ctypes.c_size_t()), unicorn.UC_HOOK_BLOCK, hook, argument, 1, 0)
         self._callbacks.append(price := _PRICE(self._price))
         core = self._numbers
-        core.engine, core.price = engine._uch.value, _address(price)
+        core.engine, core.price = _address(engine._uch), _address(price)
         core.read_register, core.write_register = _address(uclib.uc_reg_read), _address(uclib.uc_reg_write)
         core.stop_engine = _address(uclib.uc_emu_stop)
         core.blocks, core.last_block = self.blocks.rows.ctypes.data, self.blocks.rows[-1:].ctypes.data
@@ -232,15 +238,17 @@ class CortexMachine:
         return self.engine.reg_read(arm.UC_ARM_REG_LR) & ~1
 
     def take_events(self) -> np.ndarray:
-        self._keep_log()
-        if self._logged:
-            self._logs.append(np.array(self._logged, events.EVENT))
-        # As plain words, because NumPy joins records slowly.
-        log = np.concatenate([np.zeros(0, np.int64), *(part.view(np.int64) for part in self._logs)]).view(events.EVENT)
-        if self._logged:
-            log = log.take(np.argsort(log["time"], kind="stable"))
-        self._logs, self._logged = [], []
-        return log
+        core, logged = self._numbers, np.array(sorted(self._logged, key=lambda event: event[0]), events.EVENT)
+        log = self._log[: core.log_used]
+        if self._logs:
+            log = np.concatenate([*self._logs, log])
+        # Compiled code and Python have each logged in order. Slices merge them with one copy.
+        parts, start = [], 0
+        for row, stop in zip(_rows(logged), np.searchsorted(log[:, 0], logged["time"], "right").tolist(), strict=True):
+            parts += [log[start:stop], row[None]]
+            start = stop
+        self._logs, self._logged, core.log_used = [], [], 0
+        return np.concatenate([*parts, log[start:]]).view(events.EVENT)[:, 0]
 
     def read(self, address: int, size: int) -> bytes:
         return bytes(self.engine.mem_read(address, size))
@@ -273,7 +281,8 @@ class CortexMachine:
         core.stop, core.deadline, core.loop_start = state.RUNNING, 0, -1
         uclib.uc_emu_start(self.engine._uch, core.pc | 1, 0, 0, 0)
         if core.stop == state.LOG_FULL:
-            self._keep_log()
+            self._logs.append(self._log[: core.log_used].copy())
+            core.log_used = 0
         elif self._failure is None and core.stop not in (state.AT_TIME, state.AT_WATCH):
             self._on_halt()
         if self._failure:
@@ -294,11 +303,6 @@ class CortexMachine:
         else:
             reason = "it reached an instruction that this core does not have, or jumped to an even address"
         self._fail(BoardFault(reason))
-
-    def _keep_log(self) -> None:
-        if used := self._numbers.log_used:
-            self._logs.append(self.core["log"][:used].view(np.int64).copy())
-            self._numbers.log_used = 0
 
     def _fail(self, error: BaseException) -> None:
         """Stop before the next block, and raise this then: no exception can pass through unicorn."""

@@ -23,7 +23,7 @@ class Peripheral:
         self.machine, self.name, self.base = machine, name, base
         self.values: dict[str, int] = {}
         self.reset_registers()
-        self._bytes = {
+        self._bytes: dict[int, tuple] = {
             offset + byte: (register, 8 * byte, size, *self._methods(register))
             for register, (offset, size, _) in self.REGISTERS.items()
             for byte in range(size)

@@ -38,7 +38,7 @@ def _plan(chip: Chip) -> None:
     """Set the interrupt lines, and tell the core when it could next see a change."""
     core = cortex.core_at(chip.core)
     cortex.set_irq(core, spi.IRQ, spi.flags(chip) & chip.spi_inten != 0)
-    cortex.set_irq(core, dma.IRQ, dma.interrupting(chip) != 0)
+    cortex.set_irq(core, dma.IRQ, chip.dma_interrupting != 0)
     due = min(chip.spi_done, chip.dma_due)
     if chip.spi_done != cortex.NEVER and not chip.spi_inten & ~spi.INTFLAG_TXC:
         due += max(0, min(dma.quiet_beats(chip), _MOST_BYTES_LATE)) * chip.spi_byte_time

@@ -132,6 +132,12 @@ def _set_enabled(chip: Chip, number: int, time: int, enabled: bool) -> None:
 
 
 @jit.part
+def _note_flags(chip: Chip, number: int) -> None:
+    wanted = chip.channels[number].flags & chip.channels[number].inten != 0
+    chip.dma_interrupting = chip.dma_interrupting & ~(1 << number) | wanted << number
+
+
+@jit.part
 def _finish_block(chip: Chip, number: int, time: int) -> None:
     channel = chip.channels[number]
     place = _place(chip, chip.dma_write_back + 16 * number)
@@ -141,6 +147,7 @@ def _finish_block(chip: Chip, number: int, time: int) -> None:
         kept.source, kept.target = channel.source, channel.target
     if channel.btctrl & _INTERRUPTS or not channel.next:
         channel.flags |= CHINTFLAG_TCMPL
+        _note_flags(chip, number)
     if not channel.next:
         _set_enabled(chip, number, time, False)
 
@@ -181,15 +188,6 @@ def quiet_beats(chip: Chip) -> int:
 
 
 @jit.part
-def interrupting(chip: Chip) -> int:
-    """A bit for each channel that has an enabled flag set."""
-    bits = 0
-    for number in range(CHANNELS):
-        bits |= (chip.channels[number].flags & chip.channels[number].inten != 0) << number
-    return bits
-
-
-@jit.part
 def read(chip: Chip, offset: int, size: int) -> int:
     channel = chip.channels[chip.dma_chid]
     if chip.dma_gated:
@@ -211,10 +209,10 @@ def read(chip: Chip, offset: int, size: int) -> int:
     elif offset == BASEADDR or offset == WRBADDR:
         return chip.dma_base if offset == BASEADDR else chip.dma_write_back
     elif offset == INTSTATUS:
-        return interrupting(chip)
+        return chip.dma_interrupting
     elif offset == INTPEND:
         for number in range(CHANNELS):
-            if interrupting(chip) >> number & 1:
+            if chip.dma_interrupting >> number & 1:
                 return number | chip.channels[number].flags << 8
     elif offset != SWTRIGCTRL:
         fail(chip, UNMODELLED, BASE + offset)
@@ -226,6 +224,7 @@ def _reset_channel(chip: Chip, number: int, time: int) -> None:
     _set_enabled(chip, number, time, False)
     channel = chip.channels[number]
     channel.ctrlb = channel.inten = channel.flags = 0
+    _note_flags(chip, number)
 
 
 @jit.part
@@ -263,3 +262,4 @@ def write(chip: Chip, offset: int, size: int, value: int) -> None:
         chip.dma_write_back = value
     else:
         fail(chip, UNMODELLED, BASE + offset)
+    _note_flags(chip, number)
