@@ -5,7 +5,7 @@ from labkit.apps.screen import Screen, renderer, start_strip
 from labkit.boards import Board
 from labkit.compiler import Array, ChipFunction, Record, i16, onchip, u8
 from labkit.graphics.draw import ROW_BIT
-from labkit.graphics.strip import strip_type
+from labkit.graphics.strip import Strip, strip_type
 
 
 @onchip(guards=False)
@@ -40,16 +40,17 @@ def column_screen(state_type: type[Record], draw: ChipFunction, board: Board) ->
 
     @onchip(guards=False)
     def present(state: state_type, display: Display) -> None:
+        strip: Strip = display.strip
         panel_wait()
         for x in range(width):
-            start_strip(display.strip, x, 0)
-            draw(state, display.strip)
+            start_strip(strip, x, 0)
+            draw(state, strip)
             marks = u8(0)
             at = x
             for page in range(u8(pages)):
                 marks >>= 1
-                if display.shown[at] != display.strip.pixels[page]:
-                    display.shown[at] = display.strip.pixels[page]
+                if display.shown[at] != strip.pixels[page]:
+                    display.shown[at] = strip.pixels[page]
                     marks |= 1 << (pages - 1)
                 at += width
             display.marks[x] = marks | always

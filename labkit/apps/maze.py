@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -172,7 +173,7 @@ class Maze(App):
         self.fov = fov if isinstance(fov, Param) else Param(u8, fov, NARROWEST, WIDEST, 5, "field of view (°)")
         self.textured, self.overlay = textured, overlay
         walls = self.walls = pack_walls(self.map.walls)
-        field_of_view = self.fov
+        field_of_view: Any = self.fov
 
         @onchip
         def update(state: MazeState, inputs: Inputs) -> None:

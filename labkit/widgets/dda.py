@@ -126,7 +126,7 @@ def stepping(dda: Callable[..., Iterable[tuple]], walls: np.ndarray) -> Plot:
         steps = list(dda(walls, pose.x, pose.y, *ray.tolist()))
         done = steps[:taken]
         column, row, *sides = steps[min(taken, len(steps) - 1)]
-        for cell in [origin.astype(int), *(step[:2] for step in done)]:
+        for cell in [(int(pose.x), int(pose.y)), *(step[:2] for step in done)]:
             top.fill(*(np.add(cell, [(0, 0), (1, 0), (1, 1), (0, 1)]).T), color=style.YELLOW, alpha=0.45, linewidth=0)
         draw_rays(top, pose.x, pose.y, [origin + 20 * ray], style.GREY, linestyle=":", linewidth=1)
         passed = origin + np.outer([0, *(min(step[2:]) for step in done)], ray)
