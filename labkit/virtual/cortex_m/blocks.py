@@ -15,6 +15,7 @@ class Blocks:
         self.model, self.flash, self.ram = model, flash, ram
         self.rows = np.zeros((len(flash) + len(ram)) // 2 + 1, state.BLOCK)
         self._waits = [range(s.address, s.address + s.size) for n, s in image.symbols.items() if n.startswith("wait_")]
+        self._governed: dict[int, int] = {}  # a page boundary can cut one IT block in three
         self._priced: dict[int, tuple[list[Instruction], list[int]]] = {}
 
     def row(self, address: int) -> np.void:
@@ -25,7 +26,7 @@ class Blocks:
         return self._priced[address][0] if address in self._priced else []
 
     def price(self, address: int, code: bytes) -> list[Instruction]:
-        block, ends_inside_it = instructions.decode(code, address)
+        block, governed = instructions.decode(code, address, self._governed.get(address, 0))
         price, row = self.model.price(block), self.row(address)
         row["size"], row["cycles"], row["taken"], row["landing"] = len(code), sum(price.cycles), *price[1:]
         row["reads"], row["writes"] = instructions.dependencies(block)
@@ -33,7 +34,8 @@ class Blocks:
         literals = list({one.literal >> 3: one.literal for one in block if one.literal}.values())[: state.LITERALS]
         row["literals"] = literals + [0] * (state.LITERALS - len(literals))
         row["flags"] |= state.MOVES_STACK * moves_stack | state.WAITS * any(address in wait for wait in self._waits)
-        if ends_inside_it:
+        if governed:
+            self._governed[address + len(code)] = governed
             self.row(address + len(code))["flags"] |= state.INSIDE_IT
         self._priced[address] = block, price.cycles
         return block

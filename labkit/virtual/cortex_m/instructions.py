@@ -68,10 +68,10 @@ def _disassembler() -> capstone.Cs:
     return capstone.Cs(capstone.CS_ARCH_ARM, capstone.CS_MODE_THUMB | capstone.CS_MODE_MCLASS | capstone.CS_MODE_V8)
 
 
-def decode(code: bytes, start: int) -> tuple[list[Instruction], bool]:
-    """The instructions, and whether they end part of the way through an IT block."""
+def decode(code: bytes, start: int, governed: int = 0) -> tuple[list[Instruction], int]:
+    """The instructions, and how many more an IT governs after them; `governed` is that number before them."""
     found: list[Instruction] = []
-    offset = governed = 0
+    offset = 0
     while offset < len(code):
         size = 4 if code[offset + 1] >= 0xE8 else 2
         piece = code[offset : offset + size]
@@ -88,7 +88,7 @@ def decode(code: bytes, start: int) -> tuple[list[Instruction], bool]:
             found.append(Instruction(start + offset, size, "b" if branches else name, operands, conditional, registers))
             governed = max(0, governed - 1)
         offset += size
-    return found, governed > 0
+    return found, governed
 
 
 def dependencies(block: list[Instruction]) -> tuple[int, int]:

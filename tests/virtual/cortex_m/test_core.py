@@ -178,3 +178,20 @@ def test_code_runs_from_ram():
 def test_a_fault_says_what_happened(core, body, message):
     with pytest.raises(BoardFault, match=message):
         bare(core, f"int main(void) {{ {body} done(); }}").run(events.SECOND)
+
+
+@pytest.mark.parametrize("before_page", [2, 4, 6, 8])
+def test_no_interrupt_is_taken_inside_an_it_block_that_a_page_boundary_cuts(before_page):
+    loop = (
+        f"movs r0, #0; movs r1, #0; movw r2, #5000; b 1f; .balign 1024; .space {1024 - 2 - before_page};"
+        "1: lsls r3, r2, #31; itete eq; addeq.w r0, r0, #1; addne.w r1, r1, #1; addeq.w r0, r0, #2; addne.w r1, r1, #4;"
+        "subs r2, #1; bne 1b; bx lr"
+    ).replace(";", "\\n")
+    source = f"""
+    __attribute__((naked, noinline)) uint64_t count(void) {{ __asm__("{loop}"); }}
+    int main(void) {{
+        board_start_millis(); SYST_RVR = 96; SYST_CVR = 0;
+        uint64_t both = count(); out[0] = both; out[1] = both >> 32; done();
+    }}
+    """
+    assert to_done(bare("m33", source))[:2] == [2500 * 3, 2500 * 5]
