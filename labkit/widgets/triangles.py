@@ -1,0 +1,196 @@
+"""Lesson 07's views: triangles on a coarse grid, depth, perspective and light."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.colors import to_rgb
+
+from labkit.widgets import style
+from labkit.widgets.controls import choice, slider, toggle
+from labkit.widgets.live import Pointer
+from labkit.widgets.plot import Plot
+from labkit.widgets.screen import Screen
+
+COLUMNS, ROWS = 20, 13
+GRID_Y, GRID_X = np.mgrid[:ROWS, :COLUMNS]
+CORNER_COLOURS = np.array([to_rgb(colour) for colour in (style.ORANGE, style.BLUE, style.GREEN)])
+SQUARE = np.array([(4, 2), (4, 10), (12, 10), (12, 2)])  # anticlockwise, cut from the first corner to the third
+HIT_COLOURS = np.array([to_rgb(colour) for colour in ("white", style.SKY, style.VERMILION)])
+SIDE = 200  # of the pictures of depth and light
+
+
+class Handles:
+    """Named points on the grid. A press takes the nearest."""
+
+    def __init__(self, names: str, points: Any) -> None:
+        self.names, self.points, self.held = names, np.array(points), 0
+
+    def __call__(self, pointer: Pointer) -> None:
+        place = np.rint([pointer.x, pointer.y]).clip(0, (COLUMNS - 1, ROWS - 1))
+        if pointer.kind == "down":
+            self.held = int(np.square(self.points - place).sum(1).argmin())
+        self.points[self.held] = place
+
+    def draw(self, ax: Axes, outline: list[int]) -> None:
+        ax.plot(*self.points[outline].T, color=style.INK, linewidth=1)
+        ax.plot(*self.points.T, "o", color="white", markeredgecolor=style.INK, markersize=15)
+        for name, point in zip(self.names, self.points, strict=True):
+            ax.text(*point, name, ha="center", va="center", weight="bold")
+
+
+def _grid(ax: Axes) -> None:
+    ax.plot(GRID_X.ravel(), GRID_Y.ravel(), ".", color=style.GREY, markersize=2)
+    ax.set(xlim=(-0.6, COLUMNS - 0.4), ylim=(ROWS - 0.4, -0.6), xlabel="x (pixels)", ylabel="y (pixels)", aspect=1)
+    ax.set(xticks=range(0, COLUMNS, 2), yticks=range(0, ROWS, 2))
+    ax.grid(False)
+
+
+def _paint(ax: Axes, colours: np.ndarray) -> None:
+    """White is left clear, so that the pixel centres show through."""
+    ax.imshow(np.dstack([colours.clip(0, 1), 0.85 * (colours != 1).any(-1)]))
+    ax.set(xlim=(-0.6, COLUMNS - 0.4), ylim=(ROWS - 0.4, -0.6))
+
+
+def _on_grid(draw: Callable[..., Any], handles: Handles, alt: str, **named: Any) -> Plot:
+    return Plot(draw, setup=_grid, on_pointer=handles, size=(540, 370), alt=alt, **named)
+
+
+def sides(edge: Any) -> Plot:
+    """The sign of `edge` for a line from a to b, and its value at p."""
+    handles = Handles("abp", [(3, 10), (15, 4), (6, 3)])
+
+    def draw(ax: Axes) -> str:
+        a, b, p = handles.points
+        signs = np.sign(edge(*a, *b, GRID_X, GRID_Y))
+        _paint(ax, np.array([to_rgb(style.INK), to_rgb(style.SKY), (1, 1, 1)])[signs])
+        handles.draw(ax, [0, 1, 2, 0])
+        return f"edge(a, b, p) = {edge(*a, *b, *p)}. Blue pixels are positive, black ones zero, the rest negative."
+
+    return _on_grid(draw, handles, "The pixels on the left of a line from a to b are blue")
+
+
+def blend(weights: Any) -> Plot:
+    """A triangle whose corners' colours are mixed by `weights(ax, ay, bx, by, cx, cy, px, py)`."""
+    handles = Handles("abcp", [(2, 10), (17, 11), (9, 1), (9, 7)])
+
+    def draw(ax: Axes) -> str:
+        corners, p = handles.points[:3].ravel(), handles.points[3]
+        mix = np.nan_to_num(np.dstack(weights(*corners, GRID_X, GRID_Y)), nan=-1, posinf=-1, neginf=-1)
+        covered = (mix >= 0).all(-1, keepdims=True)
+        _paint(ax, np.where(covered, mix @ CORNER_COLOURS, 1))
+        handles.draw(ax, [3, 0, 1, 3, 2, 0, 1, 2])
+        at_p = ", ".join(f"{name} {weight:.2f}" for name, weight in zip("abc", weights(*corners, *p), strict=True))
+        return f"Weights at p: {at_p}. {covered.sum()} pixels are covered."
+
+    return _on_grid(draw, handles, "A triangle of large pixels that blend from orange at a to blue at b and green at c")
+
+
+def hits(points: np.ndarray, edge: Any, owns_edge: Any) -> np.ndarray:
+    """How often each pixel is drawn by the two triangles of a quadrilateral."""
+    count = np.zeros((ROWS, COLUMNS), int)
+    for corners in (points[[0, 1, 2]], points[[0, 2, 3]]):
+        pairs = list(zip(corners, np.roll(corners, -1, 0), strict=True))
+        values = [(edge(*a, *b, GRID_X, GRID_Y), bool(owns_edge(*(b - a)))) for a, b in pairs]
+        count += np.all([(value > 0) | (value == 0) & owned for value, owned in values], 0)
+    return count
+
+
+def seam(edge: Any, owns_edge: Any = None) -> Plot:
+    """Two triangles that share an edge, drawn with a choice of tests or with a fill rule."""
+    handles = Handles("abcd", SQUARE)
+
+    def draw(ax: Axes, test: Any = owns_edge) -> str:
+        count = hits(handles.points, edge, test)
+        _paint(ax, HIT_COLOURS[count])
+        handles.draw(ax, [0, 1, 2, 3, 0, 2])
+        return f"{(count == 1).sum()} pixels are drawn once (blue), and {(count == 2).sum()} twice (red)."
+
+    tests = {} if owns_edge else {"test": choice({"edge >= 0": lambda *_: True, "edge > 0": lambda *_: False})}
+    return _on_grid(draw, handles, "A square of two triangles, with the pixels along their shared diagonal", **tests)
+
+
+def crossing(fill: Any) -> Screen:
+    """Two triangles that pass through each other, drawn by `fill(picture, depth, a, b, c, colour, levels)`."""
+
+    def frame(order: int, depth_test: bool, depth_bits: int, lean: float) -> tuple[np.ndarray, str]:
+        orange = (10, 30, 0.5 + lean), (20, 170, 0.5 + lean), (190, 110, 0.5 - lean), 0xE4E0
+        blue = (185, 15, 0.5 + lean), (15, 90, 0.5 - lean), (165, 190, 0.5 + lean), 0x0396
+        picture, depth, levels = np.zeros((SIDE, SIDE), np.uint16), np.zeros((SIDE, SIDE), np.uint8), 2**depth_bits - 1
+        for shape in (orange, blue)[::order]:
+            depth *= depth_test
+            fill(picture, depth, *shape, levels)
+        grey = depth.astype(np.uint16) * 31 // levels
+        return np.hstack([picture, grey << 11 | grey << 6 | grey]), "The picture, and the depth buffer: nearer is lighter."
+
+    controls: dict[str, Any] = {
+        "order": choice({"orange, then blue": 1, "blue, then orange": -1}),
+        "depth_test": toggle(True),
+        "depth_bits": slider(8, 2, 8),
+        "lean": slider(0.3, 0.0, 0.45, 0.01),
+    }
+    return Screen(frame, zoom=1.5, alt="An orange and a blue triangle cut through each other, beside their depths", **controls)
+
+
+def floor(weights: Any, correct: Any = None) -> Screen:
+    """A chequered square of two triangles. `correct(wa, wb, wc, za, zb, zc)` adjusts the weights for distance."""
+    y, x = np.mgrid[:SIDE, : 2 * SIDE]
+    uv = np.array([(0, 1), (0, 0), (1, 0), (1, 1)], np.float32)
+
+    def frame(tilt: int) -> tuple[np.ndarray, str]:
+        across, up = (2 * uv.T - 1) * 0.8
+        z = 1.7 + up * np.sin(np.radians(tilt))
+        points = np.rint([SIDE + 190 * across / z, 95 - 190 * up * np.cos(np.radians(tilt)) / z]).astype(int).T
+        picture = np.full(x.shape, 90, np.uint8)
+        for corners in ([0, 1, 2], [0, 2, 3]):
+            mix = np.array(weights(*points[corners].ravel(), x, y))
+            covered = (mix >= 0).all(0)
+            mix = np.array(correct(*mix[:, covered], *z[corners])) if correct else mix[:, covered]
+            picture[covered] = np.where(np.floor(uv[corners].T @ mix * 7.999).sum(0) % 2, 245, 20)
+        return picture, f"The far edge is {z.max() / z.min():.1f} times as far away as the near one."
+
+    alt = "A chequered floor whose lines " + ("run straight" if correct else "bend at the diagonal")
+    return Screen(frame, tilt=slider(55, 0, 80, label="tilt (degrees)"), zoom=1.25, alt=alt)
+
+
+class Lamp:
+    """A direction towards the light, aimed by dragging over a picture."""
+
+    def __init__(self) -> None:
+        self.direction = np.array([-0.48, 0.6, 0.64])
+
+    def __call__(self, pointer: Pointer) -> None:
+        aim = np.array([pointer.x % SIDE * 2 / SIDE - 1, 1 - pointer.y * 2 / SIDE, 0])
+        aim[2] = np.sqrt(max(1 - aim @ aim, 0))
+        self.direction = aim / np.linalg.norm(aim)
+
+
+def lit_ball(terms: Any, *controls: Any) -> Screen:
+    """Each of the three results of `terms(normal, light)` on a ball, then their sum."""
+    y, x = np.mgrid[1.08 : -1.08 : SIDE * 1j, -1.08 : 1.08 : SIDE * 1j]
+    on_ball, lamp = x * x + y * y < 1, Lamp()
+    normals = np.stack([x, y, np.sqrt((1 - x * x - y * y).clip(0))], -1)[on_ball].astype(np.float32)
+
+    def frame() -> tuple[np.ndarray, str]:
+        parts, panels = terms(normals, lamp.direction), np.zeros((4, SIDE, SIDE), np.float32)
+        panels[:, on_ball] = *parts, sum(parts)
+        return np.hstack(list(panels)), "Ambient + diffuse + specular = the picture. Drag on a ball to move the light."
+
+    alt = "Four balls: evenly dim, shaded, black with a highlight, and the sum of the three"
+    return Screen(frame, *controls, on_pointer=lamp, zoom=0.85, alt=alt)
+
+
+def lit_tiles(terms: Any, unpack: Any, *controls: Any) -> Screen:
+    """A normal map, and a flat square lit with the normals that `unpack(red, green, blue)` makes of it."""
+    from labkit.scene.shapes import tiles
+
+    texels, lamp = tiles(SIDE).normal_map, Lamp()
+    assert texels is not None
+
+    def frame() -> tuple[np.ndarray, str]:
+        lit = sum(terms(unpack(*np.moveaxis(texels, -1, 0)), lamp.direction))
+        return np.hstack([texels / 255, np.dstack([lit] * 3)]), "The map, and a flat square. Drag to move the light."
+
+    alt = "A lilac normal map of tiles, and a flat square that seems to have their bevelled edges"
+    return Screen(frame, *controls, on_pointer=lamp, zoom=1.5, alt=alt)
