@@ -11,7 +11,7 @@ from PIL import Image
 from labkit import boards, options
 from labkit.apps.app import App, Program, own_or_labkits
 from labkit.apps.inputs import Inputs
-from labkit.apps.mesh_screen import silhouette_screen
+from labkit.apps.mesh_screen import COLUMNS, silhouette_screen
 from labkit.apps.screen import Screen
 from labkit.boards import Board, BoardLike
 from labkit.compiler import Array, ChipFunction, Param, Record, i8, i16, i32, mul_high, onchip, u8, u16, u32
@@ -134,6 +134,7 @@ class _Spinner(App):
             sun: Array[i8, 3]  # towards the light, as the model sees it
             corners: Array[Corner, len(points)]
             lines: Array[u8, len(faces), 2]  # each face's first line, and one past its last; (0, 0) if it faces away
+            rows: Array[u8, width // COLUMNS if colour else 1, 2]  # likewise, what each colour strip holds
 
         @onchip(guards=False)
         def update(view: View, inputs: Inputs) -> None:
@@ -156,6 +157,8 @@ class _Spinner(App):
                 corner.x = (width << BITS - 1) + mul_high(x >> 1, zooms[corner.nearness])
                 corner.y = (height << BITS - 1) - mul_high(y, zooms[corner.nearness])
 
+            for part in range(len(view.rows)):
+                view.rows[part, 0], view.rows[part, 1] = height, 0
             for face in range(len(faces)):
                 a = view.corners[faces[face, 0]]
                 b = view.corners[faces[face, 1]]
@@ -163,6 +166,11 @@ class _Spinner(App):
                 first, last = i16(0), i16(-1)
                 if edge(i32(a.x), i32(a.y), i32(b.x), i32(b.y), i32(c.x), i32(c.y)) > 0:
                     first, last = pixel_range(a.x, b.x, c.x) if colour else pixel_range(a.y, b.y, c.y)
+                    if colour:
+                        top, bottom = pixel_range(a.y, b.y, c.y)
+                        for part in range(first // COLUMNS, last // COLUMNS + 1):
+                            view.rows[part, 0] = min(view.rows[part, 0], u8(top))
+                            view.rows[part, 1] = max(view.rows[part, 1], u8(bottom + 1))
                 view.lines[face, 0], view.lines[face, 1] = u8(first), u8(last + 1)
 
         @onchip(guards=False, inline=False)

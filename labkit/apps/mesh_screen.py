@@ -1,51 +1,37 @@
-"""The colour panel for a model on black: of each column, only what is lit now or was lit before is sent."""
+"""The colour panel for a model on black: of each strip, only the rows that hold it now or held it before are sent."""
 
-from labkit.apps.screen import Screen, renderer, start_strip
-from labkit.apps.st7735_screen import panel_move, panel_pixels, panel_send
+from labkit.apps.screen import Screen, renderer
 from labkit.boards import Board
-from labkit.compiler import Array, ChipFunction, Record, i16, i32, onchip, u8, u16
+from labkit.compiler import Array, ChipFunction, Record, driver, onchip, u8, u16
 from labkit.graphics.strip import Strip, strip_type
 
-COLUMNS = 8  # of a strip: wider ones set up each triangle fewer times, but keep the wire waiting longer
+COLUMNS = 8  # of a strip
 
 
-@onchip(guards=False, inline=False)
-def lit_rows(pixels: Array[u16], first: i16, count: i16) -> tuple[u8, u8]:
-    """The first of `count` pixels that is not black, and one past the last; (count, 0) if there is none."""
-    top, end = i32(first), i32(first + count)
-    while top < end and pixels[top] | pixels[top + 1] | pixels[top + 2] | pixels[top + 3] == 0:
-        top += 4
-    if top == end:
-        return u8(count), 0
-    while pixels[end - 1] | pixels[end - 2] | pixels[end - 3] | pixels[end - 4] == 0:
-        end -= 4
-    return u8(top) - u8(first), u8(end) - u8(first)
+@driver
+def panel_box(x: u8, y: u8, width: u8, height: u8, pixels: Array[u16]) -> None:
+    """Copy these rows of a strip's columns, and start sending them as soon as what went before is done."""
 
 
 def silhouette_screen(state_type: type[Record], draw: ChipFunction, board: Board) -> Screen:
+    """The state's `rows` hold each strip's first row that is not black, and one past its last."""
     kind = strip_type(board.panel, COLUMNS, board.panel.height)
 
     class Display(Record):
-        strip: kind
-        shown: Array[u8, board.panel.width, 2]  # the lit rows of each column on the glass
-        started: bool
+        shown: Array[u8, board.panel.width // COLUMNS, 2]  # the same rows, on the glass
 
     @onchip(guards=False)
     def present(state: state_type, display: Display) -> None:
-        strip: Strip = display.strip
-        for x in range(0, strip.screen_width, strip.width):
-            start_strip(strip, x, 0)
-            draw(state, strip)
-            for column in range(strip.width):
-                shown = display.shown[x + column]
-                top, end = lit_rows(strip.pixels, column * strip.height, strip.height)
-                first, last = (min(top, shown[0]), max(end, shown[1])) if display.started else (u8(0), u8(strip.height))
-                shown[0], shown[1] = top, end
-                if first < last:
-                    panel_move(u8(x + column), first)
-                    panel_pixels(strip.pixels, column * strip.height + i16(first), last - first)
-            panel_send()
-        display.started = True
+        for part in range(len(display.shown)):
+            rows = state.rows[part]
+            shown = display.shown[part]
+            top, end = min(rows[0], shown[0]), max(rows[1], shown[1])
+            shown[0], shown[1] = rows[0], rows[1]
+            if top < end:
+                strip: Strip = kind()
+                strip.x = part * COLUMNS
+                draw(state, strip)
+                panel_box(u8(strip.x), top, COLUMNS, end - top, strip.pixels)
 
     summary = f"drawn {COLUMNS} columns at a time; black that stays black is not sent"
     return Screen(Display, present, renderer(state_type, draw, kind), summary)

@@ -9,11 +9,12 @@ from labkit.compiler import Array, Record, i8, i16, i32, mul_wide, onchip, u8, u
 from labkit.graphics.bayer import BAYER_8
 from labkit.graphics.draw import ROW_BIT
 from labkit.graphics.strip import Strip
-from labkit.graphics.triangle import first_pixel, inside, interpolate, last_pixel, start_edge
+from labkit.graphics.triangle import first_pixel, interpolate, last_pixel, start_edge
 
 BITS = 2  # four steps to a pixel
 FRACTION = 24  # bits after the point in a weight, which leaves a byte for a depth or a light
 HALF = 1 << (FRACTION - 1)
+BAND = 16  # lines, at most
 SHADES = 32  # in a ramp of one colour
 
 
@@ -46,24 +47,41 @@ def pixel_range(a: i16, b: i16, c: i16) -> tuple[i16, i16]:
 
 
 @onchip(guards=False, inline=False)
-def covered_run(a: i32, b: i32, c: i32, step_a: i32, step_b: i32, step_c: i32, count: i16) -> i16:
-    """How many of `count` pixels pass before the first that is outside."""
-    left = count
-    while inside(a, b, c) and left:
-        a += step_a
-        b += step_b
-        c += step_c
-        left -= 1
-    return count - left
+def trim(value: i32, inwards: i32, onwards: i32, length: i32, lines: i32, cuts: Array[u8]) -> None:
+    """Raise each line's cut to the count of pixels, from one end, that are outside an edge.
+
+    `value` is the edge's at the end of the first line. It grows by `inwards` a pixel, and changes by `onwards` a line.
+    Following the edge from line to line takes far fewer steps than testing every pixel.
+    """
+    cut = i32(0)
+    for line in range(lines):
+        while value < 0 and cut < length:
+            value += inwards
+            cut += 1
+        while value >= inwards and cut > 0:
+            value -= inwards
+            cut -= 1
+        if u8(cut) > cuts[line]:
+            cuts[line] = u8(cut)
+        value += onwards
+
+
+@onchip(guards=False, inline=True)
+def trim_by_edge(value: i32, along: i32, onwards: i32, length: i16, lines: i16, cuts: Array[u8, 2, BAND]) -> None:
+    """An edge cuts the start off each line if its value grows along them, and otherwise the end."""
+    if along >= 0:
+        trim(value, along, onwards, i32(length), i32(lines), cuts[0])
+    else:
+        trim(value + along * i32(length - 1), -along, onwards, i32(length), i32(lines), cuts[1])
 
 
 @onchip(guards=False, inline=False)
 def colour_span(
-    pixels: Array[u16], depth: Array[u8], first: i16, end: i16, slopes: Slopes, ramp: Array[u16, SHADES]
+    pixels: Array[u16], depth: Array[u8], first: i16, count: i16, slopes: Slopes, ramp: Array[u16, SHADES]
 ) -> None:
     nearness, light = u32(slopes.nearness), u32(slopes.light)
     nearness_step, light_step = u32(slopes.nearness_step), u32(slopes.light_step)
-    for at in range(i32(first), i32(end)):
+    for at in range(i32(first), i32(first) + i32(count)):
         if u8(nearness >> FRACTION) > depth[at]:
             depth[at] = u8(nearness >> FRACTION)
             pixels[at] = ramp[light >> (FRACTION + 3)]
@@ -72,12 +90,12 @@ def colour_span(
 
 
 @onchip(guards=False, inline=False)
-def dithered_span(strip: Strip, depth: Array[u8], at: i16, y: i16, first: i16, end: i16, slopes: Slopes) -> None:
+def dithered_span(strip: Strip, depth: Array[u8], at: i16, y: i16, first: i16, count: i16, slopes: Slopes) -> None:
     """`depth[at + x]` belongs to pixel x of row `y`."""
     nearness, light = slopes.nearness, slopes.light
     row = ((y - strip.y) >> 3) * strip.width - strip.x
     bit = ROW_BIT[y & 7]
-    for x in range(first, end):
+    for x in range(first, first + count):
         if u8(nearness >> FRACTION) > depth[at + x]:
             depth[at + x] = u8(nearness >> FRACTION)
             if u8(light >> FRACTION) > BAYER_8[y & 7, x & 7]:
@@ -104,11 +122,11 @@ def fill_triangle(
     if strip.colour:
         left, right = max(left, band), min(right, band + strip.width - 1)
         top, bottom = max(top, 0), min(bottom, strip.height - 1)
-        first_line, last_line, first, length = left, right, top, bottom - top + 1
+        first_line, lines, first, length = left, right - left + 1, top, bottom - top + 1
     else:
         left, right = max(left, margin), min(right, margin + strip.screen_height - 1)
         top, bottom = max(top, band), min(bottom, band + 7)
-        first_line, last_line, first, length = top, bottom, left, right - left + 1
+        first_line, lines, first, length = top, bottom - top + 1, left, right - left + 1
     area = edge(ax, ay, bx, by, cx, cy)
     if area <= 0 or length <= 0:
         return
@@ -121,6 +139,7 @@ def fill_triangle(
     if strip.colour:
         along_a, next_a, along_b, next_b, along_c, next_c = next_a, along_a, next_b, along_b, next_c, along_c
     along_a, along_b, along_c = along_a << BITS, along_b << BITS, along_c << BITS
+    next_a, next_b, next_c = next_a << BITS, next_b << BITS, next_c << BITS
 
     # Edge values over the area are the weights. Products may wrap, but their sums are right inside the triangle.
     per_area = i32(u32(1 << FRACTION) // u32(area))
@@ -130,24 +149,26 @@ def fill_triangle(
     slopes = Slopes()
     slopes.nearness_step = interpolate(i32(0), near_b, near_c, along_b, along_c)
     slopes.light_step = interpolate(i32(0), light_b, light_c, along_b, along_c)
+    nearness = interpolate((near_a << FRACTION) + HALF, near_b, near_c, edge_b + bias_b, edge_c + bias_c)
+    light = interpolate((light_a << FRACTION) + HALF, light_b, light_c, edge_b + bias_b, edge_c + bias_c)
+    next_nearness = interpolate(i32(0), near_b, near_c, next_b, next_c)
+    next_light = interpolate(i32(0), light_b, light_c, next_b, next_c)
 
-    for line in range(first_line, last_line + 1):
-        at_a, at_b, at_c, left_over = edge_a, edge_b, edge_c, length
-        while not inside(at_a, at_b, at_c) and left_over:
-            at_a += along_a
-            at_b += along_b
-            at_c += along_c
-            left_over -= 1
-        if left_over:
-            start = first + length - left_over
-            end = start + covered_run(at_a, at_b, at_c, along_a, along_b, along_c, left_over)
-            slopes.nearness = interpolate((near_a << FRACTION) + HALF, near_b, near_c, at_b + bias_b, at_c + bias_c)
-            slopes.light = interpolate((light_a << FRACTION) + HALF, light_b, light_c, at_b + bias_b, at_c + bias_c)
-            row = (line - band) * strip.screen_height
+    cuts = Array[u8, 2, BAND]()
+    trim_by_edge(edge_a, along_a, next_a, length, lines, cuts)
+    trim_by_edge(edge_b, along_b, next_b, length, lines, cuts)
+    trim_by_edge(edge_c, along_c, next_c, length, lines, cuts)
+    row = (first_line - band) * strip.screen_height
+    for line in range(lines):
+        skipped = i16(cuts[0, line])
+        count = length - skipped - i16(cuts[1, line])
+        if count > 0:
+            slopes.nearness = nearness + slopes.nearness_step * i32(skipped)
+            slopes.light = light + slopes.light_step * i32(skipped)
             if strip.colour:
-                colour_span(strip.pixels, depth, row + start, row + end, slopes, ramp)
+                colour_span(strip.pixels, depth, row + first + skipped, count, slopes, ramp)
             else:
-                dithered_span(strip, depth, row - margin, line, start, end, slopes)
-        edge_a += next_a << BITS
-        edge_b += next_b << BITS
-        edge_c += next_c << BITS
+                dithered_span(strip, depth, row - margin, first_line + line, first + skipped, count, slopes)
+        row += strip.screen_height
+        nearness += next_nearness
+        light += next_light
