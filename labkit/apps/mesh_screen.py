@@ -3,7 +3,7 @@
 from labkit.apps.screen import Screen, renderer
 from labkit.boards import Board
 from labkit.compiler import Array, ChipFunction, Record, driver, onchip, u8, u16
-from labkit.graphics.strip import Strip, strip_type
+from labkit.graphics.strip import strip_type
 
 COLUMNS = 8  # of a strip
 
@@ -28,7 +28,7 @@ def silhouette_screen(state_type: type[Record], draw: ChipFunction, board: Board
             top, end = min(rows[0], shown[0]), max(rows[1], shown[1])
             shown[0], shown[1] = rows[0], rows[1]
             if top < end:
-                strip: Strip = kind()
+                strip = kind()
                 strip.x = part * COLUMNS
                 draw(state, strip)
                 panel_box(u8(strip.x), top, COLUMNS, end - top, strip.pixels)

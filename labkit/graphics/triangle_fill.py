@@ -24,15 +24,6 @@ class Corner(Record):
     nearness: u8  # greater is nearer; 0 is the background
 
 
-class Slopes(Record):
-    """Nearness and light, with FRACTION bits after the point, and their changes along a line."""
-
-    nearness: i32
-    light: i32
-    nearness_step: i32
-    light_step: i32
-
-
 @onchip(inline=True)
 def lambert(nx: i8, ny: i8, nz: i8, lx: i8, ly: i8, lz: i8) -> u8:
     """How brightly, from 0 to 255, a light falls on a surface. Both vectors have a length of 127."""
@@ -55,12 +46,14 @@ def trim(value: i32, inwards: i32, onwards: i32, length: i32, lines: i32, cuts: 
     """
     cut = i32(0)
     for line in range(lines):
-        while value < 0 and cut < length:
-            value += inwards
-            cut += 1
-        while value >= inwards and cut > 0:
-            value -= inwards
-            cut -= 1
+        if value < 0:
+            while value < 0 and cut != length:
+                value += inwards
+                cut += 1
+        else:
+            while value >= inwards and cut != 0:
+                value -= inwards
+                cut -= 1
         if u8(cut) > cuts[line]:
             cuts[line] = u8(cut)
         value += onwards
@@ -75,35 +68,39 @@ def trim_by_edge(value: i32, along: i32, onwards: i32, length: i16, lines: i16, 
         trim(value + along * i32(length - 1), -along, onwards, i32(length), i32(lines), cuts[1])
 
 
+@onchip(inline=True)
+def paired(nearness: i32, light: i32) -> u32:
+    """Both in one word, each rounded to eight bits after the point, so that one addition steps the two."""
+    return u32((nearness + 0x8000 & -0x10000) + (light + 0x8000 >> 16))
+
+
 @onchip(guards=False, inline=False)
 def colour_span(
-    pixels: Array[u16], depth: Array[u8], first: i16, count: i16, slopes: Slopes, ramp: Array[u16, SHADES]
+    pixels: Array[u16], depth: Array[u8], at: i32, end: i32, pair: u32, step: u32, ramp: Array[u16, SHADES]
 ) -> None:
-    nearness, light = u32(slopes.nearness), u32(slopes.light)
-    nearness_step, light_step = u32(slopes.nearness_step), u32(slopes.light_step)
-    for at in range(i32(first), i32(first) + i32(count)):
-        if u8(nearness >> FRACTION) > depth[at]:
-            depth[at] = u8(nearness >> FRACTION)
-            pixels[at] = ramp[light >> (FRACTION + 3)]
-        nearness += nearness_step
-        light += light_step
+    while True:
+        if u8(pair >> 24) > depth[at]:
+            depth[at] = u8(pair >> 24)
+            pixels[at] = ramp[u16(pair) >> 11]
+        pair += step
+        at += 1
+        if at == end:
+            return
 
 
 @onchip(guards=False, inline=False)
-def dithered_span(strip: Strip, depth: Array[u8], at: i16, y: i16, first: i16, count: i16, slopes: Slopes) -> None:
+def dithered_span(strip: Strip, depth: Array[u8], at: i16, y: i16, first: i16, end: i16, pair: u32, step: u32) -> None:
     """`depth[at + x]` belongs to pixel x of row `y`."""
-    nearness, light = slopes.nearness, slopes.light
     row = ((y - strip.y) >> 3) * strip.width - strip.x
     bit = ROW_BIT[y & 7]
-    for x in range(first, first + count):
-        if u8(nearness >> FRACTION) > depth[at + x]:
-            depth[at + x] = u8(nearness >> FRACTION)
-            if u8(light >> FRACTION) > BAYER_8[y & 7, x & 7]:
+    for x in range(first, end):
+        if u8(pair >> 24) > depth[at + x]:
+            depth[at + x] = u8(pair >> 24)
+            if u8(pair >> 8) > BAYER_8[y & 7, x & 7]:
                 strip.pixels[row + x] |= bit
             else:
                 strip.pixels[row + x] &= ~bit
-        nearness += slopes.nearness_step
-        light += slopes.light_step
+        pair += step
 
 
 @onchip(guards=False, inline=False)
@@ -146,29 +143,23 @@ def fill_triangle(
     near_a, light_a = i32(a.nearness), i32(lights[0])
     near_b, near_c = (i32(b.nearness) - near_a) * per_area, (i32(c.nearness) - near_a) * per_area
     light_b, light_c = (i32(lights[1]) - light_a) * per_area, (i32(lights[2]) - light_a) * per_area
-    slopes = Slopes()
-    slopes.nearness_step = interpolate(i32(0), near_b, near_c, along_b, along_c)
-    slopes.light_step = interpolate(i32(0), light_b, light_c, along_b, along_c)
     nearness = interpolate((near_a << FRACTION) + HALF, near_b, near_c, edge_b + bias_b, edge_c + bias_c)
     light = interpolate((light_a << FRACTION) + HALF, light_b, light_c, edge_b + bias_b, edge_c + bias_c)
-    next_nearness = interpolate(i32(0), near_b, near_c, next_b, next_c)
-    next_light = interpolate(i32(0), light_b, light_c, next_b, next_c)
+    pair = paired(nearness, light)
+    step = paired(interpolate(0, near_b, near_c, along_b, along_c), interpolate(0, light_b, light_c, along_b, along_c))
+    onwards = paired(interpolate(0, near_b, near_c, next_b, next_c), interpolate(0, light_b, light_c, next_b, next_c))
 
     cuts = Array[u8, 2, BAND]()
     trim_by_edge(edge_a, along_a, next_a, length, lines, cuts)
     trim_by_edge(edge_b, along_b, next_b, length, lines, cuts)
     trim_by_edge(edge_c, along_c, next_c, length, lines, cuts)
-    row = (first_line - band) * strip.screen_height
     for line in range(lines):
-        skipped = i16(cuts[0, line])
-        count = length - skipped - i16(cuts[1, line])
-        if count > 0:
-            slopes.nearness = nearness + slopes.nearness_step * i32(skipped)
-            slopes.light = light + slopes.light_step * i32(skipped)
+        start, end = first + i16(cuts[0, line]), first + length - i16(cuts[1, line])
+        if start < end:
+            row = (first_line + line - band) * strip.screen_height
+            at_start = pair + step * u32(cuts[0, line])
             if strip.colour:
-                colour_span(strip.pixels, depth, row + first + skipped, count, slopes, ramp)
+                colour_span(strip.pixels, depth, i32(row + start), i32(row + end), at_start, step, ramp)
             else:
-                dithered_span(strip, depth, row - margin, first_line + line, first + skipped, count, slopes)
-        row += strip.screen_height
-        nearness += next_nearness
-        light += next_light
+                dithered_span(strip, depth, row - margin, first_line + line, start, end, at_start, step)
+        pair += onwards

@@ -20,7 +20,11 @@ class SceneView(Screen):
     """A scene, or what `load_scene` takes, playing. Dragging orbits the camera."""
 
     def __init__(
-        self, scene: Scene | str | Path | None = None, *controls: Any, size: tuple[int, int] = (800, 800), **options: Any
+        self,
+        scene: Scene | str | Path | None = None,
+        *controls: Any,
+        size: tuple[int, int] = (800, 800),
+        **options: Any,
     ) -> None:
         self.scene = scene if isinstance(scene, Scene) else load_scene(scene)
         self.size, self.renderer = size, Renderer()

@@ -122,7 +122,9 @@ def crossing(fill: Any) -> Screen:
             depth *= depth_test
             fill(picture, depth, *shape, levels)
         grey = depth.astype(np.uint16) * 31 // levels
-        return np.hstack([picture, grey << 11 | grey << 6 | grey]), "The picture, and the depth buffer: nearer is lighter."
+        return np.hstack(
+            [picture, grey << 11 | grey << 6 | grey]
+        ), "The picture, and the depth buffer: nearer is lighter."
 
     controls: dict[str, Any] = {
         "order": choice({"orange, then blue": 1, "blue, then orange": -1}),
@@ -130,7 +132,9 @@ def crossing(fill: Any) -> Screen:
         "depth_bits": slider(8, 2, 8),
         "lean": slider(0.3, 0.0, 0.45, 0.01),
     }
-    return Screen(frame, zoom=1.5, alt="An orange and a blue triangle cut through each other, beside their depths", **controls)
+    return Screen(
+        frame, zoom=1.5, alt="An orange and a blue triangle cut through each other, beside their depths", **controls
+    )
 
 
 def floor(weights: Any, correct: Any = None) -> Screen:
@@ -138,10 +142,10 @@ def floor(weights: Any, correct: Any = None) -> Screen:
     y, x = np.mgrid[:SIDE, : 2 * SIDE]
     uv = np.array([(0, 1), (0, 0), (1, 0), (1, 1)], np.float32)
 
-    def frame(tilt: int) -> tuple[np.ndarray, str]:
+    def frame(angle: int) -> tuple[np.ndarray, str]:
         across, up = (2 * uv.T - 1) * 0.8
-        z = 1.7 + up * np.sin(np.radians(tilt))
-        points = np.rint([SIDE + 190 * across / z, 95 - 190 * up * np.cos(np.radians(tilt)) / z]).astype(int).T
+        z = 1.7 + up * np.sin(np.radians(angle))
+        points = np.rint([SIDE + 190 * across / z, 95 - 190 * up * np.cos(np.radians(angle)) / z]).astype(int).T
         picture = np.full(x.shape, 90, np.uint8)
         for corners in ([0, 1, 2], [0, 2, 3]):
             mix = np.array(weights(*points[corners].ravel(), x, y))
@@ -151,7 +155,7 @@ def floor(weights: Any, correct: Any = None) -> Screen:
         return picture, f"The far edge is {z.max() / z.min():.1f} times as far away as the near one."
 
     alt = "A chequered floor whose lines " + ("run straight" if correct else "bend at the diagonal")
-    return Screen(frame, tilt=slider(55, 0, 80, label="tilt (degrees)"), zoom=1.25, alt=alt)
+    return Screen(frame, angle=slider(55, 0, 80, label="tilt (degrees)"), zoom=1.25, alt=alt)
 
 
 class Lamp:

@@ -100,7 +100,9 @@ class Lambert(Exercise):
         if not trial.wrong[dot >= 0].any():
             return "A surface that faces away from the light has a negative dot product. It should get 0."
         if trial.resembles(trial.expected / 2, self.tolerance):
-            return "It is half as bright as it should be. Facing the light, the dot product is 127 * 127, about 255 * 64."
+            return (
+                "It is half as bright as it should be. Facing the light, the dot product is 127 * 127, about 255 * 64."
+            )
         return None
 
     def draw(self, trial: Trial) -> View:

@@ -138,7 +138,11 @@ def lane_numbers(typing_context: Any) -> Any:
 
 @intrinsic
 def where(typing_context: Any, mask: Any, chosen: Any, otherwise: Any) -> Any:
-    return chosen(mask, chosen, otherwise), lambda context, builder, signature, args: builder.select(*args)
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        # The fence keeps LLVM from making a masked store of this, which AMD's processors run very slowly.
+        return _call(builder, "llvm.arithmetic.fence.v8f32", FLOATS.vector, builder.select(*args))
+
+    return FLOATS(mask, FLOATS, FLOATS), generate
 
 
 def _address(context: Any, builder: Any, signature: Any, args: Any, vector: Any) -> Any:

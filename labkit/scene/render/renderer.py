@@ -29,8 +29,10 @@ def _aligned(count: int, kind: type, fill: bool = True) -> np.ndarray:
     return memory[-memory.ctypes.data % 64 // 4 :][:count]
 
 
-def _material_row(material: Material) -> tuple:
-    layers = material.layers
+def _material_row(material: Material, first_with: dict[tuple, Material]) -> tuple:
+    """Materials with the same maps share the layers of the first, which `first_with` remembers."""
+    maps = id(material.diffuse_map), id(material.specular_map), id(material.normal_map)
+    layers = first_with.setdefault(maps, material).layers
     columns = [(layer.ctypes.data, layer.shape[1] - 2, layer.shape[0] - 2) for layer in layers]
     plain = (0xFFFFFF if material.diffuse_map is None else 0) | (-0x1000000 if material.specular_map is None else 0)
     settings = material.colour, material.specular, material.shininess, plain, material.normal_map is not None
@@ -93,7 +95,8 @@ class Renderer:
 
     def _adopt(self, scene: Scene) -> None:
         if scene is not self._scene:
-            rows = [_material_row(material) for thing in scene.objects for material in thing.materials]
+            first_with: dict[tuple, Material] = {}
+            rows = [_material_row(material, first_with) for thing in scene.objects for material in thing.materials]
             # Holding the scene keeps alive the textures whose addresses are in the rows.
             self._scene, self._materials = scene, np.array(rows, layout.MATERIAL)
             vertices = sum(len(thing.model.vertices) for thing in scene.objects)
