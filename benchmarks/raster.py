@@ -1,6 +1,5 @@
 """The renderer beside Mesa's llvmpipe, which draws the same scenes with an equivalent shader and reads them back."""
 
-import io
 import json
 import statistics
 import subprocess
@@ -10,7 +9,9 @@ import time
 from collections.abc import Callable
 from pathlib import Path
 
+import nbformat
 import numpy as np
+from nbformat.v4 import new_code_cell, new_notebook
 
 from labkit.scene import shapes
 from labkit.scene.description import Camera, Light, Object, Scene, Transform
@@ -18,7 +19,9 @@ from labkit.scene.model import Model, make_model
 from labkit.scene.render.renderer import Renderer
 
 sys.path.insert(0, str(Path(__file__).parents[1]))
+from benchmarks.widgets import COUNT_FRAMES
 from tests.scene import llvmpipe
+from tools import browser
 
 SIZE = (800, 800)
 MATERIAL = shapes.planet(1024, 1024)
@@ -70,7 +73,7 @@ def growth() -> None:
 
 def labkit(*arguments: str) -> dict:
     command = [sys.executable, "-c", "from labkit.cli import main; main()", *arguments, "--json"]
-    return json.load(io.BytesIO(subprocess.run(command, check=True, stdout=subprocess.PIPE).stdout))
+    return json.loads(subprocess.check_output(command))
 
 
 def commands() -> None:
@@ -80,9 +83,20 @@ def commands() -> None:
             labkit("render", "-o", str(Path(folder) / "planet.png"))
         print(f"\nlabkit render, second start: {time.perf_counter() - began:.2f} s")
     for board in ("hallowing-m0", "nucleo-c562re", "atmega324a", "uno"):
-        run = labkit("run", "mesh", "--board", board, "--seconds", "3")
+        run = labkit("run", "mesh", "--board", board, "--seconds", "3")  # half a turn
         figures = f"{run['fps']:.1f} frames/s (worst {run['fps_worst']:.1f}), {run['cpu_cycles_per_frame']:,.0f} cycles"
         print(f"mesh on {board}, simulated: {figures}, matches the notebook: {run['matches_model']}")
+
+
+def notebook() -> None:
+    code = "from labkit.widgets.scenes import SceneView\nSceneView(size=(800, 800), zoom=1)"
+    with browser.jupyterlab() as lab:
+        kernel = {"kernelspec": {"name": "python3", "display_name": "Python 3"}}
+        nbformat.write(new_notebook(cells=[new_code_cell(code)], metadata=kernel), path := lab.folder / "scene.ipynb")
+        with lab.notebook(path) as page:
+            browser.pixels(canvas := browser.cell(page, "SceneView").locator("canvas"))
+            page.wait_for_timeout(1000)
+            print(f"800x800 in JupyterLab under Chromium: {canvas.evaluate(COUNT_FRAMES, 4):.1f} frames/s")
 
 
 if __name__ == "__main__":
@@ -94,3 +108,4 @@ if __name__ == "__main__":
             subprocess.run([sys.executable, __file__, count], check=True)
         growth()
         commands()
+        notebook()

@@ -4,6 +4,7 @@ import functools
 import math
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from PIL import Image
@@ -11,7 +12,7 @@ from PIL import Image
 from labkit import boards, options
 from labkit.apps.app import App, Program, own_or_labkits
 from labkit.apps.inputs import Inputs
-from labkit.apps.mesh_screen import COLUMNS, silhouette_screen
+from labkit.apps.mesh_screen import COLUMNS, STRIP_RAM, silhouette_screen
 from labkit.apps.screen import Screen
 from labkit.boards import Board, BoardLike
 from labkit.compiler import Array, ChipFunction, Param, Record, i8, i16, i32, mul_high, onchip, u8, u16, u32
@@ -29,7 +30,7 @@ MAX_TRIANGLES = 4000
 PAINTS = 32
 EYE = 3.5  # the camera's distance, in radii of the model
 TURN_PER_DEGREE_MS = round(2**32 / 360_000)
-OTHER_RAM = 620  # bytes for a strip, the stack and the drivers
+OTHER_RAM = 620  # bytes for a one-bit strip, the stack and the drivers
 
 
 @onchip(inline=False)
@@ -95,7 +96,9 @@ class Mesh(App):
     def _fit(self, board: Board) -> "_Spinner":
         def share_of_ram(model: LowPoly) -> float:
             state = len(model.points) * Corner.chip_type.dtype.itemsize + 2 * len(model.faces)
-            return state / (board.ram_bytes - OTHER_RAM - (8192 if board.panel.colour else 8 * board.panel.height))
+            return state / (
+                board.ram_bytes - OTHER_RAM - (STRIP_RAM + 1024 if board.panel.colour else 8 * board.panel.height)
+            )
 
         model = self.model
         while share_of_ram(model) > 1:
@@ -108,7 +111,7 @@ class Mesh(App):
         return spinner
 
 
-def _param(value: int | Param, kind: type, low: int, high: int, label: str) -> Param:
+def _param(value: int | Param, kind: type, low: int, high: int, label: str) -> Any:
     if not isinstance(value, Param) and not low <= value <= high:
         raise LabkitError(f"{label} must be from {low} to {high}, not {value}.")
     return value if isinstance(value, Param) else Param(kind, value, low, high, label=label)

@@ -5,7 +5,8 @@ from labkit.boards import Board
 from labkit.compiler import Array, ChipFunction, Record, driver, onchip, u8, u16
 from labkit.graphics.strip import strip_type
 
-COLUMNS = 8  # of a strip
+COLUMNS = 16  # of a strip: a wider one sets up each triangle fewer times
+STRIP_RAM = COLUMNS * 128 * 7  # for each pixel two bytes in the strip, one of depth, and four in the driver
 
 
 @driver
@@ -23,7 +24,7 @@ def silhouette_screen(state_type: type[Record], draw: ChipFunction, board: Board
     @onchip(guards=False)
     def present(state: state_type, display: Display) -> None:
         for part in range(len(display.shown)):
-            rows = state.rows[part]
+            rows = state.rows[part]  # type: ignore[attr-defined]
             shown = display.shown[part]
             top, end = min(rows[0], shown[0]), max(rows[1], shown[1])
             shown[0], shown[1] = rows[0], rows[1]

@@ -5,11 +5,11 @@ corners run anticlockwise on the screen. Edge values fit an i32 on any screen up
 """
 
 from collections.abc import Callable
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from labkit.compiler import i32, onchip
 
-Number = TypeVar("Number")
+Number = TypeVar("Number", bound=Any)
 
 
 @onchip(inline=True)

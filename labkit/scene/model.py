@@ -63,7 +63,7 @@ def corner_normals(
     smooth, flat = units(sum_by(corners, areas, len(positions))), units(areas)
     crease = np.cos(np.radians(crease_degrees))  # between a face and the mean normal at its corner
     is_sharp = np.zeros(len(positions), bool)
-    is_sharp[corners[(np.einsum("tci,ti->tc", smooth[corners], flat) < crease) & flat.any(1)[:, None]]] = True
+    is_sharp[corners[(np.einsum("tci,ti->tc", smooth[corners], flat) < crease) & flat.any(1, keepdims=True)]] = True
     own = len(positions) + np.arange(len(corners))[:, None]
     return np.concatenate([smooth, flat]), np.where(is_sharp[corners], own, corners)
 

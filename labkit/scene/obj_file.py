@@ -131,7 +131,7 @@ def _read_mtl(path: Path) -> dict[str, Any]:
     return {name: entries[str(number)] for name, number in names.items()}
 
 
-def _material(entry: Any, library: Path, files: Files) -> Material:
+def _material(files: Files, entry: Any, library: Path) -> Material:
     def texture(name: str, reader: Any) -> np.ndarray | None:
         try:
             return files.read(reader, files.find(name.strip(), library.parent, Path(), or_bare=True)) if name else None
@@ -152,7 +152,7 @@ def _material(entry: Any, library: Path, files: Files) -> Material:
 
 def own_materials(obj: ObjFile, path: Path, files: Files) -> tuple[Material, ...]:
     """A material for each part, from the MTL files that the model names."""
-    entries = {}
+    entries: dict[Any, tuple[Any, Path]] = {}
     for line in obj.libraries if any(obj.part_names) else []:
         # One name may hold spaces, or the line may list several.
         for name in re.split(r"(?i)(?<=\.mtl)\s+", line):
@@ -165,4 +165,4 @@ def own_materials(obj: ObjFile, path: Path, files: Files) -> tuple[Material, ...
     # Blender writes these for faces without a material.
     if entries and (unknown := set(obj.part_names) - {*entries, None, "", "None", "(null)"}):
         raise LabkitError(f"{path} uses the material {min(map(str, unknown))!r}, which {obj.libraries[0]} lacks.")
-    return tuple(_material(*entries[name], files) if name in entries else PLAIN for name in obj.part_names)
+    return tuple(_material(files, *entries[name]) if name in entries else PLAIN for name in obj.part_names)

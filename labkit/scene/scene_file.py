@@ -138,7 +138,8 @@ class _Reader:
             "ambient": partial(Node.number, low=0, high=1),
             "background": _colour,
         }
-        return Scene(**{"camera": Camera(), "lights": ()} | root.values(readers, ["objects"]))
+        values = root.values(readers, ["objects"])
+        return Scene(values.pop("camera", Camera()), values.pop("lights", ()), **values)
 
     def at(self, node: Node, action: Callable[[Path], Any]) -> Any:
         """Do something with the file that `node` names, and blame that place for any failure."""

@@ -17,7 +17,7 @@ Formula = Callable[[np.ndarray, np.ndarray], np.ndarray]  # u and v, from 0 to 1
 def _grid(points: np.ndarray, columns: int) -> np.ndarray:
     """Two triangles for each cell between rows of `columns + 1` points, less those that collapse at a pole."""
     first = np.arange(len(points)).reshape(-1, columns + 1)[:-1, :-1].reshape(-1, 1)
-    corners = (first + [0, 1, columns + 2, 0, columns + 2, columns + 1]).reshape(-1, 3)
+    corners: np.ndarray = (first + [0, 1, columns + 2, 0, columns + 2, columns + 1]).reshape(-1, 3)
     return corners[(points[corners] != points[np.roll(corners, 1, 1)]).any(2).all(1)]
 
 

@@ -47,7 +47,8 @@ def _reduced(points: np.ndarray, faces: np.ndarray, count: int) -> tuple[np.ndar
     for cells in (1e5, *np.geomspace(64, 0.6, 24)):
         kept = _welded(points, faces, cells)
         if len(kept[1]) > count > 0:
-            kept = _welded(*fast_simplification.simplify(*kept, target_count=count, agg=5), 1e5)
+            few_points, few_faces = fast_simplification.simplify(*kept, target_count=count, agg=5)
+            kept = _welded(few_points, few_faces, 1e5)
         if 0 < len(kept[1]) <= count:
             return kept
     return None

@@ -30,7 +30,8 @@ class SceneView(Screen):
         self.size, self.renderer = size, Renderer()
         self.camera: Camera | None = None  # the scene's own, until it is dragged
         self._last = Pointer("up", 0, 0)
-        options = {"zoom": min(1, 520 / max(size)), "alt": repr(self.scene).strip("<>")} | options
+        options.setdefault("zoom", min(1, 520 / max(size)))
+        options.setdefault("alt", repr(self.scene).strip("<>"))
         super().__init__(self._frame, *controls, on_pointer=self._orbit, **options)
 
     def _frame(self, time: float) -> tuple[np.ndarray, str]:

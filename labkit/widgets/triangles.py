@@ -36,8 +36,8 @@ class Handles:
     def draw(self, ax: Axes, outline: list[int]) -> None:
         ax.plot(*self.points[outline].T, color=style.INK, linewidth=1)
         ax.plot(*self.points.T, "o", color="white", markeredgecolor=style.INK, markersize=15)
-        for name, point in zip(self.names, self.points, strict=True):
-            ax.text(*point, name, ha="center", va="center", weight="bold")
+        for name, (x, y) in zip(self.names, self.points, strict=True):
+            ax.text(x, y, name, ha="center", va="center", weight="bold")
 
 
 def _grid(ax: Axes) -> None:

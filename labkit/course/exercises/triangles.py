@@ -107,8 +107,6 @@ class Lambert(Exercise):
 
     def draw(self, trial: Trial) -> View:
         on_ball = trial.inputs[2][: self._SIDE**2] > 0
-        balls = {"yours": trial.got, "wanted": trial.expected}
-        return Row(*(
-            Still((lit[: len(on_ball)] * on_ball).reshape(self._SIDE, -1).astype(np.uint8), f"A lit ball: {whose}", whose, 3)
-            for whose, lit in balls.items()
-        ))  # fmt: skip
+        greys = {"yours": trial.got, "wanted": trial.expected}
+        balls = {whose: (grey[: len(on_ball)] * on_ball).reshape(self._SIDE, -1) for whose, grey in greys.items()}
+        return Row(*(Still(ball, f"A lit ball: {whose}", whose, zoom=3) for whose, ball in balls.items()))

@@ -178,7 +178,8 @@ def store_block(typing_context: Any, array: Any, at: Any, pitch: Any, mask: Any,
     def generate(context: Any, builder: Any, signature: Any, args: Any) -> None:
         starts = (args[1], builder.add(args[1], args[2]))
         rows = [_address(context, builder, signature, (args[0], start), row) for start in starts]
-        old = _shuffle(builder, *(builder.load(address, align=4) for address in rows), range(LANES))
+        upper, lower = (builder.load(address, align=4) for address in rows)
+        old = _shuffle(builder, upper, lower, range(LANES))
         new = builder.select(args[3], args[4], old)
         for address, first in zip(rows, (0, row.count), strict=True):
             builder.store(_shuffle(builder, new, new, range(first, first + row.count)), address, align=4)
