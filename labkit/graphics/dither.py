@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from labkit.compiler import Array, Param, f32, i8, i16, onchip, u8, u16
+from labkit.compiler import Array, Param, f32, i8, i16, mul_wide, onchip, u8, u16
 from labkit.errors import LabkitError
 
 MIDDLE = 127  # error diffusion lights what is above this
@@ -63,11 +63,12 @@ def settle(row: Array[u8], x: i16, wanted: i16) -> i8:
 @onchip(guards=False)
 def floyd_steinberg(row: Array[u8], above: Array[i8], errors: Array[i8]) -> None:
     """Make each grey 0 or 255. Pixel x leaves its error in `errors[x + 1]`; `above` has those of the row before."""
-    left = i16(0)
+    left, up_left, up = i8(0), above[0], above[1]
     for x in range(len(row)):
-        owed = 7 * left + i16(above[x]) + 5 * i16(above[x + 1]) + 3 * i16(above[x + 2])
-        errors[x + 1] = settle(row, x, i16(row[x]) + ((owed + 8) >> 4))
-        left = i16(errors[x + 1])
+        up_right = above[x + 2]
+        owed = mul_wide(left, i8(7)) + i16(up_left) + mul_wide(up, i8(5)) + mul_wide(up_right, i8(3))
+        left = settle(row, x, i16(row[x]) + ((owed + 8) >> 4))
+        errors[x + 1], up_left, up = left, up, up_right
 
 
 @onchip(guards=False)

@@ -12,7 +12,8 @@ GROUND_SHARE = 0.75  # of the ambient light, on a surface that faces straight do
 POOL_TONE, POOL_RADIUS = 0.325, 8.5  # the floor is brightest under the cube, and black this far out
 POOL_FADE = 255 * POOL_TONE / POOL_RADIUS**2
 SHADOW_TONE = 0.62  # the share of that which is left in full shadow
-MIRRORED, UNDER_MIRRORED = 0.75, 0.45  # the shares of the cube's tone and of the floor's in the reflection
+MIRRORED, UNDER_MIRRORED = 0.82, 0.45  # the shares of the cube's tone and of the floor's in the reflection
+MIRROR_REACH = 5.5  # the reflection fades out towards this distance
 
 PENUMBRA = 1 / SHADOW_SHARPNESS
 CURVATURE = 1 - float(KEY.x) ** 2 * (1 + PENUMBRA**2)

@@ -14,6 +14,7 @@ from labkit.graphics.sdf_scene import (
     GRID_LEFT,
     GRID_NEAR,
     GRID_ROWS,
+    MIRROR_REACH,
     MIRRORED,
     POOL_FADE,
     POOL_TONE,
@@ -125,6 +126,8 @@ def tracer(distance: ChipFunction, normal: ChipFunction, shortcuts: Shortcuts) -
         first, end = rays_within(rays, left, right)
         if not mirrored:
             rays.shape_first, rays.shape_end = first, end
+        z, _ = floor_row(rays.v)
+        share = MIRRORED * positive(1.0 - z * z * (1.0 / MIRROR_REACH**2))
         eye, across = view.eye, view.across * rays.step
         toward = ray_through(view, rays.u + f32(first) * rays.step, rays.v)
         for at in range(first, end):
@@ -134,7 +137,7 @@ def tracer(distance: ChipFunction, normal: ChipFunction, shortcuts: Shortcuts) -
                 if hit:
                     tone = lighting(scene.lights, n, ray) * 255.0
                     if mirrored:
-                        tone = tone * MIRRORED + f32(tones[at]) * UNDER_MIRRORED
+                        tone = tone * share + f32(tones[at]) * UNDER_MIRRORED
                     else:
                         faces[at] = face_at(p)
                     tones[at] = u8(tone)
