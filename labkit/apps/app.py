@@ -10,6 +10,7 @@ import numpy as np
 from labkit import boards
 from labkit.apps.inputs import Inputs
 from labkit.apps.screen import Screen
+from labkit.apps.sound import Sound
 from labkit.boards import Board, BoardLike
 from labkit.compiler import Array, ChipFunction, Record, ir, u16
 from labkit.compiler.signature import Argument
@@ -24,14 +25,20 @@ class App:
     `state` is a record class, which starts zeroed, or a record that holds the starting values.
     """
 
-    def __init__(self, state: Any, update: ChipFunction, draw: ChipFunction, name: str = "app") -> None:
+    def __init__(
+        self, state: Any, update: ChipFunction, draw: ChipFunction, name: str = "app", sound: Sound | None = None
+    ) -> None:
+        if not isinstance(sound, Sound | None):
+            raise LabkitError("An app's sound is a labkit.Sound(Mixer, exchange, sample).")
         if not isinstance(state, Record | type):
             raise LabkitError("An app's state is a record: a class whose fields have chip types, as in `x: i16`.")
         for role, function, second in (("update", update, "inputs: Inputs"), ("draw", draw, "strip: Strip")):
             if not isinstance(function, ChipFunction) or len(function.signature.parameters) != 2:
                 raise LabkitError(f"An app's {role} is a chip function: @onchip def {role}(state, {second}).")
         self.state: Record = state if isinstance(state, Record) else as_record(state).python()
-        self.update, self.draw, self.name = update, draw, name
+        self.update, self.draw, self.name, self.sound = update, draw, name, sound
+        if sound:
+            sound.checked(self.state)
         self.notes: list[str] = []  # what the user should know, such as which stubs were replaced
 
     def screen(self, board: Board, free_ram: int) -> Screen:
@@ -43,7 +50,8 @@ class App:
     def program(self, board: BoardLike = "uno") -> "Program":
         """This app, fitted to a board."""
         board = boards.board(board)
-        screen = self.screen(board, board.ram_bytes - self.state.chip_type.dtype.itemsize)
+        records = [self.state, self.sound.mixer] if self.sound else [self.state]
+        screen = self.screen(board, board.ram_bytes - sum(record.chip_type.dtype.itemsize for record in records))
         program = Program(self, board, copy.copy(self.state), self.update, screen)
         if program.checked(screen.present, screen.memory).params[0].written:
             message = "`draw` changes the state, but it runs once for each strip. Make the change in `update`."

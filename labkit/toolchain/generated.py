@@ -7,8 +7,9 @@ from pathlib import PurePosixPath
 from labkit import paths
 from labkit.apps.app import Program
 from labkit.apps.inputs import Encoder, Inputs, encoder_edge
+from labkit.apps.sound import Sound
 from labkit.boards import BUTTONS, Board, pin_number
-from labkit.compiler import ir
+from labkit.compiler import Record, ir
 from labkit.compiler import types as t
 from labkit.compiler.c.statements import Line
 from labkit.compiler.c.unit import Unit, initialiser, join
@@ -44,7 +45,9 @@ def board_config(board: Board, recipe: Recipe) -> str:
 def new_unit(recipe_files: dict[str, str]) -> Unit:
     """A unit whose names keep clear of the hand-written functions that it is linked with."""
     text = "\n".join(recipe_files.values())
-    return Unit(["app_state", "app_display", *re.findall(r"\b(?:app|board|bus|panel|wait)_\w+", text)])
+    return Unit(
+        ["app_state", "app_display", "app_mixer", *re.findall(r"\b(?:app|board|bus|panel|speaker|wait)_\w+", text)]
+    )
 
 
 def _prototype(unit: Unit, function: ir.Function) -> str:
@@ -57,7 +60,16 @@ def _prototype(unit: Unit, function: ir.Function) -> str:
     return f"{unit.type_name(function.result)} {function.name}({parameters});"
 
 
-def app_header(unit: Unit) -> str:
+_SOUND_HEADER = """
+uint8_t app_sound_sample(void);
+
+/* What the speaker's driver provides to the app. */
+void speaker_hold(void);    /* no sample is asked for until the release */
+void speaker_release(void); /* the first one starts the timers */
+"""
+
+
+def app_header(unit: Unit, sounding: bool = False) -> str:
     """Call this on a fresh unit, so that the types shared with hand-written C keep their names."""
     unit.type_name(Inputs.chip_type)
     unit.type_name(Encoder.chip_type)
@@ -71,7 +83,7 @@ def app_header(unit: Unit) -> str:
 void app_frame(Inputs *inputs);
 void app_forget_display(void); /* the panel has just been cleared */
 void app_encoder_edge(Encoder *encoder, uint8_t levels);
-
+{_SOUND_HEADER * sounding}
 #endif
 """
     unit.types.clear()
@@ -88,24 +100,37 @@ class AppCode:
         return join(self.lines)
 
 
-def app_code(program: Program, unit: Unit) -> AppCode:
-    header = app_header(unit)
+def _variable(unit: Unit, name: str, record: Record) -> str:
+    memory = memory_of(record)
+    start = f" = {initialiser(record.chip_type, memory)}" if any(memory.tobytes()) else ""
+    return f"static {unit.declarator(record.chip_type, name)}{start};"
+
+
+def _sound_glue(unit: Unit, sound: Sound, state: Record) -> tuple[str, str]:
+    """The definitions that sound adds, and its statements in a frame."""
+    exchange, sample = map(unit.function, sound.checked(state))
+    sampler = f"uint8_t app_sound_sample(void) {{\n    return {sample}(&app_mixer);\n}}"
+    statements = ["speaker_hold();", f"{exchange}(&app_state, &app_mixer);", "speaker_release();"]
+    return f"{_variable(unit, 'app_mixer', sound.mixer)}\n\n{sampler}\n", "\n    ".join(["", *statements])
+
+
+def app_code(program: Program, unit: Unit, sound: Sound | None = None) -> AppCode:
+    header = app_header(unit, sound is not None)
     update = unit.function(program.checked(program.update, Inputs))
     present = unit.function(program.checked(program.screen.present, program.screen.memory))
     unit.function(encoder_edge.checked_form(), public=True, name="app_encoder_edge")
-    state_type, memory = program.state.chip_type, memory_of(program.state)
-    start = f" = {initialiser(state_type, memory)}" if any(memory.tobytes()) else ""
+    mixing, exchange = _sound_glue(unit, sound, program.state) if sound else ("", "")
     glue = f"""
-static {unit.declarator(state_type, "app_state")}{start};
+{_variable(unit, "app_state", program.state)}
 static {unit.declarator(program.screen.memory.chip_type, "app_display")};
-
+{mixing}
 void app_forget_display(void) {{
     __builtin_memset(&app_display, 0, sizeof app_display);
 }}
 
 void app_frame(Inputs *lk_latched) {{
     Inputs lk_own = *lk_latched; /* the app may change its copy */
-    {update}(&app_state, &lk_own);
+    {update}(&app_state, &lk_own);{exchange}
     {present}(&app_state, &app_display);
 }}"""
     prototypes = "\n".join(dict.fromkeys(_prototype(unit, function) for function in unit.drivers))

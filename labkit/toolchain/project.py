@@ -1,6 +1,6 @@
 """A self-contained C project for one program, and the image built from it."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path, PurePosixPath
 
@@ -8,7 +8,7 @@ from labkit import progress
 from labkit.apps.app import Program
 from labkit.boards import Board
 from labkit.compiler.snapshot import Snapshot
-from labkit.toolchain import families, generated
+from labkit.toolchain import families, generated, speaker
 from labkit.toolchain.build import COMMON_FLAGS, build, is_source
 from labkit.toolchain.families import Recipe
 from labkit.toolchain.image import Image, from_elf
@@ -48,16 +48,21 @@ class Firmware:
             f"{app.name} for {board.name}: {self.image.flash_bytes:,} of {board.flash_bytes:,} bytes of flash, "
             f"{len(self.image.ram):,} of {board.ram_bytes:,} bytes of RAM before the stack"
         )
-        return "\n".join([sizes, *app.notes])
+        silent = app.sound and speaker.why_silent(board)
+        return "\n".join([sizes, *app.notes, *([f"It runs without sound: {silent}."] if silent else [])])
 
 
 def build_firmware(program: Program) -> Firmware:
     progress.report("Writing the C")
     board = program.board
     recipe = families.recipe(board)
+    sound = None if speaker.why_silent(board) else program.app.sound
+    if sound:
+        drivers = [*recipe.drivers, f"{board.family}/sound.c"]
+        recipe = replace(recipe, drivers=drivers, defines=recipe.defines | speaker.defines(board))
     own = [*recipe.start_up, *recipe.arithmetic, *recipe.drivers]
     files = generated.firmware_files("main.c", "board.h", f"panels/{board.panel.driver}.c", *own)
-    code = generated.app_code(program, generated.new_unit(files))
+    code = generated.app_code(program, generated.new_unit(files), sound)
     files |= {"app.h": code.header, "app.c": code.source, "board_config.h": generated.board_config(board, recipe)}
     elf = build(files, recipe)
     files |= {"Makefile": _makefile(files, recipe), "README.md": _readme(program, recipe)}
