@@ -1,0 +1,79 @@
+"""The `shooter` app: a first-person game with sprites and sound, in 2 KB of RAM."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from labkit.apps import mixer as mixing
+from labkit.apps.app import App, own_or_labkits
+from labkit.apps.inputs import Inputs
+from labkit.apps.mixer import Mixer, next_sample
+from labkit.apps.screen import Screen
+from labkit.apps.shooter.art import pack_art
+from labkit.apps.shooter.levels import pack_levels, read_levels
+from labkit.apps.shooter.painting import Column, paint_view
+from labkit.apps.shooter.presenting import oled_columns, strip_drawer
+from labkit.apps.shooter.rules import advance
+from labkit.apps.shooter.staging import stage_sprites, write_bar
+from labkit.apps.shooter.state import PLAYING, Game
+from labkit.apps.sound import Sound
+from labkit.boards import Board
+from labkit.compiler import ChipFunction, copy, onchip, u8
+from labkit.graphics import sprites as projection
+from labkit.graphics.maps import Map, MapLike
+
+
+@onchip
+def exchange(game: Game, mixer: Mixer) -> None:
+    for voice in range(u8(len(mixer.voices))):
+        copy(mixer.voices[voice].tone, game.channels[voice].tone)
+
+
+class Shooter(App):
+    """`map` is a level's file or text, a list of those, or a folder. PNG files in `sprites` replace labkit's own.
+
+    `to_view`, `project` and `mix` stand in for the functions of those names.
+    """
+
+    def __init__(
+        self,
+        map: Path | str | Map | Sequence[MapLike] | None = None,
+        sprites: Path | str | None = None,
+        sound: bool = True,
+        to_view: ChipFunction | None = None,
+        project: ChipFunction | None = None,
+        mix: ChipFunction | None = None,
+    ) -> None:
+        notes: list[str] = []
+        viewer = own_or_labkits(to_view, projection.to_view, notes)
+        projector = own_or_labkits(project, projection.project, notes)
+        combine = own_or_labkits(mix, mixing.mix, notes)
+        self.maps = read_levels(map)
+        world, art = pack_levels(self.maps), pack_art(sprites)
+
+        @onchip
+        def update(game: Game, inputs: Inputs) -> None:
+            advance(game, inputs, world.levels, viewer)
+            if game.phase == PLAYING:
+                stage_sprites(game, art, viewer, projector)
+                write_bar(game)
+
+        @onchip(inline=True)
+        def paint(game: Game, x: u8, column: Column) -> None:
+            if game.phase == PLAYING:
+                paint_view(game, art, world.levels[game.level], x, column)
+            else:
+                for page in range(u8(len(column.pixels))):
+                    column.pixels[page] = art.screens[game.phase, x, page]
+
+        @onchip(inline=True)
+        def sample(mixer: Mixer) -> u8:
+            return next_sample(mixer, combine)
+
+        self._paint = paint
+        super().__init__(
+            Game, update, strip_drawer(paint), "shooter", Sound(Mixer, exchange, sample) if sound else None
+        )
+        self.notes = notes
+
+    def screen(self, board: Board, free_ram: int) -> Screen:
+        return super().screen(board, free_ram) if board.panel.colour else oled_columns(self._paint, self.draw, board)

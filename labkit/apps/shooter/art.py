@@ -1,0 +1,73 @@
+"""The shooter's pictures, from PNG files to tables in flash."""
+
+from pathlib import Path
+
+import numpy as np
+
+from labkit import options, paths
+from labkit.compiler import Array, Record, u8, u16
+from labkit.errors import LabkitError
+from labkit.graphics.bayer import BAYER_8
+from labkit.graphics.pictures import load_picture, to_grey
+from labkit.graphics.sprites import TEXELS, pack_runs, to_inks
+
+FOLDER = paths.DATA / "shooter" / "sprites"
+SPRITES = (
+    "ghoul-1 ghoul-2 ghoul-attack watcher-1 watcher-2 watcher-attack barrel remains health bullets rockets key exit "
+    "rocket fireball splash blast-1 blast-2 pistol launcher flash door locked-door"
+).split()
+SCREENS = ["title", "death", "victory"]
+WIDTH, HEIGHT = 128, 64
+
+
+def _files(folder: Path | str | None) -> dict[str, Path]:
+    """labkit's pictures, but for those of the same name in `folder`."""
+    files = {name: FOLDER / f"{name}.png" for name in SPRITES + SCREENS}
+    if folder is None:
+        return files
+    if not (folder := Path(folder).expanduser()).is_dir():
+        raise LabkitError(f"There is no folder {folder}. Sprites are PNG files in a folder, such as ghoul-1.png.")
+    own = [file for file in folder.glob("[!.]*") if file.suffix.lower() == ".png"]
+    if not own:
+        raise LabkitError(f"The folder {folder} has no PNG files. Name each as the sprite that it replaces.")
+    for file in own:
+        if (name := file.stem.lower().replace("_", "-").replace(" ", "-")) not in files:
+            raise options.unknown("sprite", file.stem, files)
+        files[name] = file
+    return files
+
+
+def _within(file: Path, width: int, height: int) -> np.ndarray:
+    picture = load_picture(file)
+    fits = picture.shape[0] <= height and picture.shape[1] <= width
+    return picture if fits else load_picture(picture, within=(width, height))
+
+
+def _screen(file: Path) -> np.ndarray:
+    """Column by column, eight rows to a byte."""
+    grey = to_grey(_within(file, WIDTH, HEIGHT))
+    spare = np.subtract((HEIGHT, WIDTH), grey.shape)
+    grey = np.pad(grey, [(gap // 2, gap - gap // 2) for gap in spare])
+    return np.packbits((grey > np.tile(BAYER_8, (HEIGHT // 8, WIDTH // 8))).T, axis=1, bitorder="little")
+
+
+def read_sprites(folder: Path | str | None = None) -> dict[str, np.ndarray]:
+    """Each sprite as rows of inks. One that is larger than 32 by 32 is scaled down."""
+    files = _files(folder)
+    return {name: to_inks(_within(files[name], TEXELS, TEXELS), outline="door" not in name) for name in SPRITES}
+
+
+def pack_art(folder: Path | str | None = None) -> Record:
+    """A record of `firsts` and `widths` for each sprite, `columns` and `runs` from `pack_runs`, and `screens`."""
+    pictures, files = list(read_sprites(folder).values()), _files(folder)
+    widths = np.array([picture.shape[1] for picture in pictures], np.uint8)
+    columns, runs = pack_runs(pictures)
+    tables = {
+        "firsts": (np.cumsum(widths) - widths).astype(np.uint16),
+        "columns": columns,
+        "widths": widths,
+        "runs": runs,
+        "screens": np.array([_screen(files[name]) for name in SCREENS]),
+    }
+    fields = {name: Array[u8 if table.itemsize == 1 else u16, *table.shape] for name, table in tables.items()}
+    return type("Art", (Record,), {"__annotations__": fields})(**tables)

@@ -1,0 +1,104 @@
+"""The shooter's levels, from text maps to tables in flash."""
+
+import re
+from collections.abc import Sequence
+from pathlib import Path
+
+import numpy as np
+
+from labkit import paths
+from labkit.apps.shooter import state
+from labkit.apps.shooter.state import MOST_THINGS, TALLEST, WIDEST
+from labkit.compiler import Array, Record, u8
+from labkit.errors import LabkitError
+from labkit.graphics.maps import MAZE_LEGEND, STEPS, WALL, Map, MapLike, parse_map, read_map
+from labkit.graphics.raycast import pack_walls
+
+FOLDER = paths.DATA / "shooter" / "levels"
+MOST_LEVELS = 9
+DOOR, LOCKED_DOOR, KEY, EXIT = "D", "L", "K", "X"
+THINGS = {
+    "g": (state.GHOUL, "a ghoul"),
+    "w": (state.WATCHER, "a watcher"),
+    "o": (state.BARREL, "a barrel"),
+    "h": (state.HEALTH, "health"),
+    "b": (state.BULLETS, "bullets"),
+    "r": (state.ROCKETS, "rockets"),
+    KEY: (state.KEY, "the key"),
+    EXIT: (state.EXIT, "the exit"),
+}
+LEGEND = MAZE_LEGEND | {DOOR: "a door", LOCKED_DOOR: "a locked door"} | {s: what for s, (_, what) in THINGS.items()}
+
+
+class Level(Record):
+    column: u8
+    row: u8
+    way: u8
+    walls: Array[u8, TALLEST, WIDEST // 8]
+    doors: Array[u8, TALLEST, WIDEST // 8]
+    locks: Array[u8, TALLEST, WIDEST // 8]
+    things: Array[u8, MOST_THINGS, 3]  # kind, column and row
+
+
+def _reached(level: Map, barriers: list[str]) -> set[str]:
+    seen, edge = {level.start}, [level.start]
+    for column, row in edge:
+        for cell in ((column + x, row + y) for x, y in STEPS):
+            if cell not in seen and level.cells[cell[::-1]] not in barriers:
+                seen.add(cell)
+                edge.append(cell)
+    return {level.cells[cell[::-1]] for cell in seen}
+
+
+def read_level(source: MapLike) -> Map:
+    """A level from its text or its file. One that does not fit, or cannot be finished, is refused."""
+    name = "The level"
+    if isinstance(source, Map):
+        level = source
+    elif isinstance(source, str) and "\n" in source:
+        level = parse_map(source, name, LEGEND)
+    else:
+        level, name = read_map(source, LEGEND), f"The level {source}"
+    height, width = level.cells.shape
+    if width > WIDEST or height > TALLEST:
+        raise LabkitError(
+            f"{name} is {width} by {height} cells with its outer wall. The most is {WIDEST} by {TALLEST}."
+        )
+    if (count := np.isin(level.cells, list(THINGS)).sum()) > MOST_THINGS:
+        raise LabkitError(f"{name} has {count} enemies and objects, and there is RAM for {MOST_THINGS}.")
+    if EXIT not in level.cells:
+        raise LabkitError(f"{name} has no exit. Mark one with `{EXIT}`.")
+    if EXIT not in _reached(level, [WALL]):
+        raise LabkitError(f"{name} has walls between the start and the exit.")
+    if not {EXIT, KEY} & _reached(level, [WALL, LOCKED_DOOR]):
+        raise LabkitError(f"{name} has its exit behind a locked door, and no key `{KEY}` on this side of it.")
+    return level
+
+
+def read_levels(source: MapLike | Sequence[MapLike] | None) -> list[Map]:
+    """One level, several, or the .txt files of a folder in the order of the numbers in their names."""
+    source = FOLDER if source is None else source
+    if isinstance(source, str | Path) and "\n" not in str(source) and Path(source).expanduser().is_dir():
+        files = [file for file in Path(source).expanduser().glob("[!.]*") if file.suffix.lower() == ".txt"]
+        if not files:
+            raise LabkitError(f"The folder {source} has no levels. Each is a .txt file.")
+        source = sorted(files, key=lambda file: re.sub(r"\d+", lambda digits: digits[0].zfill(9), file.stem.lower()))
+    sources = [source] if isinstance(source, str | Path | Map) else list(source)
+    if not 1 <= len(sources) <= MOST_LEVELS:
+        raise LabkitError(f"A game has 1 to {MOST_LEVELS} levels, not {len(sources)}.")
+    return [read_level(each) for each in sources]
+
+
+def pack_levels(maps: Sequence[Map]) -> Record:
+    """A record whose `levels` holds each of the maps."""
+    packed = type("Levels", (Record,), {"__annotations__": {"levels": Array[Level, len(maps)]}})()
+    for number, source in enumerate(maps):
+        level, (height, width) = packed.levels[number], source.cells.shape
+        cells = np.pad(source.cells, [(0, TALLEST - height), (0, WIDEST - width)], constant_values=WALL)
+        (level.column, level.row), level.way = source.start, source.start_way
+        level.walls[:] = pack_walls(np.isin(cells, [WALL, DOOR, LOCKED_DOOR]))
+        level.doors[:] = pack_walls(np.isin(cells, [DOOR, LOCKED_DOOR]))
+        level.locks[:] = pack_walls(cells == LOCKED_DOOR)
+        for place, (row, column) in enumerate(np.argwhere(np.isin(cells, list(THINGS)))):
+            level.things[place] = THINGS[cells[row, column]][0], column, row
+    return packed

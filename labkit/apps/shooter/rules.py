@@ -1,0 +1,262 @@
+"""What the player does, and how a game goes from screen to screen."""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from labkit.apps.inputs import Inputs
+from labkit.apps.shooter import effects
+from labkit.apps.shooter.combat import (
+    BODY,
+    SCREEN_PAUSE,
+    TOUGHNESS,
+    add_shot,
+    fly,
+    hurt_thing,
+    in_sight,
+    is_target,
+    think,
+    wall_along,
+)
+from labkit.apps.shooter.effects import advance_notes, play
+from labkit.apps.shooter.levels import Level
+from labkit.apps.shooter.state import (
+    ASLEEP,
+    BARREL,
+    BULLETS,
+    DEAD,
+    EXIT,
+    FULL_HEALTH,
+    GHOUL,
+    HEALTH,
+    KEY,
+    LAUNCHER,
+    MOST_AMMO,
+    NOTHING,
+    PISTOL,
+    PLAYER_RADIUS,
+    PLAYING,
+    ROCKET,
+    SPLASH,
+    TICK_MS,
+    TITLE,
+    WATCHER,
+    WON,
+    Game,
+    Thing,
+)
+from labkit.compiler import Array, i8, i16, mul_high, mul_wide, onchip, u8, u16
+from labkit.graphics.draw import ROW_BIT
+from labkit.graphics.raycast import CELL, QUARTER_TURN, UNIT, aim, is_wall, slide, wall_distance
+from labkit.graphics.sprites import FOCAL
+from labkit.graphics.trig import cos_q15, sin_q15
+
+LONGEST_STEP_MS = 100
+TURN_PER_MS, TURN_PER_TRANSITION = 24, 512  # 65,536ths of a turn: 132 degrees a second, and 2.8 a transition
+TILTED_MG = 250  # on a board with an accelerometer, this much tilt is a press
+REACH = 150  # for what is picked up
+DOOR_SPEED = 16
+# By weapon.
+RELOAD_TICKS = np.array([9, 24], np.uint8)
+STARTING_AMMO = np.array([20, 1], np.uint8)
+BOXED_AMMO = np.array([12, 3], np.uint8)
+
+
+@onchip(inline=False)
+def look(game: Game) -> None:
+    game.cosine = cos_q15(game.heading)
+    game.sine = sin_q15(game.heading)
+    aim(game.camera, game.heading, UNIT * FOCAL // 64)
+
+
+@onchip(inline=True)
+def middle(cell: u8) -> u16:
+    return u16(cell) * CELL + CELL // 2
+
+
+@onchip(inline=False)
+def enter(game: Game, level: Level) -> None:
+    game.camera.x, game.camera.y = middle(level.column), middle(level.row)
+    game.heading = u16(level.way) * QUARTER_TURN
+    look(game)
+    for row in range(u8(len(game.walls))):
+        for byte in range(u8(len(game.walls[0]))):
+            game.walls[row, byte] = level.walls[row, byte]
+    game.enemies = 0
+    for place in range(u8(len(game.things))):
+        thing = game.things[place]
+        thing.kind = level.things[place, 0]
+        thing.x, thing.y = middle(level.things[place, 1]), middle(level.things[place, 2])
+        thing.mode, thing.timer = ASLEEP, 0
+        thing.health = TOUGHNESS[thing.kind] if thing.kind <= BARREL else 0
+        game.enemies += u8(thing.kind == GHOUL or thing.kind == WATCHER)
+    for place in range(u8(len(game.shots))):
+        game.shots[place].kind = NOTHING
+    game.door.lift, game.pain, game.has_key = 0, 0, False
+    game.phase = PLAYING
+
+
+@onchip(inline=False)
+def walk(game: Game, inputs: Inputs, ms: u8) -> None:
+    turn = i8(inputs.turn_right or inputs.tilt_y > TILTED_MG) - i8(inputs.turn_left or inputs.tilt_y < -TILTED_MG)
+    game.heading += u16(mul_wide(turn * TURN_PER_MS, ms)) + u16(inputs.encoder) * TURN_PER_TRANSITION
+    look(game)
+    ahead = i8(inputs.forward or inputs.tilt_x > TILTED_MG) - i8(inputs.back or inputs.tilt_x < -TILTED_MG)
+    aside = i8(inputs.right) - i8(inputs.left)
+    if ahead == 0 and aside == 0:
+        return
+    game.stride += (ms + 1) >> 1
+    pace = i16(mul_wide(ms, u8(136) if ahead != 0 and aside != 0 else u8(192)))  # about 3 cells a second
+    along_x, along_y = mul_high(game.cosine, pace) << 1, mul_high(game.sine, pace) << 1
+    dx = i16(ahead) * along_x - i16(aside) * along_y + i16(game.x_fraction)
+    dy = i16(ahead) * along_y + i16(aside) * along_x + i16(game.y_fraction)
+    game.x_fraction, game.y_fraction = u8(dx), u8(dy)
+    x, y = slide(is_wall, game.walls, game.camera.x, game.camera.y, dx >> 8, dy >> 8, PLAYER_RADIUS)
+    game.camera.x, game.camera.y = x, y
+
+
+@onchip(inline=False)
+def fire_pistol(game: Game, to_view: Callable) -> None:
+    """Hit the nearest target in the sights, or else the wall."""
+    x, y = game.camera.x, game.camera.y
+    gap, closing = wall_along(game, x, y, game.cosine >> 2, game.sine >> 2)
+    nearest = i16(wall_distance(gap, closing))
+    hit = u8(len(game.things))
+    for place in range(u8(len(game.things))):
+        thing = game.things[place]
+        if is_target(thing):
+            dx, dy = i16(thing.x - x), i16(thing.y - y)
+            depth, side = to_view(dx, dy, game.cosine, game.sine)
+            if 0 < depth < nearest and abs(side) < BODY + (depth >> 5) and in_sight(game, x, y, dx, dy):
+                nearest, hit = depth, place
+    if hit < len(game.things):
+        hurt_thing(game, game.things[hit], 1)
+    short = max(nearest - 40, 0) << 1  # just in front, so that what was hit does not hide the splash
+    add_shot(game, SPLASH, x + u16(mul_high(game.cosine, short)), y + u16(mul_high(game.sine, short)), 0, 0)
+
+
+@onchip(inline=False)
+def pull_trigger(game: Game, to_view: Callable) -> None:
+    if game.ammo[game.weapon] == 0:
+        game.weapon ^= u8(game.ammo[game.weapon ^ 1] != 0)
+        play(game.channels, effects.CLICK)
+        game.pause = 8
+        return
+    if game.weapon == PISTOL:
+        fire_pistol(game, to_view)
+    elif not add_shot(game, ROCKET, game.camera.x, game.camera.y, i8(game.cosine >> 9), i8(game.sine >> 9)):
+        return
+    game.ammo[game.weapon] -= 1
+    game.reload = RELOAD_TICKS[game.weapon]
+    play(game.channels, effects.SHOT if game.weapon == PISTOL else effects.LAUNCH)
+
+
+@onchip(inline=False)
+def work_doors(game: Game, level: Level) -> None:
+    """A door rises when the player faces it from close by, and stays open."""
+    door = game.door
+    if door.lift != 0:
+        door.lift += DOOR_SPEED
+        if door.lift == 0:
+            game.walls[door.row, door.column >> 3] &= ~ROW_BIT[door.column & 7]
+        return
+    for reach in range(u8(2)):  # half a cell ahead, then a whole one
+        column = u8((game.camera.x + u16(game.cosine >> 8 if reach == 0 else game.cosine >> 7)) >> 8)
+        row = u8((game.camera.y + u16(game.sine >> 8 if reach == 0 else game.sine >> 7)) >> 8)
+        if is_wall(game.walls, column, row):
+            if is_wall(level.locks, column, row) and not game.has_key:
+                if game.ticks & 31 == 0:
+                    play(game.channels, effects.LOCKED)
+            elif is_wall(level.doors, column, row):
+                door.column, door.row, door.lift = column, row, DOOR_SPEED
+                play(game.channels, effects.DOOR)
+            return
+
+
+@onchip(inline=False)
+def pick_up(game: Game, thing: Thing) -> None:
+    if thing.kind == HEALTH:
+        if game.health == FULL_HEALTH:
+            return
+        game.health = min(game.health + 30, FULL_HEALTH)
+    elif thing.kind == KEY:
+        game.has_key = True
+    else:
+        weapon = u8(PISTOL) if thing.kind == BULLETS else u8(LAUNCHER)
+        game.ammo[weapon] = min(game.ammo[weapon] + BOXED_AMMO[weapon], MOST_AMMO)
+    thing.kind = NOTHING
+    play(game.channels, effects.PICKUP)
+
+
+@onchip(inline=False)
+def tick(game: Game, level: Level) -> bool:
+    """32 ms of the world. True if the player is at the exit."""
+    game.reload -= u8(game.reload != 0)
+    game.pain -= u8(game.pain != 0)
+    if game.ammo[PISTOL] == 0 and game.ticks & 63 == 0:
+        game.ammo[PISTOL] = 1  # so that nobody is left with no way to fight
+    work_doors(game, level)
+    for place in range(u8(len(game.shots))):
+        if game.shots[place].kind != NOTHING:
+            fly(game, game.shots[place])
+    at_exit = False
+    for place in range(u8(len(game.things))):
+        thing = game.things[place]
+        if thing.kind >= HEALTH:
+            if thing.x - game.camera.x + REACH < 2 * REACH and thing.y - game.camera.y + REACH < 2 * REACH:
+                if thing.kind == EXIT:
+                    at_exit = True
+                else:
+                    pick_up(game, thing)
+        elif GHOUL <= thing.kind <= BARREL:
+            think(game, place)
+    return at_exit and game.phase == PLAYING
+
+
+@onchip
+def leave_screen(game: Game, levels: Array[Level]) -> None:
+    if game.phase == WON:
+        game.phase, game.pause = TITLE, 8
+        return
+    if game.phase != DEAD:
+        game.level = 0
+    game.health, game.weapon, game.reload, game.pause = FULL_HEALTH, PISTOL, 0, 8
+    game.ammo[PISTOL], game.ammo[LAUNCHER] = STARTING_AMMO[PISTOL], STARTING_AMMO[LAUNCHER]
+    enter(game, levels[game.level])
+
+
+@onchip
+def finish_level(game: Game, levels: Array[Level]) -> None:
+    play(game.channels, effects.FANFARE)
+    if game.level + 1 == len(levels):
+        game.phase, game.pause = WON, SCREEN_PAUSE
+    else:
+        game.level += 1
+        enter(game, levels[game.level])
+
+
+@onchip(inline=False)
+def advance(game: Game, inputs: Inputs, levels: Array[Level], to_view: Callable) -> None:
+    ms = u8(min(inputs.elapsed_ms, LONGEST_STEP_MS))
+    firing = inputs.fire or inputs.user
+    pressed = firing and not game.was_firing
+    game.was_firing = firing
+    if game.phase == PLAYING:
+        walk(game, inputs, ms)
+        if inputs.weapon != game.was_changing and game.pause == 0:
+            game.was_changing, game.pause = inputs.weapon, 2
+            if inputs.weapon:
+                game.weapon ^= 1
+                play(game.channels, effects.CLICK)
+        if firing and game.reload == 0 and game.pause == 0:
+            pull_trigger(game, to_view)
+    elif pressed and game.pause == 0:
+        leave_screen(game, levels)
+    game.spare_ms += ms
+    while game.spare_ms >= TICK_MS:
+        game.spare_ms -= TICK_MS
+        game.ticks += 1
+        game.pause -= u8(game.pause != 0)
+        if game.phase == PLAYING and tick(game, levels[game.level]):
+            finish_level(game, levels)
+    advance_notes(game.channels, ms)

@@ -1,0 +1,142 @@
+"""Once a frame: which sprites are in view, where, and in what order; and what the status bar says."""
+
+from collections.abc import Callable
+from typing import TypeVar
+
+import numpy as np
+
+from labkit.apps.shooter.art import SPRITES
+from labkit.apps.shooter.combat import BLAST_TICKS
+from labkit.apps.shooter.rules import RELOAD_TICKS
+from labkit.apps.shooter.state import (
+    ASLEEP,
+    ATTACKING,
+    BARREL,
+    BLAST,
+    CHASING,
+    DYING,
+    HORIZON,
+    NOTHING,
+    VIEW_ROWS,
+    Game,
+    Thing,
+)
+from labkit.compiler import Array, copy, i16, mul_wide, onchip, u8, u16
+from labkit.graphics.draw import bitmap
+from labkit.graphics.raycast import CELL, COLUMNS
+from labkit.graphics.sprites import NEAREST, TEXELS
+from labkit.graphics.text import FIRST_GLYPH, FONT
+from labkit.graphics.trig import sin_q7
+
+Art = TypeVar("Art")
+
+FARTHEST, SMALLEST, IN_HAND = 16 * CELL, 4, 255
+# By kind of thing, and by kind of shot.
+THING_PICTURES, SHOT_PICTURES = (
+    np.array([0, *map(SPRITES.index, names.split())], np.uint8)
+    for names in ("ghoul-1 watcher-1 barrel remains health bullets rockets key exit", "rocket fireball splash blast-1")
+)
+PUFF, WEAPONS, FLASH = map(SPRITES.index, ("blast-1", "pistol", "flash"))
+STEPS = (TEXELS * 256 // np.arange(256).clip(min=1)).astype(np.uint16)  # a division for each size
+
+_ICONS = (
+    ".##.##. ####### ####### .#####. ..###.. ...#...",
+    "...#... ..###.. ..###.. ....... ..###.. ..###..",
+    "...#... ..###.. ..###.. ..###.. .#####. .#.#.#.",
+    ".#####. #..#..# #..#..# ####### .#####. .#.#.#.",
+    "....... ###.... #.##### ###.#.# ....... .......",
+    ".....## .....## ...#### ...#### .###### .######",
+)
+HEART, AMMO, _, SKULL, KEY_ICON, STAIRS, BLANK = range(10, 17)
+_DIGITS = np.pad(FONT[ord("0") - FIRST_GLYPH :][:10, 0], [(0, 0), (1, 2)])
+_SYMBOLS = np.pad([bitmap(icon)[0] for icon in _ICONS], [(0, 1), (0, 1)])
+TILES = np.vstack([(_DIGITS | np.roll(_DIGITS, 1, axis=1)) << 1, _SYMBOLS << 2]).astype(np.uint8)
+
+
+@onchip(inline=False)
+def add_sprite(game: Game, art: Art, picture: u8, x: i16, top: i16, size: u8, nearness: u8) -> None:
+    """Clip a picture whose middle is at column `x`, and sort it in. The farthest is dropped if there is no room."""
+    width = i16(mul_wide(art.widths[picture], size) >> 5)
+    left = x - (width >> 1)
+    first, end = max(left, 0), min(left + width, COLUMNS)
+    if first >= end:
+        return
+    place = game.sprite_count
+    if place < len(game.sprites):
+        game.sprite_count += 1
+    while place != 0 and game.sprites[place - 1].nearness < nearness:
+        if place < len(game.sprites):
+            copy(game.sprites[place], game.sprites[place - 1])
+        place -= 1
+    if place < len(game.sprites):
+        sprite = game.sprites[place]
+        sprite.first, sprite.width = u8(first), u8(end - first)
+        sprite.size, sprite.nearness, sprite.top = size, nearness, top
+        sprite.step = STEPS[size]
+        sprite.across = u16(first - left) * sprite.step + (sprite.step >> 1)
+        sprite.picture = art.firsts[picture]
+
+
+@onchip(inline=False)
+def add_in_world(game: Game, art: Art, picture: u8, x: u16, y: u16, to_view: Callable, project: Callable) -> None:
+    depth, side = to_view(i16(x - game.camera.x), i16(y - game.camera.y), game.cosine, game.sine)
+    if NEAREST <= depth < FARTHEST and abs(side) < depth - (depth >> 2) + CELL // 2:
+        column, size = project(depth, side)
+        if size >= SMALLEST and -256 < column < 384:
+            add_sprite(game, art, picture, column, HORIZON - i16(size >> 1), size, size)
+
+
+@onchip(inline=True)
+def picture_of(thing: Thing, ticks: u8) -> u8:
+    picture = THING_PICTURES[thing.kind]
+    if thing.kind >= BARREL or thing.mode == ASLEEP:
+        return picture
+    if thing.mode == DYING:
+        return PUFF
+    if thing.mode == CHASING:
+        return picture + u8(ticks & 4 != 0)
+    return picture + 2 if thing.mode == ATTACKING else picture
+
+
+@onchip(inline=False)
+def stage_sprites(game: Game, art: Art, to_view: Callable, project: Callable) -> None:
+    game.sprite_count = 0
+    since_shot = RELOAD_TICKS[game.weapon] - game.reload if game.reload != 0 else u8(255)
+    x = COLUMNS // 2 + i16(sin_q7(game.stride) >> 5)
+    recoil = i16(6 - since_shot) if since_shot < 6 else 0
+    add_sprite(game, art, WEAPONS + game.weapon, x, VIEW_ROWS - TEXELS + 2 + recoil, TEXELS, IN_HAND)
+    if since_shot < 3:
+        add_sprite(game, art, FLASH, x, VIEW_ROWS - TEXELS + 3, TEXELS, IN_HAND)
+    for place in range(u8(len(game.shots))):
+        shot = game.shots[place]
+        if shot.kind != NOTHING:
+            picture = SHOT_PICTURES[shot.kind] + u8(shot.kind == BLAST and shot.timer < BLAST_TICKS // 2)
+            add_in_world(game, art, picture, shot.x, shot.y, to_view, project)
+    for place in range(u8(len(game.things))):
+        thing = game.things[place]
+        if thing.kind != NOTHING:
+            add_in_world(game, art, picture_of(thing, game.ticks), thing.x, thing.y, to_view, project)
+
+
+@onchip(inline=False)
+def write_count(bar: Array[u8], at: u8, icon: u8, count: u8) -> None:
+    """An icon, and after it a number below 110 in three tiles."""
+    tens = u8(0)
+    while count >= 10:
+        count -= 10
+        tens += 1
+    bar[at] = icon
+    bar[at + 1] = 1 if tens == 10 else tens if tens != 0 else count
+    bar[at + 2] = 0 if tens == 10 else count if tens != 0 else BLANK
+    bar[at + 3] = count if tens == 10 else BLANK
+
+
+@onchip
+def write_bar(game: Game) -> None:
+    write_count(game.bar, 0, HEART, game.health)
+    game.bar[4] = BLANK
+    write_count(game.bar, 5, AMMO + game.weapon, game.ammo[game.weapon])
+    write_count(game.bar, 9, SKULL, game.enemies)
+    game.bar[13] = KEY_ICON if game.has_key else BLANK
+    game.bar[14] = STAIRS
+    game.bar[15] = game.level + 1

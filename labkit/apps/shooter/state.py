@@ -1,0 +1,89 @@
+"""All that the shooter keeps in RAM. Positions count 256 to a cell, and timers count ticks of 32 ms."""
+
+from labkit.apps.shooter.effects import Channel
+from labkit.compiler import Array, Record, i8, i16, u8, u16
+from labkit.graphics.raycast import Camera
+
+WIDEST, TALLEST, MOST_THINGS = 32, 24, 22  # of a level
+MOST_SHOTS, MOST_SPRITES = 5, 12
+TICK_MS = 32
+TITLE, DEAD, WON, PLAYING = range(4)
+NOTHING, GHOUL, WATCHER, BARREL, REMAINS, HEALTH, BULLETS, ROCKETS, KEY, EXIT = range(10)  # kinds of thing
+ASLEEP, CHASING, ATTACKING, HURT, DYING = range(5)
+ROCKET, FIREBALL, SPLASH, BLAST = range(1, 5)  # kinds of shot
+PISTOL, LAUNCHER = range(2)
+FULL_HEALTH, MOST_AMMO = 100, 99
+PLAYER_RADIUS, ENEMY_RADIUS = 64, 80
+VIEW_ROWS, HORIZON = 56, 28
+
+
+class Thing(Record):
+    x: u16
+    y: u16
+    kind: u8
+    mode: u8
+    health: u8
+    timer: u8
+
+
+class Shot(Record):
+    x: u16
+    y: u16
+    dx: i8  # each tick
+    dy: i8
+    kind: u8
+    timer: u8
+
+
+class Sprite(Record):
+    """A picture's place on the screen in this frame."""
+
+    first: u8  # column
+    width: u8
+    size: u8  # the rows that a cell covers
+    nearness: u8  # it shows in front of walls that are no higher than this
+    top: i16
+    across: u16  # at the first column, in 256ths of a column of the art
+    step: u16
+    picture: u16  # its first column in the art
+
+
+class Door(Record):
+    """The one door that is rising."""
+
+    column: u8
+    row: u8
+    lift: u8  # in 256ths of its height; 0 if none is rising
+
+
+class Game(Record):
+    camera: Camera
+    heading: u16
+    cosine: i16
+    sine: i16
+    luck: u16
+    x_fraction: u8  # 256ths of the camera's unit, so that short frames add up
+    y_fraction: u8
+    phase: u8
+    level: u8
+    health: u8
+    weapon: u8
+    ammo: Array[u8, 2]
+    has_key: bool
+    enemies: u8
+    reload: u8  # ticks until the next shot
+    pain: u8  # ticks for which the view flashes
+    pause: u8  # ticks for which fire and weapon are ignored, which outlasts any bounce
+    stride: u8  # swings the weapon
+    ticks: u8
+    spare_ms: u8
+    was_firing: bool
+    was_changing: bool
+    door: Door
+    sprite_count: u8
+    bar: Array[u8, 16]  # the status bar's tiles
+    channels: Array[Channel, 2]
+    shots: Array[Shot, MOST_SHOTS]
+    sprites: Array[Sprite, MOST_SPRITES]  # nearest first
+    things: Array[Thing, MOST_THINGS]
+    walls: Array[u8, TALLEST, WIDEST // 8]  # shut doors are walls too
