@@ -7,13 +7,15 @@ runs the notebook and saves a screenshot of each screenful in FOLDER.
 
 import json
 import os
+import re
 import shutil
 import subprocess
 import sys
 import tempfile
 import time
+import uuid
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -44,7 +46,7 @@ class Lab:
         page = self.browser.new_page(viewport={"width": 1200, "height": 1400})
         page.set_default_timeout(PATIENCE_MS)
         try:
-            page.goto(f"{self.address}doc/tree/{path.name}?reset&token={self.token}")
+            page.goto(f"{self.address}doc/workspaces/{uuid.uuid4().hex}/tree/{path.name}?token={self.token}")
             page.locator(".jp-Notebook-ExecutionIndicator[data-status=idle]").wait_for()
             if run:
                 run_all(page)
@@ -60,10 +62,19 @@ class Lab:
             page.close()
 
 
+def _choose(page: Page, menu: str, command: str) -> None:
+    page.locator(".lm-MenuBar").get_by_text(menu, exact=True).click()
+    page.locator(".lm-Menu").get_by_text(command, exact=True).click()
+
+
 def run_all(page: Page) -> None:
-    for menu, command in ("Edit", "Clear Outputs of All Cells"), ("Run", "Run All Cells"):
-        page.locator(".lm-MenuBar").get_by_text(menu, exact=True).click()
-        page.locator(".lm-Menu").get_by_text(command, exact=True).click()
+    _choose(page, "Edit", "Clear Outputs of All Cells")
+    begun = page.locator(".jp-CodeCell .jp-InputPrompt", has_text=re.compile(r"[*\d]")).first
+    for _ in range(10):  # the command can be lost while the kernel is still connecting
+        _choose(page, "Run", "Run All Cells")
+        with suppress(TimeoutError):
+            begun.wait_for(timeout=5000)
+            break
     page.wait_for_function(
         """() => {
             const prompts = [...document.querySelectorAll('.jp-CodeCell .jp-InputPrompt')].map(p => p.textContent);

@@ -106,6 +106,7 @@ class Live(View):
     def follow(self, leader: "Live") -> "Live":
         """Redraw whenever the pointer or a button acts on `leader`, and leave shared controls to it."""
         leader._followers.append(self)
+        self.is_still = False
         self.show_controls = not set(self.controls) <= set(leader.controls)
         return self
 

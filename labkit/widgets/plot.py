@@ -34,6 +34,7 @@ class Plot(Live):
     ) -> None:  # fmt: skip
         super().__init__(controls, named, alt, on_pointer)
         self._draw, self._rescale = draw, rescale
+        self.is_still = not (self.controls or on_pointer)
         self._backdrop: tuple[Any, Any] = (None, None)  # what it depends on, and its pixels
         self._grabbed: int | None = None
         with style.styled():
@@ -127,9 +128,6 @@ class Plot(Live):
         axes = self.axes[self._grabbed]
         x, y = axes.transData.inverted().transform(np.clip(place, axes.bbox.min, axes.bbox.max))
         return Pointer(kind, float(x), float(y), self._grabbed)
-
-    def _repr_mimebundle_(self, **_: Any) -> tuple[dict[str, Any], dict[str, Any]]:
-        return super()._repr_mimebundle_() if self.controls or self.on_pointer else self.still_bundle()
 
 
 def _frame_of(axes: Axes) -> tuple[Any, ...]:

@@ -14,6 +14,8 @@ from labkit.widgets.view import View, captioned
 class Still(View):
     """An array or a PIL image, with alt text for those who cannot see it."""
 
+    is_still = True
+
     def __init__(self, picture: Any, alt: str = "A picture", caption: str = "", zoom: float | None = None) -> None:
         self.image, self.alt, self.caption = pictures.as_image(picture), alt, caption
         self.zoom = zoom or pictures.natural_zoom(self.image)
@@ -29,9 +31,6 @@ class Still(View):
 
     def still(self) -> Image.Image:
         return captioned(pictures.zoomed(self.image, self.zoom), self.caption)
-
-    def _repr_mimebundle_(self, **_: Any) -> tuple[dict[str, Any], dict[str, Any]]:
-        return self.still_bundle()
 
     def __repr__(self) -> str:
         return f"{self.alt} [picture {pictures.checksum(self.image.tobytes())}]\n{self.caption}".strip()

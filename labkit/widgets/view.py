@@ -22,6 +22,7 @@ class View:
     """Shows itself when it is the last line of a cell."""
 
     alt = ""
+    is_still = False  # then its picture is all there is to show, and it outlives the kernel
 
     @property
     def widget(self) -> ipywidgets.Widget:
@@ -32,7 +33,7 @@ class View:
 
     def _repr_mimebundle_(self, **_: Any) -> tuple[dict[str, Any], dict[str, Any]]:
         data, metadata = self.still_bundle()
-        return data | {WIDGET_VIEW: widget_view(self.widget)}, metadata
+        return data if self.is_still else data | {WIDGET_VIEW: widget_view(self.widget)}, metadata
 
     def still_bundle(self) -> tuple[dict[str, Any], dict[str, Any]]:
         png = base64.b64encode(encoded(self.still(), "PNG")).decode()
@@ -47,7 +48,7 @@ class Row(View):
     def __init__(self, *views: View) -> None:
         if not views or not all(isinstance(view, View) for view in views):
             raise LabkitError("A row or a column holds one or more views, such as a Screen, a Plot or a Still.")
-        self.views = views
+        self.views, self.is_still = views, all(view.is_still for view in views)
         self.alt = " ".join(view.alt for view in views if view.alt)
 
     @property

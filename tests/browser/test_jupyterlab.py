@@ -103,7 +103,7 @@ def test_drags_the_tilt_pad_errors_and_a_failed_check_reach_the_page(lab):
             expect(page.locator(".labkit-error")).to_have_text(re.compile(error))
         check = browser.cell(page, "def fade")
         expect(check).to_contain_text("Hint: It is upside down")
-        assert check.locator(".jp-RenderedImage img").count() == 1
+        expect(check.locator(".jp-RenderedImage img")).to_have_count(1)
 
 
 @pytest.mark.parametrize("name", LESSONS if os.environ.get("LABKIT_BROWSE_ALL") else LESSONS[:1])
