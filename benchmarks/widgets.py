@@ -41,6 +41,7 @@ PLOTS = {
 SCREENS = {
     "128x64 app under numba": "lk.Play(lk.apps.Shader())",
     "128x64 virtual Uno": "lk.deploy(lk.export(lk.apps.Shader()))",
+    "128x64 cube under numba": 'lk.Play(lk.apps.Cube(), board="nucleo-c562re")',
     "800x800 RGB": "lk.Screen(lambda time: scenery[:, int(time * 100) % 800 :][:, :800])",
 }
 # From a key press on the slider until the new picture is decoded and in the page.
