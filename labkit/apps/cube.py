@@ -3,7 +3,7 @@
 import copy
 import dataclasses
 import math
-from typing import Literal, get_args
+from typing import Any, Literal, get_args
 
 import numpy as np
 
@@ -98,10 +98,12 @@ class Cube(App):
 
         self.plates = plates = engraving(label)
         self.low, self.high = black, white = tone_limits(low, high)
-        self.lights = key, fill, shine, rim, ambient = lights or light_levels()
-        self.shadow = shadowed = Param(bool, shadow, label="shadow")
-        self.reflection = reflected = Param(bool, reflection, label="reflection")
-        self.letters = lettered = Param(bool, letters, label="letters")
+        self.lights = lights or light_levels()
+        self.shadow = Param(bool, shadow, label="shadow")
+        self.reflection = Param(bool, reflection, label="reflection")
+        self.letters = Param(bool, letters, label="letters")
+        live: Any = *self.lights, self.shadow, self.reflection, self.letters  # chip functions read them as numbers
+        key, fill, shine, rim, ambient, shadowed, reflected, lettered = live
 
         @onchip
         def update(state: CubeState, inputs: Inputs) -> None:

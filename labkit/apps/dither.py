@@ -2,6 +2,7 @@
 
 import dataclasses
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -79,7 +80,8 @@ class Dither(App):
 
     def _for_screen(self, greys: np.ndarray) -> App:
         height, width = greys.shape
-        first_method, low, high, linear, drift = self.method, self.low, self.high, self.linear, self.drift
+        live: Any = self.method, self.low, self.high, self.linear, self.drift  # chip functions read them as numbers
+        first_method, low, high, linear, drift = live
         stretch, bayer, diffuse = self._stretch, self._bayer, self._diffuse
 
         class Dithered(Record):

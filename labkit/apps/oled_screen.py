@@ -46,15 +46,15 @@ def next_change(strip: Strip, first: i16, shown: Array[u8], x: u8) -> u8:
 @onchip(guards=False, inline=False)
 def take_span(strip: Strip, first: i16, shown: Array[u8], start: u8) -> u8:
     """Copy changes into `shown` from `start` on, up to a gap that is worth skipping. Gives the span's end."""
-    end = start
-    for at in range(i16(start), strip.width):
-        fresh = strip.pixels[first + at]
-        if fresh != shown[at]:
-            shown[at] = fresh
-            end = u8(at) + 1
-        elif u8(at) - end >= SPAN_COST:
-            break
-    return end
+    x, gap = start, u8(0)
+    while x < strip.width and gap <= SPAN_COST:
+        fresh = strip.pixels[first + i16(x)]
+        gap += 1
+        if fresh != shown[x]:
+            shown[x] = fresh
+            gap = 0
+        x += 1
+    return x - gap
 
 
 @onchip

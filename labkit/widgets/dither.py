@@ -51,8 +51,8 @@ class Pictures:
 
     def __getitem__(self, name: str) -> np.ndarray:
         if name == "your picture" and self.upload.value:
-            return _framed(self.yours).copy()
-        return {"ramp": ramp, "cube": cube_greys}.get(name, _still_life)().copy()
+            return _framed(bytes(self.upload.value[0]["content"])).copy()
+        return ramp() if name == "ramp" else cube_greys() if name == "cube" else _still_life().copy()
 
     def dithered_by(
         self, render: Callable[..., Any], *controls: Any, alt: str, first: str = names[0], **named: Any

@@ -39,7 +39,8 @@ def camera_rays(turn: float = 30, height: int = 64, width: int = 128, detail: in
     across = np.array([cos, 0, sin])
     v, u = (np.mgrid[: height * detail, : width * detail][..., None] + 0.5) / detail
     rays = ahead * FOCAL + across * (u - width / 2) + np.cross(across, ahead) * (v - height / 2 + RAISED)
-    return np.float32(-DISTANCE * ahead), np.float32(rays / np.linalg.norm(rays, axis=-1, keepdims=True))
+    rays /= np.linalg.norm(rays, axis=-1, keepdims=True)
+    return (-DISTANCE * ahead).astype(np.float32), rays.astype(np.float32)
 
 
 @functools.cache
@@ -52,7 +53,7 @@ def surface_points() -> tuple[np.ndarray, np.ndarray]:
 @functools.cache
 def _plane() -> np.ndarray:
     y, x = np.mgrid[HALF_HEIGHT : -HALF_HEIGHT : -1 / PIXELS_PER_UNIT, -HALF_WIDTH : HALF_WIDTH : 1 / PIXELS_PER_UNIT]
-    return np.float32(np.dstack([x + 0.5 / PIXELS_PER_UNIT, y - 0.5 / PIXELS_PER_UNIT, 0 * x]))
+    return np.dstack([x + 0.5 / PIXELS_PER_UNIT, y - 0.5 / PIXELS_PER_UNIT, 0 * x]).astype(np.float32)
 
 
 def _plane_axes(axes: Axes) -> None:
@@ -61,7 +62,7 @@ def _plane_axes(axes: Axes) -> None:
 
 
 def _show_field(axes: Axes, distance: ChipFunction, z: float = 0) -> None:
-    distances = np.nan_to_num(distance(_plane() + np.float32([0, 0, z])))
+    distances = np.nan_to_num(distance(_plane() + np.array([0, 0, z], np.float32)))
     levels = np.rint(distances * (20 / BAND)).clip(-400, 400).astype(int) + 400
     axes.imshow(_PALETTE[levels], extent=_LIMITS)
 
@@ -184,7 +185,7 @@ def normal_errors(normals: Mapping[str, ChipFunction]) -> Plot:
             errors = angular_errors(normal, step)
             panel[hit] = colormaps["cividis"](scale(errors + 1e-9), bytes=True)
             means.append(f"{name} {errors.mean():.2g}°")
-        maps.imshow(np.hstack(picture))
+        maps.imshow(np.hstack(list(picture)))
         curves.axvline(step, color=style.INK, linewidth=1)
         return "Mean error: " + ", ".join(means)
 
