@@ -13,6 +13,7 @@ _HOMES = {
     "labkit.errors": "LabkitError",
     "labkit.apps.app": "App",
     "labkit.apps.inputs": "Inputs",
+    "labkit.apps.sound": "Sound",
     "labkit.graphics.strip": "Strip",
     "labkit.graphics.trig_float": "cos pow sin",
     "labkit.workflow.measure": "measure",
