@@ -10,6 +10,8 @@ from labkit import boards
 from labkit.apps.app import App, Program, own_or_labkits
 from labkit.apps.button import Button, was_pressed
 from labkit.apps.inputs import Inputs
+from labkit.apps.oled_screen import panel_span, panel_wait
+from labkit.apps.screen import Screen
 from labkit.boards import PANELS, BoardLike
 from labkit.compiler import Array, ChipFunction, Param, Record, i8, i16, i32, onchip, u8
 from labkit.errors import LabkitError
@@ -25,6 +27,7 @@ from labkit.graphics.strip import Strip
 SIZES = sorted({(panel.width, panel.height) for panel in PANELS.values()})
 METHOD_COUNT = len(METHODS)
 MAX_DRIFT = 1000  # pixels a second
+LITTLE_RAM = 2048
 DARK = 64  # a transparent picture with nothing lighter than this is dark ink, meant for white paper
 
 
@@ -38,6 +41,23 @@ def framed_greys(image: PictureSource, width: int, height: int) -> np.ndarray:
     top, left = (height - greys.shape[0]) // 2, (width - greys.shape[1]) // 2
     screen[top:, left:][: greys.shape[0], : greys.shape[1]] = greys
     return screen
+
+
+def _without_strip(program: Program) -> Screen:
+    """The state's pages go to the panel as they are, which leaves a strip's worth of RAM for the stack."""
+    state_type = type(program.state)
+
+    class Nothing(Record):
+        unused: u8
+
+    @onchip
+    def present(state: state_type, _: Nothing) -> None:
+        pages = state.pages  # type: ignore[attr-defined]
+        for page in range(u8(len(pages))):
+            panel_span(page, 0, pages[page], 0, len(pages[page]))
+        panel_wait()  # the next update writes over them
+
+    return Screen(Nothing, present, program.screen.render, "drawn in a frame buffer; every byte is sent")
 
 
 class Dither(App):
@@ -75,8 +95,10 @@ class Dither(App):
             greys[...] = framed_greys(image, *size)
 
     def program(self, board: BoardLike = "uno") -> Program:
-        panel = boards.board(board).panel
-        return dataclasses.replace(self._sized[panel.width, panel.height].program(board), app=self)
+        board = boards.board(board)
+        program = self._sized[board.panel.width, board.panel.height].program(board)
+        cramped = board.ram_bytes <= LITTLE_RAM and not board.panel.colour
+        return dataclasses.replace(program, app=self, screen=_without_strip(program) if cramped else program.screen)
 
     def _for_screen(self, greys: np.ndarray) -> App:
         height, width = greys.shape
