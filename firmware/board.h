@@ -21,6 +21,10 @@ void board_read_controls(Inputs *inputs);
 void board_led(bool lit);
 void wait_ms(uint16_t ms); /* at least this long */
 
+/* The serial port, for apps that ask. On a board without one, these do nothing. */
+void board_serial_begin(uint32_t baud);
+void board_serial_write(const uint8_t *bytes, uint16_t count);
+
 /* The display bus. */
 bool bus_begin(void); /* false if no display answers */
 void bus_commands(const uint8_t *bytes, uint8_t count);

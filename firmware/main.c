@@ -11,6 +11,9 @@ __attribute__((noinline)) void lk_mark_latched(void) { __asm__ volatile("" ::: "
 __attribute__((noinline)) void lk_mark_shown(void) { __asm__ volatile("nop" ::: "memory"); }
 __attribute__((noinline)) void lk_mark_lost(void) { __asm__ volatile("nop\nnop" ::: "memory"); }
 
+__attribute__((weak)) void board_serial_begin(uint32_t baud) { (void)baud; }
+__attribute__((weak)) void board_serial_write(const uint8_t *bytes, uint16_t count) { (void)bytes, (void)count; }
+
 static void find_display(void) {
     for (bool lit = true; !bus_begin(); lit = !lit) {
         board_led(lit);
@@ -38,5 +41,8 @@ int main(void) {
             bus_end_frame();
         }
         lk_mark_lost();
+#ifdef SAMPLE_HZ
+        speaker_hold();
+#endif
     }
 }

@@ -90,6 +90,25 @@ static void read_keys(Inputs *inputs) {
     }
 }
 
+/* The keys share the port, and so they need the same rate. */
+void board_serial_begin(uint32_t baud) {
+    uint16_t divisor = (CPU_HZ / 8 + baud / 2) / baud - 1;
+    UBRR0H = divisor >> 8;
+    UBRR0L = divisor;
+    UCSR0B |= 1 << TXEN0;
+}
+
+static WAITS void wait_serial(void) {
+    while (!(UCSR0A & 1 << UDRE0)) {}
+}
+
+void board_serial_write(const uint8_t *bytes, uint16_t count) {
+    while (count--) {
+        wait_serial();
+        UDR0 = *bytes++;
+    }
+}
+
 void board_start_clock(void) { /* the fuses have chosen the crystal already */ }
 
 void board_begin(void) {

@@ -27,7 +27,7 @@
 enum { WGM01 = 1, CS01 = 1, CS00 = 0, OCIE0A = 1 };
 enum { SPE = 6, MSTR = 4, SPIF = 7, SPI2X = 0 };
 enum { TWINT = 7, TWSTA = 5, TWSTO = 4, TWEN = 2, TWIE = 0 };
-enum { U2X0 = 1, RXCIE0 = 7, RXEN0 = 4 };
+enum { U2X0 = 1, RXCIE0 = 7, RXEN0 = 4, TXEN0 = 3, UDRE0 = 5 };
 
 /* A pin is a number from board_config.h, 32 to a port. A port's PIN, DDR and PORT lie side by side. */
 #define PORT_OF(pin) ((pin) / 32)

@@ -19,7 +19,7 @@ FOLDER = click.Path(file_okay=False, path_type=Path)
 json_option = click.option("--json", "as_json", is_flag=True, help="Print one JSON object and nothing else.")
 
 
-def _pairs(context: click.Context, option: click.Parameter, values: tuple[str, ...]) -> dict[str, str]:
+def name_value_pairs(context: click.Context, option: click.Parameter, values: tuple[str, ...]) -> dict[str, str]:
     if wrong := [value for value in values if "=" not in value]:
         raise click.BadParameter(f"{wrong[0]!r} is not NAME=VALUE, as in panel=sh1106.")
     return {name.strip().lower(): value for name, value in (value.split("=", 1) for value in values)}
@@ -28,7 +28,12 @@ def _pairs(context: click.Context, option: click.Parameter, values: tuple[str, .
 def board_options(command: Callable[..., Any]) -> Callable[..., Any]:
     board = click.option("--board", help="A board's name, or a lab's .toml file.", default="uno", show_default=True)
     settings = click.option(
-        "--set", "settings", multiple=True, metavar="NAME=VALUE", callback=_pairs, help="An app or board option."
+        "--set",
+        "settings",
+        multiple=True,
+        metavar="NAME=VALUE",
+        callback=name_value_pairs,
+        help="An app or board option.",
     )
     return board(settings(command))
 

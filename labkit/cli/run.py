@@ -14,6 +14,9 @@ from labkit.cli._shared import FILE, board_options, firmware_or_image, json_opti
 @click.option("--seconds", type=click.FloatRange(0, 3600), help="Board time.  [default: 2, or past the last input]")
 @click.option("--inputs", type=FILE, help="A CSV file with the columns ms, control and value.")
 @click.option("--png", type=FILE, help="Save the glass at the end.")
+@click.option("--vcd", type=FILE, help="Save the display's bus, for PulseView or GTKWave.")
+@click.option("--wav", type=FILE, help="Save what the speaker played.")
+@click.option("--profile", is_flag=True, help="Also list where the cycles went, from the first frame on.")
 @json_option
 def command(
     target: str,
@@ -22,6 +25,9 @@ def command(
     seconds: float | None,
     inputs: Path | None,
     png: Path | None,
+    vcd: Path | None,
+    wav: Path | None,
+    profile: bool,
     as_json: bool,
 ) -> None:
     """Run an app or an image on the virtual board."""
@@ -29,13 +35,26 @@ def command(
 
     from labkit.graphics.colour import to_rgb
     from labkit.virtual.script import read_script
+    from labkit.virtual.speaker import Speaker
+    from labkit.virtual.trace.vcd import dumping
     from labkit.workflow.run import Run
 
     script = read_script(inputs) if inputs else []
     if seconds is None:
         seconds = max([2.0, *(min(step.ms / 1000 + 0.25, 3600) for step in script)])
     with showing_progress(), contextlib.redirect_stdout(sys.stderr):  # an app's prints are not the result
-        run = Run(*firmware_or_image(target, board, settings)).play(script).advance(seconds)
+        run = Run(*firmware_or_image(target, board, settings)).play(script)
+        for note in run.firmware.program.app.notes if run.firmware else ():
+            click.echo(note, err=True)
+        speaker = Speaker(run.virtual) if wav else None
+        with dumping(run.virtual, vcd) if vcd else contextlib.nullcontext():
+            spent = run.start(seconds).profile(max(0, seconds - run.seconds)) if profile else None
+            if not spent:
+                run.advance(seconds)
+    if speaker and wav:
+        speaker.save(wav)
     if png:
         Image.fromarray(to_rgb(run.picture())).save(png, "PNG")
     click.echo(json.dumps(run.figures.as_dict()) if as_json else run)
+    if spent:
+        click.echo(spent, err=as_json)

@@ -22,6 +22,13 @@ class Machine(Protocol):
         """Picoseconds since power-on."""
 
     @property
+    def cycles(self) -> int:
+        """Since power-on."""
+
+    def cycles_by_address(self) -> dict[int, int]:
+        """The cycles so far, by instruction. Any that are missing were spent asleep."""
+
+    @property
     def busy_cycles(self) -> int:
         """Cycles so far, without those asleep or in functions named `wait_*`."""
 

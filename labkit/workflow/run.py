@@ -1,6 +1,7 @@
 """Firmware on a virtual board, with every frame checked against the notebook's."""
 
 import time
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import asdict, dataclass
 
@@ -16,6 +17,7 @@ from labkit.toolchain.project import Firmware
 from labkit.virtual.board import Frame, VirtualBoard
 from labkit.virtual.events import MILLISECOND, SECOND
 from labkit.virtual.script import Step
+from labkit.workflow.profile import Profile, charged
 
 
 @dataclass(frozen=True)
@@ -83,6 +85,22 @@ class Run:
         for _ in self.frames(seconds, finish):
             progress.report("Running the virtual board", min(1, (self.seconds - began) / (seconds or 1)))
         return self
+
+    def start(self, limit: float = 5) -> "Run":
+        """Run through start-up to the end of the first frame, but for no more than `limit` seconds."""
+        if not self.frame_count and "lk_mark_shown" in self.image.symbols:
+            next(self.frames(limit, finish=False), None)
+        return self
+
+    def profile(self, seconds: float) -> Profile:
+        """Run on as `advance` does, and say where the cycles went."""
+        machine = self.virtual.machine
+        before, began, frames = Counter(machine.cycles_by_address()), machine.cycles, self.frame_count
+        self.advance(seconds)
+        spent = Counter(machine.cycles_by_address())
+        spent.subtract(before)
+        asleep = machine.cycles - began - spent.total()
+        return charged(spent, asleep, self.firmware or self.image, self.frame_count - frames)
 
     def picture(self) -> np.ndarray:
         """The glass now, as rows of RGB565."""

@@ -100,6 +100,14 @@ class AvrMachine:
         return self.host.time
 
     @property
+    def cycles(self) -> int:
+        return int(self.chip["cycles"])
+
+    def cycles_by_address(self) -> dict[int, int]:
+        words = np.flatnonzero(self.chip["spent"])
+        return dict(zip((2 * words).tolist(), self.chip["spent"][words].tolist(), strict=True))
+
+    @property
     def busy_cycles(self) -> int:
         return int(self.chip["cycles"] - self.chip["slept"] - self.chip["spent"][self._waiting].sum())
 

@@ -1,0 +1,198 @@
+"""Any app as a benchmark that times itself, so that a real board can be set beside the virtual one."""
+
+import copy
+import inspect
+from typing import Any
+
+import numpy as np
+
+from labkit.apps.app import App, Program
+from labkit.apps.inputs import Inputs
+from labkit.apps.oled_screen import panel_span, panel_wait
+from labkit.apps.screen import Screen, start_strip
+from labkit.apps.sound import Sound
+from labkit.apps.st7735_screen import panel_move, panel_pixels, panel_send
+from labkit.boards import Board, BoardLike, keys
+from labkit.budget.wire import check_range
+from labkit.compiler import Array, ChipFunction, Record, driver, i16, onchip, u8, u16, u32
+from labkit.graphics.colour import BLACK, WHITE
+from labkit.graphics.strip import Strip, strip_type
+from labkit.graphics.text import ADVANCE, LINE_HEIGHT, glyph
+
+LABELS = ("FRAMES", "US/FRAME", "CHECKSUM")
+COLUMNS, ROWS = 17, len(LABELS) * LINE_HEIGHT  # of letters in a line, and of pixels in the card
+STEP_MS = 20  # that the app is told each frame took, so that every board draws the same frames
+WARM_UP = 2  # frames that fill the pipeline
+REPEAT_MS, BAUD = 1000, keys.BAUD
+_BLANK_CARD = np.array([list(label.ljust(COLUMNS).encode() + b"\r\n") for label in LABELS], np.uint8)
+
+
+@driver
+def board_serial_begin(baud: u32) -> None:
+    """Does nothing on a board without a port."""
+
+
+@driver
+def board_serial_write(bytes: Array[u8], count: u16) -> None:
+    """Returns once the port has taken the last of them."""
+
+
+class Card(Record):
+    frame: u16
+    began_ms: u32
+    is_ready: bool
+    is_due: bool  # to be sent in this frame
+    waited_ms: u16
+    lines: Array[u8, len(LABELS), COLUMNS + 2]
+
+
+@onchip(inline=False)
+def write_number(line: Array[u8], value: u32) -> None:
+    for place in range(COLUMNS - 1, -1, -1):
+        line[place] = u8(value % 10) + ord("0")
+        value //= 10
+        if value == 0:
+            break
+
+
+@onchip(inline=False)
+def draw_card(card: Card, strip: Strip, x: i16, y: i16) -> None:
+    start_strip(strip, x, y)
+    for row in range(len(card.lines)):
+        for column in range(COLUMNS):
+            glyph(strip, 2 + column * ADVANCE, row * LINE_HEIGHT, card.lines[row, column])
+
+
+class Reporting(App):
+    """Times `frames` frames of `app` with its controls at rest. It then stops, shows their mean time and the last
+    one's checksum over the picture, and sends the same lines once a second if the board has a serial port."""
+
+    def __init__(self, app: App, frames: int = 32) -> None:
+        check_range("frames", frames, 1, 10_000)
+        super().__init__(app.state, app.update, app.draw, app.name)
+        self.app, self.frames, self.notes = app, frames, app.notes
+
+    def program(self, board: BoardLike = "uno") -> Program:
+        inner = self.app.program(board)
+        draw, kind = _drawing(inner.screen, inner.board)
+        advance, frames, last = inner.update, u32(self.frames), u16(WARM_UP + self.frames)
+
+        class Timed(Record):
+            app: type(inner.state)  # type: ignore[misc]
+            card: Card
+            strip: kind
+
+        @onchip(inline=False)
+        def checksum(state: Timed) -> u16:
+            total = u16(0)
+            for y in range(0, kind.screen_height, kind.height):
+                for x in range(0, kind.screen_width, kind.width):
+                    start_strip(state.strip, x, y)
+                    draw(state.app, state.strip)
+                    for at in range(len(state.strip.pixels)):
+                        total = total * 31 + u16(state.strip.pixels[at])
+            return total
+
+        @onchip
+        def update(state: Timed, inputs: Inputs) -> None:
+            card = state.card
+            if card.frame < last:
+                if card.frame == WARM_UP:
+                    card.began_ms = inputs.time_ms
+                steady = Inputs()
+                steady.time_ms, steady.elapsed_ms = u32(card.frame) * STEP_MS, STEP_MS
+                advance(state.app, steady)
+                card.frame += 1
+            elif not card.is_ready:
+                write_number(card.lines[0], frames)
+                write_number(card.lines[1], (inputs.time_ms - card.began_ms) * 1000 // frames)
+                write_number(card.lines[2], u32(checksum(state)))
+                card.is_ready = True
+                card.is_due = True
+            else:
+                card.waited_ms += inputs.elapsed_ms
+                card.is_due = card.waited_ms >= REPEAT_MS
+                if card.is_due:
+                    card.waited_ms = 0
+
+        state = Timed()
+        state.app, state.card.lines = inner.state, _BLANK_CARD
+        whole = copy.copy(self)
+        whole.sound = inner.app.sound and _until_the_card(inner.app.sound, Timed)
+        return Program(whole, inner.board, state, update, _with_card(inner.screen, Timed, inner.board))
+
+
+def _drawing(screen: Screen, board: Board) -> tuple[ChipFunction, type[Strip]]:
+    """What `renderer` was given, since an app with a screen of its own may draw something other than strips."""
+    given = inspect.getclosurevars(screen.render.python).nonlocals
+    is_whole = (given["kind"].width, given["kind"].height) == (board.panel.width, board.panel.height)
+    return given["draw"], strip_type(board.panel, board.panel.width, 8) if is_whole else given["kind"]
+
+
+def _with_card(screen: Screen, state_type: Any, board: Board) -> Screen:
+    panel, present_app, render_app = board.panel, screen.present, screen.render
+    kind = strip_type(panel, 1, ROWS) if panel.colour else strip_type(panel, 16, 8)  # it lies on the stack
+
+    @onchip(inline=False)
+    def send_card(card: Card) -> None:
+        strip = kind()
+        if strip.colour:
+            for x in range(strip.screen_width):
+                draw_card(card, strip, x, 0)
+                panel_move(u8(x), 0)
+                panel_pixels(strip.pixels, 0, ROWS)
+                panel_send()
+        else:
+            for y in range(0, ROWS, 8):
+                for x in range(0, strip.screen_width, strip.width):
+                    draw_card(card, strip, x, y)
+                    panel_span(u8(y >> 3), u8(x), strip.pixels, 0, strip.width)
+                    panel_wait()
+
+    @onchip
+    def present(state: state_type, display: screen.memory) -> None:
+        if not state.card.is_ready:
+            present_app(state.app, display)
+            return
+        if state.card.is_due:
+            board_serial_begin(BAUD)
+            for row in range(len(state.card.lines)):
+                board_serial_write(state.card.lines[row], COLUMNS + 2)
+        send_card(state.card)
+
+    @onchip
+    def render(state: state_type, picture: Array[u16, panel.height, panel.width]) -> None:
+        render_app(state.app, picture)
+        if state.card.is_ready:
+            strip = kind()
+            for y in range(0, ROWS, strip.height):
+                for x in range(0, strip.screen_width, strip.width):
+                    draw_card(state.card, strip, x, y)
+                    for row in range(strip.height):
+                        for column in range(strip.width):
+                            lit = strip.pixels[row] if strip.colour else strip.pixels[column] >> row & 1
+                            picture[y + row, x + column] = WHITE if lit != 0 else BLACK
+
+    return Screen(screen.memory, present, render, screen.summary)
+
+
+def _until_the_card(sound: Sound, state_type: Any) -> Sound:
+    """The sound's interrupt is part of what is timed."""
+    exchange_app, sample_app = sound.exchange, sound.sample
+
+    class Mixer(Record):
+        app: type(sound.mixer)  # type: ignore[misc]
+        is_over: bool
+
+    @onchip
+    def exchange(state: state_type, mixer: Mixer) -> None:
+        exchange_app(state.app, mixer.app)
+        mixer.is_over = state.card.is_ready
+
+    @onchip
+    def sample(mixer: Mixer) -> u8:
+        return 128 if mixer.is_over else sample_app(mixer.app)
+
+    mixer = Mixer()
+    mixer.app = sound.mixer
+    return Sound(mixer, exchange, sample)

@@ -1,0 +1,93 @@
+"""A way of getting frames to a display, on paper."""
+
+import typing
+from dataclasses import dataclass
+from typing import Any, Literal
+
+from labkit import boards, options
+from labkit.boards import Board, BoardLike
+from labkit.budget.wire import check_range, frame_bytes
+from labkit.errors import LabkitError
+
+Pipeline = Literal["frame", "page", "column"]
+PAGE_ROWS = 8
+
+
+@dataclass(frozen=True, repr=False)
+class Design:
+    """What is None follows the board's panel and labkit's driver for it."""
+
+    board: Board
+    render_ms: float = 0  # to update and draw one frame, with the CPU to itself
+    pipeline: Pipeline | None = None  # what one strip holds
+    buffers: int | None = None  # strips that take turns: with two, one is drawn while the other is sent
+    width: int | None = None
+    height: int | None = None
+    bits: int | None = None  # in a pixel
+    changed_bytes: int | None = None  # a frame, for update=changed; all of them if it is not given
+    spans: int | None = None  # that those bytes lie in; one for each strip of the panel if it is not given
+    rise_ns: float = 0  # of an I2C wire
+    other_ram: int = 0  # bytes that the app's state takes
+
+    @staticmethod
+    def on(board: BoardLike = "uno", **settings: Any) -> "Design":
+        """From the board's options and the design's, mixed. A clock above the panel's rating is only warned of."""
+        kinds = {name: kind for name, kind in typing.get_type_hints(Design).items() if name != "board"}
+        for name in settings:
+            if name not in kinds and not boards.is_option(name):
+                raise options.unknown("design option", name, [*kinds, "bus_hz", "transfer", "update", "panel"])
+        own = {name: options.parse(name, settings.pop(name), kinds[name]) for name in kinds if name in settings}
+        return Design(boards.board(board, **{"overclock": True} | settings), **own)
+
+    def __post_init__(self) -> None:
+        if self.pipeline not in (None, *typing.get_args(Pipeline)):
+            raise options.unknown("pipeline", str(self.pipeline), typing.get_args(Pipeline))
+        if self.buffers not in (None, 1, 2):
+            raise LabkitError(f"buffers is 1 or 2, not {self.buffers}.")
+        limits = {"render_ms": (0, 10**6), "width": (1, 8192), "height": (1, 8192), "bits": (1, 32)}
+        limits |= dict.fromkeys(("changed_bytes", "spans", "rise_ns", "other_ram"), (0, 10**9))
+        for name, (low, high) in limits.items():
+            if (value := getattr(self, name)) is not None:
+                check_range(name, value, low, high)
+        check_range("changed_bytes", self.changed_bytes or 0, 0, self.frame_bytes)
+        if self.spans is not None and self.changed_bytes != 0:
+            check_range("spans", self.spans, 1, self.changed_bytes or self.frame_bytes)
+
+    @property
+    def size(self) -> tuple[int, int]:
+        return self.width or self.board.panel.width, self.height or self.board.panel.height
+
+    @property
+    def pixel_bits(self) -> int:
+        return self.bits or (16 if self.board.panel.colour else 1)
+
+    @property
+    def frame_bytes(self) -> int:
+        return frame_bytes(*self.size, self.pixel_bits)
+
+    @property
+    def strip(self) -> Pipeline:
+        return self.pipeline or ("column" if self.board.panel.colour else "page")
+
+    @property
+    def strips(self) -> int:
+        width, height = self.size
+        return {"frame": 1, "page": -(-height // PAGE_ROWS), "column": width}[self.strip]
+
+    @property
+    def buffer_count(self) -> int:
+        return self.buffers or (2 if self.board.panel.colour else 1)
+
+    @property
+    def compares(self) -> bool:
+        """A copy of a colour panel is out of reach, so there the board's default of `changed` sends everything."""
+        return self.board.update == "changed" and (not self.board.panel.colour or self.changed_bytes is not None)
+
+    @property
+    def summary(self) -> str:
+        buffers = "one buffer" if self.buffer_count == 1 else "two buffers"
+        sent = "only changed spans are" if self.compares else "every byte is"
+        return f"drawn a {self.strip} at a time in {buffers}; {sent} sent"
+
+    def __repr__(self) -> str:
+        return f"<design for {self.board.name}, transfer={self.board.transfer}: {self.summary}>"

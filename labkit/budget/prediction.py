@@ -1,0 +1,159 @@
+"""A design's frame time, in closed form."""
+
+from dataclasses import dataclass, replace
+from typing import Literal, NamedTuple
+
+from labkit.budget.clocks import real_hz
+from labkit.budget.design import PAGE_ROWS, Design
+from labkit.budget.drivers import Driver, driver_of
+from labkit.budget.wire import HEADER_BYTES, I2c, Spi
+
+_POSITION_BYTES = 3  # an OLED's page, and the two halves of its column
+_WINDOW_BYTES = 11  # a colour panel's two ranges, with four arguments each, and the command to write
+_FORMATS = {False: (1,), True: (12, 16, 18)}  # bits in a pixel, by whether the panel has colour
+
+
+@dataclass(frozen=True, repr=False)
+class Prediction:
+    design: Design
+    bus_hz: float  # that the chip really makes
+    bus_bytes: int  # a frame, with commands, addresses and control bytes
+    wire_ms: float  # for which the wire is clocked
+    send_ms: float  # the same, with the gaps that the driver leaves
+    cpu_ms: float  # of work, without waiting: rendering, comparing, copying and serving interrupts
+    overlaps: bool  # drawing goes on while a strip is sent
+    frame_ms: float
+    ram_bytes: int
+    warnings: list[str]  # where it is outside a datasheet, or wasteful
+    refusals: list[str]  # why labkit cannot build it for this board
+
+    @property
+    def fps(self) -> float:
+        return 1000 / self.frame_ms
+
+    @property
+    def bottleneck(self) -> Literal["wire", "rendering", "driver"]:
+        """What takes longest. The driver is all that the CPU does to send, and all the gaps that it leaves."""
+        # Of two things that overlap, the shorter is hidden behind the longer.
+        render_ms = 0 if self.overlaps and self.cpu_ms < self.send_ms else self.design.render_ms
+        wire_ms = 0 if self.overlaps and self.cpu_ms >= self.send_ms else self.wire_ms
+        longest = max(wire_ms, render_ms, self.frame_ms - wire_ms - render_ms)
+        return "wire" if longest == wire_ms else "rendering" if longest == render_ms else "driver"
+
+    def as_dict(self) -> dict[str, object]:
+        names = "fps bottleneck bus_hz bus_bytes wire_ms send_ms cpu_ms ram_bytes warnings refusals".split()
+        clocks = self.bus_bytes * (9 if self.design.board.bus == "i2c" else 8)
+        return {"clocks": clocks, "ms": self.frame_ms, **{name: getattr(self, name) for name in names}}
+
+    def __repr__(self) -> str:
+        return "\n".join([
+            f"Predicted: {self.frame_ms:.2f} ms a frame, {self.fps:.1f} frames/s. The bottleneck: {self.bottleneck}.",
+            f"Sending {self.bus_bytes:,} bytes at {self.bus_hz:,.0f} Hz takes {self.send_ms:.2f} ms, and the CPU works "
+            f"for {self.cpu_ms:.2f} ms. RAM: about {self.ram_bytes:,} bytes.",
+            *self.refusals,
+            *self.warnings,
+        ])  # fmt: skip
+
+
+class _Traffic(NamedTuple):
+    payload: int
+    transfers: int
+    bytes: int
+
+
+def _traffic(design: Design) -> _Traffic:
+    colour = design.board.panel.colour
+    pages = -(-design.size[1] // PAGE_ROWS)
+    payload, spans = design.frame_bytes, 1 if colour else pages
+    if design.compares:
+        payload = payload if design.changed_bytes is None else design.changed_bytes
+        spans = min(payload, design.spans or (design.size[0] if colour else pages))
+    if colour:  # a whole frame needs no new window, only the command to write
+        return _Traffic(payload, spans + design.strips, payload + (spans * _WINDOW_BYTES if design.compares else 1))
+    headers = 2 * HEADER_BYTES * (design.board.bus == "i2c")
+    page_commands = min(spans, pages) if spans > 1 else 0  # a span on the same page as the last needs none
+    return _Traffic(payload, 2 * spans, payload + spans * (_POSITION_BYTES - 1 + headers) + page_commands)
+
+
+def predict(design: Design) -> Prediction:
+    board, driver, traffic, hz = design.board, driver_of(design.board), _traffic(design), real_hz(design.board)
+    cycle, polled = 1000 / board.cpu_hz, board.transfer == "polled"
+    clock = 1000 / hz + (design.rise_ns / 1e6 if board.bus == "i2c" else 0)
+    byte = clock * (9 if board.bus == "i2c" else 8)
+    conditions = traffic.transfers * driver.condition_clocks * clock
+    gap = driver.full_speed_gap if 2 * hz == board.cpu_hz else driver.byte_gap
+    send = traffic.bytes * max(byte + gap * cycle, driver.byte * cycle)
+    send += conditions + traffic.transfers * driver.transfer_gap * cycle
+
+    comparing = cycle * design.compares * (design.frame_bytes - traffic.payload) * driver.same
+    comparing += cycle * design.compares * traffic.payload * driver.changed
+    preparing = design.render_ms + comparing + cycle * (driver.frame + traffic.payload * driver.copy)
+    serving = cycle * (traffic.transfers * driver.transfer + (0 if polled else traffic.bytes * driver.byte))
+    # A transfer that finds the bus at rest needs a whole START and STOP, where others share a repeated START.
+    restart = cycle * driver.restart_gap + clock * (2 - driver.condition_clocks) * (board.bus == "i2c")
+    restarts = restart * (1 if design.compares else design.strips) * (traffic.bytes > 0)
+    overlaps = not polled and (design.buffer_count == 2 or design.compares)
+    if overlaps:
+        # Changes go out of the copy of the panel, and a frame's first page is compared once that is free.
+        send += restarts + comparing * PAGE_ROWS / design.size[1]
+        frame = max(preparing + serving, send)
+    else:
+        send += restarts
+        frame = preparing + send
+
+    ram = _ram_bytes(design, driver)
+    return Prediction(
+        design, hz, traffic.bytes, traffic.bytes * byte + conditions, send, preparing + serving, overlaps, frame, ram,
+        _warnings(design, hz, frame), _refusals(design, ram),
+    )  # fmt: skip
+
+
+def _ram_bytes(design: Design, driver: Driver) -> int:
+    strips = design.buffer_count + (driver.copy > 0)  # a driver that copies has the buffers; one more is drawn in
+    pixels = strips * -(-design.frame_bytes // design.strips) + design.compares * design.frame_bytes
+    return pixels + driver.ram_bytes + design.other_ram
+
+
+def _warnings(design: Design, hz: float, frame_ms: float) -> list[str]:
+    board, panel = design.board, design.board.panel
+    name, rated = panel.name.upper(), panel.max_hz[board.bus]
+    found = (I2c(hz, rise_ns=design.rise_ns) if board.bus == "i2c" else Spi(hz)).warnings()
+    if hz > rated:
+        found.append(f"{hz:,.0f} Hz is outside the {name}'s datasheet, which ends at {rated:,} Hz.")
+    if design.pixel_bits not in _FORMATS[panel.colour]:
+        found.append(f"The {name} has no format of {design.pixel_bits} bits a pixel.")
+    if design.size[0] > panel.width or design.size[1] > panel.height:
+        found.append(f"The {name} shows only {panel.width}x{panel.height} pixels.")
+    if 1000 / frame_ms > panel.refresh_hz:
+        found.append(f"The {name} refreshes about {panel.refresh_hz} times a second, so some frames are never seen.")
+    if board.transfer == "polled" and design.buffer_count == 2 and not panel.colour:
+        found.append("A second buffer gains nothing while the CPU itself does the sending.")
+    return found
+
+
+def _refusals(design: Design, ram: int) -> list[str]:
+    board, found = design.board, []
+    if ram > board.ram_bytes:
+        copy = f", {design.frame_bytes:,} of them for update=changed's copy of the panel" * design.compares
+        found.append(f"It needs about {ram:,} bytes of RAM{copy}, and {board.name} has {board.ram_bytes:,}.")
+    if board.panel.colour and (design.strip, design.buffer_count) != ("column", 2):
+        found.append(f"labkit's driver for the {board.panel.name.upper()} sends columns, from two buffers.")
+    if not board.panel.colour and design.strip == "column":
+        found.append(f"labkit's driver for the {board.panel.name.upper()} sends pages, so use a page or a frame.")
+    return found
+
+
+def break_even_bytes(design: Design) -> int:
+    """The most bytes that can change, in `design.spans` spans, with update=changed still the quicker."""
+    full = predict(replace(design, board=replace(design.board, update="full"))).frame_ms
+    board = replace(design.board, update="changed")
+
+    def is_quicker(count: int) -> bool:
+        spans = design.spans and min(design.spans, count)
+        return predict(replace(design, board=board, changed_bytes=count, spans=spans)).frame_ms < full
+
+    low, high = 0, design.frame_bytes
+    while low < high:
+        middle = (low + high + 1) // 2
+        low, high = (middle, high) if is_quicker(middle) else (low, middle - 1)
+    return low

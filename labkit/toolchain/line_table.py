@@ -1,0 +1,55 @@
+"""Which line of Python each instruction came from, by way of the ELF file's DWARF line tables."""
+
+import bisect
+import io
+import itertools
+from collections.abc import Iterator
+from pathlib import PurePosixPath
+from types import SimpleNamespace
+from typing import Any
+
+from elftools.elf.elffile import ELFFile
+
+from labkit.compiler.c.statements import Origin
+from labkit.toolchain.project import Firmware
+
+
+class LineTable:
+    def __init__(self, firmware: Firmware) -> None:
+        self._origins = [None, *(line.origin for line in firmware.code.lines)]
+        rows = (row for program in _line_programs(firmware.elf) for row in self._rows_of(program))
+        self._rows = sorted(rows, key=lambda row: row[0].start)
+
+    def at(self, address: int) -> Origin | None:
+        place = bisect.bisect_right(self._rows, address, key=lambda row: row[0].start) - 1
+        return self._rows[place][1] if place >= 0 and address in self._rows[place][0] else None
+
+    def _rows_of(self, program: Any) -> Iterator[tuple[range, Origin]]:
+        files = [PurePosixPath(entry.name.decode()).name for entry in program["file_entry"]]
+        if "app.c" not in files:
+            return
+        first_file = 0 if program["version"] >= 5 else 1
+        origin, starting, dropped = None, True, False
+        for state, following in itertools.pairwise(entry.state for entry in program.get_entries() if entry.state):
+            if starting:  # a function; the linker leaves those that it has thrown away at 0
+                origin, dropped = None, state.address == 0
+            starting = state.end_sequence
+            # Code that lines share, and an inlined arithmetic helper, go to the line of Python before them.
+            if files[state.file - first_file] == "app.c":
+                origin = self._origins[state.line] or origin
+            if origin and not (dropped or state.end_sequence) and following.address > state.address:
+                yield range(state.address, following.address), origin
+
+
+def _line_programs(elf: bytes) -> Iterator[Any]:
+    """pyelftools refuses a compilation unit with the AVR's two-byte addresses, so this walks the tables alone."""
+    file = ELFFile(io.BytesIO(elf))
+    dwarf: Any = file.get_dwarf_info()
+    structs = SimpleNamespace(**{name: getattr(dwarf.structs, name) for name in dir(dwarf.structs) if name[0] != "_"})
+    if file["e_machine"] == "EM_AVR":
+        structs.Dwarf_target_addr, structs.the_Dwarf_target_addr = structs.Dwarf_uint16, structs.the_Dwarf_uint16
+    offset = 0
+    while dwarf.debug_line_sec and offset < dwarf.debug_line_sec.size:
+        program = dwarf._parse_line_program_at_offset(offset, structs)
+        yield program
+        offset = program.program_end_offset

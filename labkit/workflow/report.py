@@ -1,0 +1,81 @@
+"""Reading what a `Reporting` app says of itself, from a virtual board or a real one."""
+
+import re
+import time
+from dataclasses import dataclass
+
+import numpy as np
+
+from labkit import progress
+from labkit.apps.reporting import BAUD, LABELS, Reporting
+from labkit.errors import LabkitError
+from labkit.flash import ports
+from labkit.toolchain.project import Firmware
+from labkit.virtual import events
+from labkit.workflow.run import Run
+
+_CARD = re.compile("".join(rf"{label} +(\d+)\r\n" for label in LABELS).encode())
+_LONGEST_SECONDS = 600
+
+
+@dataclass(frozen=True)
+class Report:
+    """For a board without a port, type in the three numbers on its glass."""
+
+    frames: int
+    us_per_frame: int
+    checksum: int
+
+    @property
+    def frame_ms(self) -> float:
+        return self.us_per_frame / 1000
+
+
+def parse(received: bytes) -> Report | None:
+    """The first whole report among these bytes."""
+    found = _CARD.search(received)
+    return Report(*map(int, found.groups())) if found else None
+
+
+def simulated_report(firmware: Firmware) -> Report:
+    """From the virtual board's serial port or, if it has none, as its glass shows it."""
+    if not (isinstance(firmware, Firmware) and isinstance(firmware.program.app, Reporting)):
+        raise LabkitError("This firmware makes no report. Export Reporting(app) in place of the app.")
+    run, received = Run(firmware), bytearray()
+    run.virtual.listeners.append(
+        lambda log: received.extend(log["a"][log["kind"] == events.SERIAL_BYTE].astype(np.uint8).tobytes())
+    )
+    assert run.model
+    card = run.model.state.card
+    for _ in run.frames(_LONGEST_SECONDS):
+        progress.report("Running the virtual board", card.frame / (firmware.program.app.frames + 2))
+        if card.is_ready and not card.is_due:
+            break
+    if run.first_mismatch is not None:
+        raise LabkitError(f"Frame {run.first_mismatch} on the virtual board differs from the notebook's.")
+    if report := parse(bytes(received) or np.asarray(card.lines).tobytes()):
+        return report
+    raise LabkitError(f"No report came in {_LONGEST_SECONDS} s of board time. Ask Reporting for fewer frames.")
+
+
+def read_report(port: str | None = None, seconds: float = 30) -> Report:
+    """Wait for a real board's report. Nothing is written to the port, but opening it restarts an Uno."""
+    if port is None:
+        found = ports.likely_boards()
+        if len(found) != 1:
+            seen = "; ".join(map(str, ports.usb_ports())) or "none"
+            raise LabkitError(f"Name the board's serial port with port=. The USB serial ports here: {seen}.")
+        port = found[0].location
+    received, ends = b"", time.monotonic() + seconds
+    with ports.open_port(port, BAUD, timeout=0.1) as serial:
+        while (left := ends - time.monotonic()) > 0:
+            progress.report("Waiting for the board's report", 1 - left / seconds)
+            try:
+                received = received[-256:] + serial.read(256)
+            except ports.LOST:
+                raise LabkitError(f"{port} was unplugged before its report came.") from None
+            if report := parse(received):
+                return report
+    raise LabkitError(
+        f"No report came from {port} in {seconds:g} s. Was Reporting(app) flashed, and is it showing one?"
+    )

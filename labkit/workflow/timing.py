@@ -1,0 +1,81 @@
+"""Traces, profiles and timed runs of an app's firmware on its virtual board."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from itertools import islice
+
+import numpy as np
+
+from labkit import progress
+from labkit.apps.app import App
+from labkit.apps.pipelined import Pipelined
+from labkit.budget import Design
+from labkit.budget.wire import check_range
+from labkit.errors import LabkitError
+from labkit.toolchain.project import Firmware
+from labkit.virtual.events import MICROSECOND, MILLISECOND, SECOND
+from labkit.virtual.script import Step
+from labkit.virtual.trace.recording import Trace
+from labkit.workflow.export import export
+from labkit.workflow.profile import HELPER, LIBRARY, OWN, Profile
+from labkit.workflow.run import Run
+
+LONGEST_SECONDS = 60
+_CPU_SAMPLES, _FINEST_SAMPLE = 4000, 20 * MICROSECOND
+
+
+def _switched_on(firmware: Firmware, seconds: float, inputs: Iterable[Step]) -> Run:
+    if not isinstance(firmware, Firmware):
+        raise LabkitError("Export the app first: firmware = labkit.export(app, board=...).")
+    check_range("seconds", seconds, 0.001, LONGEST_SECONDS)
+    run = Run(firmware).play(inputs)
+    run.model = None  # nothing here looks at the pictures
+    return run
+
+
+def trace(firmware: Firmware, seconds: float = 0.1, inputs: Iterable[Step] = ()) -> Trace:
+    """Record a new virtual board from reset until `seconds` after its first frame, and on to a frame's end."""
+    run = _switched_on(firmware, seconds, inputs)
+    recording = Trace(run.virtual)
+    run.start(LONGEST_SECONDS)
+    recording.sample_cpu(max(_FINEST_SAMPLE, round(seconds * SECOND / _CPU_SAMPLES)))
+    run.advance(seconds)
+    return recording.stop()
+
+
+def profile(firmware: Firmware, seconds: float = 0.2, inputs: Iterable[Step] = ()) -> Profile:
+    """Where a new virtual board's cycles go, for `seconds` after its first frame and on to a frame's end."""
+    return _switched_on(firmware, seconds, inputs).start(LONGEST_SECONDS).profile(seconds)
+
+
+def build(app: App, design: Design) -> Firmware:
+    """The firmware that sends `app` as `design` says."""
+    panel = design.board.panel
+    if design.size != (panel.width, panel.height) or design.pixel_bits != Design(design.board).pixel_bits:
+        raise LabkitError("Another size or pixel format is for paper only: labkit's drivers send the panel's own.")
+    return export(Pipelined(app, design.pipeline, design.buffers), design.board)
+
+
+def render_ms(app: App, design: Design) -> float:
+    """How long `app` takes to update and draw a frame in this design's strips, whatever the bus (simulated)."""
+    plain = replace(design.board, transfer="polled", update="full")
+    spent = profile(build(app, Design(plain, pipeline=design.pipeline)), 0.05)
+    return 1000 * spent.of(OWN, LIBRARY, HELPER) / spent.frames / plain.cpu_hz
+
+
+@dataclass(frozen=True)
+class Timed:
+    frame_ms: float
+    bus_bytes: float
+    ram_bytes: int
+
+
+def timed(firmware: Firmware, frames: int = 4) -> Timed:
+    """The means over some frames, once the pipeline is full (simulated)."""
+    run = _switched_on(firmware, LONGEST_SECONDS, ())
+    progress.report("Running the virtual board")
+    steady = list(islice(run.frames(LONGEST_SECONDS), 2, 2 + frames))
+    if len(steady) < frames:
+        raise LabkitError(f"This firmware shows fewer than {frames + 2} frames in {LONGEST_SECONDS} s.")
+    duration, sent = np.mean([(frame.duration, frame.bus_bytes) for frame in steady], axis=0).tolist()
+    return Timed(duration / MILLISECOND, sent, run.figures.ram_bytes)
