@@ -24,11 +24,14 @@ class Statement:
     text: str
     problem: str = ""  # why it does not parse
 
+    def __reduce__(self) -> tuple[type, tuple[int, str, str]]:
+        return Statement, (self.cell, self.text, self.problem)  # a deep tree would not pickle
+
     @cached_property
     def tree(self) -> ast.stmt:
         return ast.Pass() if self.problem else ast.parse(self.text).body[0]
 
-    @cached_property
+    @property
     def _tables(self) -> list[symtable.SymbolTable]:
         try:
             tables = [symtable.symtable(self.text, "cell", "exec")]
@@ -40,9 +43,9 @@ class Statement:
 
     @cached_property
     def binds(self) -> set[str]:
-        if not self._tables:
+        if not (tables := self._tables):
             return set(re.findall(r"^(?:def|class) +(\w+)", self.text, re.MULTILINE))
-        return {symbol.get_name() for symbol in self._tables[0].get_symbols() if symbol.is_local()}
+        return {symbol.get_name() for symbol in tables[0].get_symbols() if symbol.is_local()}
 
     @cached_property
     def reads(self) -> set[str]:
