@@ -56,3 +56,18 @@ def test_nearness_and_light_are_interpolated():
 
 def test_lambert_is_a_clamped_dot_product():
     assert [lambert(0, 0, 127, 0, y, z) for y, z in ((0, 127), (110, 64), (0, -127))] == [252, 127, 0]
+
+
+@given(st.integers(0, 10_000))
+def test_interpolation_stays_near_the_exact_value_even_on_slivers(seed):
+    random = np.random.default_rng(seed)
+    (x, y), nearness, lights = random.integers(0, [[32], [512]], (2, 3)), *random.integers(3, 254, (2, 3))
+    x[2], y[2] = ((x[0] + x[1]) // 2 + 1, (y[0] + y[1]) // 2) if seed % 2 else (x[2], y[2])
+    if edge(x[0], y[0], x[1], y[1], x[2], y[2]) < 0:
+        x, y = x[::-1], y[::-1]
+    pixels, depth = drawn("st7735", np.column_stack([x, y, nearness]).tolist(), lights)
+    column, row = np.nonzero(depth)
+    areas = np.array([edge(x[i - 2], y[i - 2], x[i - 1], y[i - 1], 4 * column + 2, 4 * row + 2) for i in range(3)])
+    weights = areas / areas.sum(0)
+    assert (weights >= 0).all() and (abs(depth[column, row] - nearness @ weights) <= 3).all()
+    assert (abs(pixels.reshape(8, -1)[column, row] * 8.0 - 4.5 - lights @ weights) <= 5).all()
