@@ -51,8 +51,8 @@ def median_ms(draws: list[Callable[[float], object]], frames: int) -> list[float
 
 def compare(threads: int) -> None:
     gl = llvmpipe.context(0 if threads == 1 else threads)
-    cases = [(scene_of(shapes.surface(shapes.sphere, 50, 26)), 200), (one_triangle(), 50)]
-    cases += [(scene_of(shapes.surface(shapes.sphere, 500, 251)), 20)]
+    cases = [(scene_of(shapes.surface(shapes.sphere, 50, 26)), 100), (one_triangle(), 20)]
+    cases += [(scene_of(shapes.surface(shapes.sphere, 500, 251)), 10)]
     for scene, frames in cases:
         for sampling in ("nearest", "bilinear"):
             ours, theirs = Renderer(threads, sampling), llvmpipe.Reference(gl, scene, SIZE, sampling)
@@ -82,7 +82,7 @@ def commands() -> None:
             began = time.perf_counter()
             labkit("render", "-o", str(Path(folder) / "planet.png"))
         print(f"\nlabkit render, second start: {time.perf_counter() - began:.2f} s")
-    for board in ("hallowing-m0", "nucleo-c562re", "atmega324a", "uno"):
+    for board in ("hallowing-m0", "nucleo-c562re", "uno"):
         run = labkit("run", "mesh", "--board", board, "--seconds", "3")  # half a turn
         figures = f"{run['fps']:.1f} frames/s (worst {run['fps_worst']:.1f}), {run['cpu_cycles_per_frame']:,.0f} cycles"
         print(f"mesh on {board}, simulated: {figures}, matches the notebook: {run['matches_model']}")

@@ -89,6 +89,7 @@ def read_obj(path: Path) -> ObjFile:
     too_many = LabkitError(f"{path} has over {MAX_TRIANGLES:,} triangles. Simplify it in a modelling program first.")
     if text.count(b"\nf ") > MAX_TRIANGLES:
         raise too_many
+    text = re.sub(rb"/(?<=\d/)/?(?=\s)", b"", text)  # some programs write `f 1// 2// 3//`
     _check_lines(path, text, _OBJ_LINES)
     names: dict[str, int] = {}
     text = _number_names(text, b"usemtl", names)

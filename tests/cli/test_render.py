@@ -37,6 +37,7 @@ def test_a_gif_holds_every_frame(render):
         ("-o gone/out.png", "no folder gone"),
         ("-o out.png --size 800", "WIDTHxHEIGHT"),
         ("-o out.png --size 0x5", "1 to 8192"),
+        ("-o out.png --time nan", "number of seconds"),
         ("-o out.png --threads 0", "1 to 256 threads"),
     ],
 )

@@ -25,7 +25,16 @@ def corners(model, table="positions"):
 
 @pytest.mark.parametrize(
     "face",
-    ["1 2 3", "1//1 2//1 3//1", "1/1 2/2 3/3", "1/1/1 2/2/1 3/3/1", "-3 -2 -1", "1 2//1 3/3", "1 \\\n2\t3 # end"],
+    [
+        "1 2 3",
+        "1//1 2//1 3//1",
+        "1/1 2/2 3/3",
+        "1/1/1 2/2/1 3/3/1",
+        "-3 -2 -1",
+        "1// 2/2/ 3/",
+        "1 2//1 3/3",
+        "1 \\\n2\t3 # end",
+    ],
 )
 def test_every_face_form_is_the_same_triangle(face):
     model = read(f"{TABLES}f {face}")

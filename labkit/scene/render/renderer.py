@@ -66,6 +66,8 @@ class Renderer:
         width, height = size
         if not (1 <= width <= MAX_SIZE and 1 <= height <= MAX_SIZE):
             raise LabkitError(f"A picture is 1 to {MAX_SIZE} pixels a side, not {width}x{height}.")
+        if not math.isfinite(time):
+            raise LabkitError(f"The time must be a number of seconds, not {time}.")
         camera = camera or scene.camera.at(time)
         pitch, rows = -(-width // LANES) * LANES, height + height % layout.BLOCK_HEIGHT
         picture = _aligned(rows * pitch, np.int32, fill=False).reshape(rows, pitch)
