@@ -18,13 +18,14 @@ _HOMES = {
     "labkit.graphics.trig_float": "cos pow sin",
     "labkit.workflow.measure": "measure",
     "labkit.workflow.export": "export",
+    "labkit.workflow.timing": "profile trace",
     "labkit.workflow.deploy": "deploy",
     "labkit.widgets": "Column Listing Play Plot Row Screen Still Table Wiring button choice slider toggle upload",
     "labkit.course.checking": "check",
     "labkit.course.workspace": "board",
 }
 _HOME_OF = {name: home for home, names in _HOMES.items() for name in names.split()}
-_PARTS = ("apps", "boards", "graphics", "widgets")
+_PARTS = ("apps", "boards", "budget", "graphics", "widgets")
 __all__ = sorted(_HOME_OF)
 
 

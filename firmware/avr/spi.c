@@ -18,10 +18,13 @@ static WAITS void wait_while_sending(const uint8_t *bytes, uint16_t count) {
 }
 #else
 static WAITS void wait_while_sending(const uint8_t *bytes, uint16_t count) {
-    while (count--) {
-        SPDR = *bytes++;
+    SPDR = *bytes++;
+    while (--count) {
+        uint8_t next = *bytes++; /* fetched while the wire is busy */
         while (!(SPSR & 1 << SPIF)) {}
+        SPDR = next;
     }
+    while (!(SPSR & 1 << SPIF)) {}
 }
 #endif
 

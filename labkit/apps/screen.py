@@ -2,7 +2,9 @@
 
 from dataclasses import dataclass
 
+from labkit.boards import Board
 from labkit.compiler import Array, ChipFunction, Record, i16, onchip, u16
+from labkit.errors import LabkitError
 from labkit.graphics.colour import BLACK, WHITE
 from labkit.graphics.strip import Strip
 
@@ -15,6 +17,12 @@ class Screen:
     present: ChipFunction  # (state, memory): draws a frame and sends it; runs on the board
     render: ChipFunction  # (state, picture): draws a frame as rows of RGB565; runs in the notebook
     summary: str  # for people: how frames are drawn and sent
+
+
+def without_comparing(board: Board, reason: str) -> None:
+    """A screen is about to send every byte. That may overrule a board's default, but not its user."""
+    if board.update == "changed" and "update" in board.asked:
+        raise LabkitError(f"This app cannot have update=changed on {board.name}: {reason}. Set update=full.")
 
 
 @onchip(guards=False)

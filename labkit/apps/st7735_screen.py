@@ -1,6 +1,6 @@
 """Strips for the colour panel: a column at a time, drawn while the one before is on the wire."""
 
-from labkit.apps.screen import Screen, renderer, start_strip
+from labkit.apps.screen import Screen, renderer, start_strip, without_comparing
 from labkit.boards import Board
 from labkit.compiler import Array, ChipFunction, Record, driver, i16, onchip, u8, u16
 from labkit.graphics.strip import Strip, strip_type
@@ -30,6 +30,7 @@ def st7735_screen(
     state_type: type[Record], draw: ChipFunction, board: Board, free_ram: int, columns: int = 1
 ) -> Screen:
     """Strips of `columns` columns. A copy of the panel would take all the RAM, so every pixel is sent."""
+    without_comparing(board, "a copy of the panel would take all of the RAM")
     kind = strip_type(board.panel, columns, board.panel.height)
 
     class Display(Record):

@@ -59,7 +59,7 @@ def _bundled(name: str) -> Board:
 
 def _configure(base: Board, settings: dict[str, Any]) -> Board:
     kinds = typing.get_type_hints(Board) | {"panel": str}
-    changes: dict[str, Any] = {"pins": dict(base.pins)}
+    changes: dict[str, Any] = {"pins": dict(base.pins), "asked": base.asked.union(settings)}
     for name, value in settings.items():
         if name.startswith("pin_"):
             _rewire(base, changes["pins"], name.removeprefix("pin_"), str(value))
@@ -106,7 +106,10 @@ def _check(board: Board) -> None:
     if not 0 <= board.column_offset <= 2 * board.panel.column_offset:
         raise LabkitError(f"column_offset is 0 to {2 * board.panel.column_offset} on the {board.panel.name.upper()}.")
     if board.transfer not in board.transfers:
-        raise LabkitError(f"{board.name} has no transfer={board.transfer}. It has: {', '.join(board.transfers)}.")
+        raise LabkitError(
+            f"{board.name} has no transfer={board.transfer}: {board.no_transfer[board.transfer]}. "
+            f"It has: {', '.join(board.transfers)}."
+        )
     if ("encoder_a" in board.pins) != ("encoder_b" in board.pins):
         raise LabkitError("An encoder has two pins. Set both pin_encoder_a and pin_encoder_b, or neither.")
     users: dict[str, str] = {}

@@ -47,6 +47,8 @@ class Board:
     pressed_high: list[str] = field(default_factory=list, hash=False)  # other buttons pull their pin low
     i2c_address: int = 0x3C
     overclock: bool = False
+    no_transfer: dict[str, str] = field(default_factory=dict, hash=False)  # why each of the others is lacking
+    asked: frozenset[str] = field(default=frozenset(), compare=False)  # options that a user set, and so are not dropped
 
     def wiring(self) -> list[tuple[str, str]]:
         """Each signal and the pin that it goes to, as printed on the board."""

@@ -81,7 +81,8 @@ class Design:
     @property
     def compares(self) -> bool:
         """A copy of a colour panel is out of reach, so there the board's default of `changed` sends everything."""
-        return self.board.update == "changed" and (not self.board.panel.colour or self.changed_bytes is not None)
+        meant = "update" in self.board.asked or self.changed_bytes is not None
+        return self.board.update == "changed" and (meant or not self.board.panel.colour)
 
     @property
     def summary(self) -> str:

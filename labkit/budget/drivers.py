@@ -25,6 +25,7 @@ class Driver:
     copy: float = 0  # for each byte that is copied into the driver's own buffer
     same: float = 0  # to find that a byte has not changed
     changed: float = 0  # to find that it has, and to keep it
+    span: float = 0  # to find where a span of changes ends
 
 
 def driver_of(board: Board) -> Driver:

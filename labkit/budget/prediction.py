@@ -57,6 +57,7 @@ class Prediction:
 
 class _Traffic(NamedTuple):
     payload: int
+    spans: int
     transfers: int
     bytes: int
 
@@ -69,10 +70,11 @@ def _traffic(design: Design) -> _Traffic:
         payload = payload if design.changed_bytes is None else design.changed_bytes
         spans = min(payload, design.spans or (design.size[0] if colour else pages))
     if colour:  # a whole frame needs no new window, only the command to write
-        return _Traffic(payload, spans + design.strips, payload + (spans * _WINDOW_BYTES if design.compares else 1))
+        commands = spans * _WINDOW_BYTES if design.compares else 1
+        return _Traffic(payload, spans, spans + design.strips, payload + commands)
     headers = 2 * HEADER_BYTES * (design.board.bus == "i2c")
     page_commands = min(spans, pages) if spans > 1 else 0  # a span on the same page as the last needs none
-    return _Traffic(payload, 2 * spans, payload + spans * (_POSITION_BYTES - 1 + headers) + page_commands)
+    return _Traffic(payload, spans, 2 * spans, payload + spans * (_POSITION_BYTES - 1 + headers) + page_commands)
 
 
 def predict(design: Design) -> Prediction:
@@ -85,8 +87,9 @@ def predict(design: Design) -> Prediction:
     send = traffic.bytes * max(byte + gap * cycle, driver.byte * cycle)
     send += conditions + traffic.transfers * driver.transfer_gap * cycle
 
-    comparing = cycle * design.compares * (design.frame_bytes - traffic.payload) * driver.same
-    comparing += cycle * design.compares * traffic.payload * driver.changed
+    same = design.frame_bytes - traffic.payload
+    comparing = same * driver.same + traffic.payload * driver.changed + traffic.spans * driver.span * (same > 0)
+    comparing *= cycle * design.compares
     preparing = design.render_ms + comparing + cycle * (driver.frame + traffic.payload * driver.copy)
     serving = cycle * (traffic.transfers * driver.transfer + (0 if polled else traffic.bytes * driver.byte))
     # A transfer that finds the bus at rest needs a whole START and STOP, where others share a repeated START.

@@ -39,13 +39,16 @@ def board_options(command: Callable[..., Any]) -> Callable[..., Any]:
 
 
 def firmware_for(app: str, board: str, settings: dict[str, str], to: Path | None = None) -> "Firmware":
-    from labkit import boards
+    from labkit import boards, options
     from labkit.apps.loading import load_app
+    from labkit.apps.reporting import Reporting
     from labkit.workflow.export import export
 
     chosen = boards.board(board, **{name: value for name, value in settings.items() if boards.is_option(name)})
     own = {name: value for name, value in settings.items() if not boards.is_option(name)}
-    return export(load_app(app, **own), chosen, to)
+    reports = options.parse("report", own.pop("report", False), bool)
+    loaded = load_app(app, **own)
+    return export(Reporting(loaded) if reports else loaded, chosen, to)
 
 
 def firmware_or_image(target: str, board: str, settings: dict[str, str]) -> tuple["Firmware | Image", "Board"]:

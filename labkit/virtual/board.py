@@ -127,7 +127,8 @@ class VirtualBoard:
         stopped = machine.run(min(until, machine.time + _SLICE, self._due[0][0] if self._due else until))
         mark = self._marks.get(stopped)
         if len(log := machine.take_events()):
-            if self._plugged_in and not (len(log) == 1 and log["kind"][0] == events.MARK):  # a lone mark is nothing to a panel
+            is_lone_mark = len(log) == 1 and log["kind"][0] == events.MARK  # which is nothing to a panel
+            if self._plugged_in and not is_lone_mark:
                 self.panel.consume(log)
             for listener in self.listeners:
                 listener(log)
