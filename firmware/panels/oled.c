@@ -23,7 +23,7 @@
 #define CHIP_SETUP 0xAD, 0x8B /* DC-DC converter on */
 #define LIGHT_UP_MS 150
 #else
-#define CHIP_SETUP 0x8D, 0x14 /* charge pump on */, 0x20, 0x02 /* page addressing */
+#define CHIP_SETUP 0x8D, 0x14 /* charge pump on */, 0x20, 0x02 /* page addressing */, 0x2E /* stop scrolling */
 #define LIGHT_UP_MS 100
 #endif
 

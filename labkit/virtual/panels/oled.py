@@ -13,6 +13,17 @@ from labkit.virtual.panels.wires import Wires
 HORIZONTAL, VERTICAL, PAGE = 0, 1, 2
 _PAGES, _ROWS, _GLASS_COLUMNS = 8, 64, 128
 _BITS = (1 << np.arange(_ROWS)[:, None] % 8).astype(np.uint8)
+_REFRESH, _SCROLL_REFRESHES = events.SECOND // 107, (5, 64, 128, 256, 3, 4, 25, 2)  # at the clock after reset
+
+
+@dataclass(frozen=True)
+class Scroll:
+    """One step: these pages turn right by `columns`, and the whole picture moves up by `rows`."""
+
+    pages: slice
+    columns: int
+    rows: int
+    period: int
 
 
 @dataclass(frozen=True)
@@ -65,6 +76,8 @@ class Oled:
         self.pump = self.chip.pump_on_at_reset
         self.on_since: int | None = None
         self._command: list[int] = []
+        self._scroll = Scroll(slice(0), 0, 0, _REFRESH)
+        self._scrolling_since: int | None = None
 
     def reset_line(self, time: int, level: int) -> None:
         if level == events.LOW:
@@ -119,8 +132,14 @@ class Oled:
                 self.columns, self.column = (first & 127, arguments[1] & 127), first & 127
             case 0x22:
                 self.pages, self.page = (first & 7, arguments[1] & 7), first & 7
-            case 0x2F:
-                raise BoardFault(f"The firmware started the {self.name}'s scrolling, which is not modelled.")
+            case 0x26 | 0x27 | 0x29 | 0x2A:
+                columns, rows = 1 if code in (0x26, 0x29) else -1, arguments[4] & 63 if code > 0x27 else 0
+                pages = slice(arguments[1] & 7, (arguments[3] & 7) + 1)
+                self._scroll = Scroll(pages, columns, rows, _SCROLL_REFRESHES[arguments[2] & 7] * _REFRESH)
+            case 0x2E:
+                self.ram, self._scrolling_since = self._scrolled(time)[0], None
+            case 0x2F if self._scrolling_since is None:
+                self._scrolling_since = time
             case 0xA0 | 0xA1:
                 self.remapped = code == 0xA1
             case 0xA4 | 0xA5:
@@ -162,6 +181,15 @@ class Oled:
             self.column = 0 if self.mode == PAGE else self.columns[0]
             self.page = next_page if self.mode == HORIZONTAL else self.page
 
+    def _scrolled(self, time: int) -> tuple[np.ndarray, int]:
+        """RAM as scrolling has turned it, and how many rows the picture has risen."""
+        if self._scrolling_since is None:
+            return self.ram, 0
+        scroll, ram = self._scroll, self.ram.copy()
+        steps = (time - self._scrolling_since) // scroll.period
+        ram[scroll.pages] = np.roll(ram[scroll.pages], steps * scroll.columns * (1 if self.remapped else -1), 1)
+        return ram, steps * scroll.rows % _ROWS
+
     def _why_dark(self, time: int) -> str | None:
         if self.on_since is None:
             return "it was never switched on (command AF)"
@@ -174,15 +202,18 @@ class Oled:
     def why_not_shown(self, time: int) -> str | None:
         if self.unlisted:
             return f"the {self.name} has no command {min(self.unlisted):02X}"
+        if self._scrolling_since is not None:
+            return "it is scrolling (command 2E stops that)"
         return "its last byte is still on the wire" if time < self.wires.busy_until else self._why_dark(time)
 
     def glass(self, time: int) -> np.ndarray:
         if self._why_dark(time):
             return np.zeros((_ROWS, _GLASS_COLUMNS), np.uint16)
-        shown = self.ram[:, self.first_column : self.first_column + _GLASS_COLUMNS]
+        ram, risen = self._scrolled(time)
+        shown = ram[:, self.first_column : self.first_column + _GLASS_COLUMNS]
         if self.inverted or self.all_lit:
             shown = np.full_like(shown, 255) if self.all_lit else ~shown
-        rows, scanned = _scan(self.com_pins, self.multiplex, self.scans_down, self.offset, self.start_line)
+        rows, scanned = _scan(self.com_pins, self.multiplex, self.scans_down, self.offset, self.start_line + risen)
         return (shown[rows >> 3] & _BITS[rows] != 0) * scanned
 
 

@@ -3,10 +3,12 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+import labkit as lk
 from labkit import boards
 from labkit.virtual import events
 from labkit.virtual.machine import BoardFault
 from labkit.virtual.panels.oled import Oled
+from labkit.workflow.run import Run
 
 LATER = events.SECOND
 UPRIGHT = "8D 14 A1 C8 AF"
@@ -90,3 +92,23 @@ def test_a_bus_above_the_datasheets_rate_is_a_fault_unless_overclocking_was_chos
         send(oled(UPRIGHT), 0x78, 0x40, 1, hz=1_000_000)
     send(panel := oled(UPRIGHT, overclock=True), 0x78, 0x40, 1, hz=1_000_000)
     assert lit(panel) == [(0, 0)]
+
+
+@pytest.mark.parametrize(
+    ("scroll", "place"),
+    [("26 00 00 00 07 00 FF", (21, 0)), ("27 00 00 00 07 00 FF", (107, 0)), ("26 00 01 00 07 00 FF", (0, 0)),
+     ("29 00 00 00 07 01", (21, 43))],
+)  # fmt: skip
+def test_scrolling_takes_a_step_every_five_refreshes(scroll, place):
+    panel = oled(UPRIGHT, [1])
+    send(panel, 0x78, 0x00, *bytes.fromhex(scroll), 0x2F)
+    assert lit(panel) == [place]
+    assert "scrolling" in panel.why_not_shown(LATER)
+
+
+def test_the_firmware_stops_the_scrolling_that_an_earlier_program_left_on():
+    run = Run(lk.export(lk.apps.Shader(), "nucleo-c562re"))
+    run.virtual.panel.receive(0, False, bytes.fromhex("26 00 00 00 07 00 FF 2F"))
+    figures = run.advance(0.25).figures
+    assert figures.frames
+    assert figures.matches_model
