@@ -22,7 +22,7 @@ _HOMES = {
     "labkit.workflow.deploy": "deploy",
     "labkit.widgets": "Column Listing Play Plot Row Screen Still Table Wiring button choice slider toggle upload",
     "labkit.course.checking": "check",
-    "labkit.course.workspace": "board",
+    "labkit.course.workspace": "board restore",
 }
 _HOME_OF = {name: home for home, names in _HOMES.items() for name in names.split()}
 _PARTS = ("apps", "boards", "budget", "graphics", "widgets")

@@ -15,10 +15,10 @@ static uint8_t address;
 static const Transfer *current;
 static volatile bool served;
 
-/* Shared with the assembly below. */
-uint8_t bus_next_byte;
-bool bus_has_next;
-const uint8_t *bus_after_next, *bus_end;
+/* Shared with the assembly below, which a link-time optimiser cannot see into. */
+__attribute__((used)) uint8_t bus_next_byte;
+__attribute__((used)) bool bus_has_next;
+__attribute__((used)) const uint8_t *bus_after_next, *bus_end;
 
 /* The wire rests until the next byte is written, so that byte lies ready, and is written before anything else.
  * No instruction here changes SREG. Bit 3 of the status is set after an acknowledge and clear after a refusal. */
