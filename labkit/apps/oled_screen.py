@@ -1,6 +1,6 @@
 """Strips for the one-bit OLEDs: a frame buffer where RAM allows, else a page of eight rows at a time."""
 
-from labkit.apps.screen import STACK_RESERVE, Screen, renderer, start_strip
+from labkit.apps.screen import STACK_RESERVE, Screen, renderer, start_strip, without_comparing
 from labkit.boards import Board
 from labkit.compiler import Array, ChipFunction, Record, driver, i16, onchip, u8
 from labkit.graphics.strip import Strip, strip_type
@@ -74,6 +74,9 @@ def oled_screen(state_type: type[Record], draw: ChipFunction, board: Board, free
     panel = board.panel
     frame_bytes, spare = panel.width * panel.height // 8, free_ram - STACK_RESERVE
     compares = board.update == "changed" and spare >= frame_bytes + panel.width
+    if not compares:
+        needed, free = frame_bytes + panel.width, max(0, spare)
+        without_comparing(board, f"a copy of the panel and a page take {needed:,} bytes of RAM, and {free:,} are free")
     rows = panel.height if spare >= frame_bytes * (1 + compares) else 8
     kind = strip_type(panel, panel.width, rows)
 
