@@ -190,23 +190,23 @@ def ripple_plot(curves: Callable[..., Mapping[str, np.ndarray]], alt: str, **con
     return Plot(draw, setup=setup, alt=alt, size=(680, 270), **controls)
 
 
-def cordic_diagram(turn: Callable[..., tuple[Any, Any]], degrees: Any, steps: Any) -> Plot:
-    """The points that `turn(angle, steps)` reaches, in Q14, on its way to an angle."""
+def cordic_diagram(turn: Callable[..., tuple[Any, Any]], degrees: Any, turns: Any) -> Plot:
+    """The points that `turn(angle, turns)` reaches, in Q14, on its way to an angle."""
 
     def setup(axes: Axes) -> None:
         arc = np.linspace(0, np.pi / 2, 91)
         axes.plot(np.cos(arc), np.sin(arc), color=style.GREY, linewidth=1)
         axes.set(aspect="equal", xlim=(-0.2, 1.1), ylim=(-0.2, 1.1), xlabel="x (cosine)", ylabel="y (sine)")
 
-    def draw(axes: Axes, degrees: int, steps: int) -> str:
-        x, y = np.array(turn(round(degrees * 65536 / 360), np.arange(steps + 1))) / 16384
+    def draw(axes: Axes, degrees: int, turns: int) -> str:
+        x, y = np.array(turn(round(degrees * 65536 / 360), np.arange(turns + 1))) / 16384
         wanted = np.radians(degrees)
         axes.plot([0, np.cos(wanted)], [0, np.sin(wanted)], "--", color=style.INK, linewidth=1, label="wanted")
-        axes.plot(x, y, "o-", color=style.BLUE, markersize=4, label="steps")
+        axes.plot(x, y, "o-", color=style.BLUE, markersize=4, label="turns")
         return f"y = {y[-1]:.4f}, and the sine is {np.sin(wanted):.4f}"
 
     alt = "CORDIC zigzags towards the wanted angle in ever smaller turns"
-    return Plot(draw, degrees=degrees, steps=steps, setup=setup, alt=alt, size=(440, 340))
+    return Plot(draw, degrees=degrees, turns=turns, setup=setup, alt=alt, size=(440, 340))
 
 
 class Frontier:

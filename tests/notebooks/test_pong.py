@@ -19,7 +19,7 @@ def pong(tmp_path_factory):
     cells = [c.source for c in nbformat.read(paths.NOTEBOOKS / "starter-pong.ipynb", 4).cells if c.cell_type == "code"]
     last = next(place for place, source in enumerate(cells) if "app = lk.App(" in source)
     file = tmp_path_factory.mktemp("project") / "pong.py"
-    file.write_text("\n\n".join(cells[: last + 1]), encoding="utf-8")
+    file.write_text("\n\n".join(cells[: last + 1]).partition("lk.Play(")[0], encoding="utf-8")
     return load_app(file)
 
 

@@ -11,6 +11,7 @@ from hypothesis import strategies as st
 
 import labkit as lk
 from labkit import paths
+from labkit.apps import trig as app
 from labkit.graphics.trig import sin_q15
 from labkit.widgets.trig import MEASURED_ANGLES, largest_error, unbeaten
 
@@ -89,3 +90,18 @@ def test_float_costs_over_forty_times_the_cycles_of_the_table(lesson):
 def test_the_frontier_is_the_points_that_no_other_matches_in_both(points):
     best = {p for p in points if not any(q != p and q[0] <= p[0] and q[1] <= p[1] for q in points)}
     assert unbeaten(points) == sorted(best)
+
+
+def test_three_taylor_terms_are_150_steps_off_until_their_overshoot_is_cut(lesson):
+    assert (lesson.taylor(np.pi / 2, 3) - 1) * 32767 == pytest.approx(150, abs=5)
+    assert largest_error(lesson.polynomial(lesson.TAYLOR[:3])) < 120
+
+
+def test_the_table_is_a_thousand_times_closer_than_the_games_sine_and_quicker(lesson):
+    assert largest_error(lesson.game_sine) > 1000 * largest_error(sin_q15)
+    quick = lk.measure(sin_q15, MEASURED_ANGLES, board="uno").cycles.mean()
+    assert quick < lk.measure(lesson.game_sin, lesson.x, board="uno").cycles.mean() < 314
+
+
+def test_the_app_has_the_radius_and_the_samples_that_the_lesson_gives():
+    assert (app.RADIUS, app.ANGLES.size) == (21, 640)

@@ -112,13 +112,21 @@ class SeriesSine(Sine):
         "the negative term in place of adding it, and put the sign back at the end.",
     )
 
+    def hint(self, trial: Trial) -> str | None:
+        if abs(trial.got - trial.expected).max() < 60:  # closer than Taylor's three terms can come
+            return (
+                "The coefficients are close, but low bits are lost. Shifting mul_high's result left cannot bring "
+                "them back: scale its operands up first, or multiply wide and shift afterwards."
+            )
+        return super().hint(trial)
+
 
 class OwnSine(Sine):
     name = "my_sine"
     tolerance = 12
     inaccurate = "The shape is right. Interpolate, and use h²/8 to see how close the entries have to be."
     budget = Budget(
-        cycles=90,
+        cycles=100,
         flash_bytes=320,
         hint="A polynomial is too slow and a table of the whole turn too big. The second half repeats the first.",
     )

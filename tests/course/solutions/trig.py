@@ -58,6 +58,14 @@ def series_sine(angle: u16) -> i16:
     return -y if z < 0 else y
 
 
+@onchip
+def series_shifted_late(angle: u16) -> i16:
+    z = fold(angle)
+    z2 = mul_high(z, z) << 2
+    y = mul_high(z, 25728 + (mul_high(z2, -10520 + (mul_high(z2, i16(1177)) << 2)) << 2)) << 2
+    return max(-16383, min(y, 16383)) * 2
+
+
 def q14_series(c0, c1, c2, limit=16383, scale=2):
     @onchip
     def sine(angle: u16) -> i16:
@@ -109,6 +117,7 @@ WRONG = [
     ("series_sine", q14_series(*TAYLOR), "minimax"),
     ("series_sine", q14_series(*MINIMAX, limit=32767), "peak overflows"),
     ("series_sine", q14_series(*MINIMAX, scale=1), "half as tall"),
+    ("series_sine", series_shifted_late, "low bits are lost"),
     ("my_sine", entry_alone, "Interpolate"),
     ("my_sine", never_negative, "should be negative"),
     ("my_sine", borrowed_sine, "labkit's sin_q15"),
