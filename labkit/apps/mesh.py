@@ -30,7 +30,7 @@ MAX_TRIANGLES = 4000
 PAINTS = 32
 EYE = 3.5  # the camera's distance, in radii of the model
 TURN_PER_DEGREE_MS = round(2**32 / 360_000)
-OTHER_RAM = 620  # bytes for a one-bit strip, the stack and the drivers
+OTHER_RAM = 520  # bytes for a one-bit strip, the stack and the drivers
 
 
 @onchip(inline=False)

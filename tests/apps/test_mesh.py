@@ -23,7 +23,9 @@ def ring():
 @pytest.mark.parametrize(("board", "fps"), [("uno", 5), ("atmega324a", 5), ("hallowing-m0", 40), ("nucleo-c562re", 40)])
 def test_frames_on_every_board_equal_the_notebooks(ring, board, fps, tmp_path):
     figures = Run(firmware := lk.export(ring, board, tmp_path), firmware.board).advance(0.7).figures
-    assert len(ring.model.faces) == 200 and figures.frames > 2 and figures.matches_model and figures.fps >= fps
+    assert (
+        len(firmware.program.state.lines) == 200 and figures.frames > 2 and figures.matches_model and figures.fps >= fps
+    )
 
 
 def test_the_board_shows_what_the_desktop_does(ring):
