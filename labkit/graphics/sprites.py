@@ -1,20 +1,24 @@
 """Flat pictures in a 3D world: into view space, onto the screen, and painted a column at a time.
 
-Lengths count 256 to a cell, as in `raycast`. A picture is kept as runs, so a column costs the same at any size.
+Lengths count 256 to a cell, as in `raycast`. A picture is kept as the edges between its inks, so a column costs
+the same at any size.
 """
 
 from collections.abc import Sequence
 
 import numpy as np
 
-from labkit.compiler import Array, i16, i32, mul_high, mul_wide, onchip, trunc_div, u8, u16
+from labkit.compiler import Array, Record, i8, i16, i32, mul_high, mul_wide, onchip, trunc_div, u8, u16
 from labkit.graphics.draw import ROWS_FROM
 from labkit.graphics.pictures import to_grey
 
 TEXELS = 32  # to a cell
 FOCAL = 96  # the pixels that one cell covers, one cell away
 NEAREST = 97  # the least depth at which a cell's size fits a byte
-CLEAR, BLACK_RUN, WHITE_RUN, GREY_RUN = range(4)
+ROWS = 56  # of the view
+SOLID, LIT = 1, 2  # the two bits of an ink
+CLEAR, BLACK, GREY, WHITE = 0, SOLID, LIT, SOLID | LIT
+ROWS_FROM_ROW = np.tile(ROWS_FROM, ROWS // 8)
 
 
 @onchip
@@ -34,71 +38,81 @@ def project(depth: i16, side: i16) -> tuple[i16, u8]:
 def to_inks(rgba: np.ndarray, outline: bool = True) -> np.ndarray:
     """A picture of up to 32 by 32 as inks, standing on the floor of its cell. An outline sets it off from the wall."""
     grey = to_grey(rgba)
-    inks = np.where(rgba[..., 3] < 128, CLEAR, np.select([grey < 85, grey < 170], [BLACK_RUN, GREY_RUN], WHITE_RUN))
+    inks = np.where(rgba[..., 3] < 128, CLEAR, np.select([grey < 85, grey < 170], [BLACK, GREY], WHITE))
     margin = int(outline and inks.shape[1] <= TEXELS - 2)
     inks = np.pad(inks, [(TEXELS - len(inks), 0), (margin, margin)])
-    lit = np.pad(inks > BLACK_RUN, 1)
+    lit = np.pad(inks > BLACK, 1)
     beside = lit[:-2, 1:-1] | lit[2:, 1:-1] | lit[1:-1, :-2] | lit[1:-1, 2:]
-    return np.where(outline & beside & (inks == CLEAR), BLACK_RUN, inks)
+    return np.where(outline & beside & (inks == CLEAR), BLACK, inks)
 
 
-def pack_runs(pictures: Sequence[np.ndarray]) -> tuple[np.ndarray, np.ndarray]:
-    """Where each column of each picture starts in the runs, and the runs. Equal columns share theirs.
+def pack_edges(pictures: Sequence[np.ndarray]) -> tuple[np.ndarray, np.ndarray]:
+    """Where each column of each picture starts in the edges, and the edges. Equal columns share theirs.
 
-    A run is one byte: four times the row before which it ends, plus its ink. A zero ends the column.
+    An edge is one byte: its place in 256ths of the height, and in its low two bits the ink's bits that flip there.
+    A zero ends the column.
     """
     starts: dict[bytes, int] = {}
-    runs, columns = bytearray(), []
+    edges, columns = bytearray(), []
     for column in (column for picture in pictures for column in picture.T):
-        ends = np.flatnonzero(np.diff(column, append=CLEAR))
-        packed = bytes([*(4 * (ends + 1) + column[ends]), 0])
+        flips = np.r_[CLEAR, column] ^ np.r_[column, CLEAR]
+        packed = bytes([*(min(8 * row, 252) + flips[row] for row in np.flatnonzero(flips)), 0])
         if packed not in starts:
-            starts[packed] = len(runs)
-            runs += packed
+            starts[packed] = len(edges)
+            edges += packed
         columns.append(starts[packed])
-    return np.array(columns, np.uint16), np.array(runs, np.uint8)
+    return np.array(columns, np.uint16), np.array(edges, np.uint8)
+
+
+class Canvas(Record):
+    """One column of a one-bit screen, eight rows to a byte. The last byte is left to the status bar."""
+
+    pixels: Array[u8, 8]
+    solid_flips: Array[u8, 8]  # working space, which is zero between calls
+    lit_flips: Array[u8, 8]
+
+
+@onchip(inline=True, guards=False)
+def _blend(canvas: Canvas, page: u8, solid: u8, lit: u8, grey: u8) -> tuple[u8, u8]:
+    """Paint one page, given the ink's two bits in the page above."""
+    solid = canvas.solid_flips[page] ^ u8(i8(solid) >> 7)
+    lit = canvas.lit_flips[page] ^ u8(i8(lit) >> 7)
+    canvas.solid_flips[page], canvas.lit_flips[page] = 0, 0
+    canvas.pixels[page] = canvas.pixels[page] & ~(solid | lit) | lit & (solid | grey)
+    return solid, lit
 
 
 @onchip(inline=False, guards=False)
-def paint_runs(pixels: Array[u8], runs: Array[u8], at: u16, top: i16, size: u8, grey: u8) -> None:
-    """Paint the column at `runs[at]`, `size` rows high from row `top`, over all but the last byte of `pixels`."""
-    rows = u8(8 * (len(pixels) - 1))
-    if top >= i16(rows) or top < -255:
-        return
-    hidden = u8(-top) if top < 0 else u8(0)
-    lowered = u8(0) if top < 0 else u8(top)
-    room = rows - lowered
-    page = lowered >> 3
-    below = ROWS_FROM[lowered & 7]  # the rows of this page that no run has reached
-    byte = pixels[page]
-    while True:
-        run = runs[at]
+def _mark_edges(canvas: Canvas, edges: Array[u8], at: u16, hidden: u8, lowered: u8, size: u8) -> None:
+    beyond = ROWS + hidden - lowered
+    while edges[at] != 0:
+        edge = edges[at]
         at += 1
-        if run == 0:
-            break
-        end = u8((mul_wide(run & 0xFC, size) << 1) >> 8)
-        if end <= hidden:
-            continue
-        end -= hidden
-        if end >= room:
-            end = room
-        end += lowered
-        last_page = end >> 3
-        if run & 3 == CLEAR:
-            pixels[page] = byte
-            page = last_page
-            byte = pixels[page]
-            below = ROWS_FROM[end & 7]
-        else:
-            bits = u8(0) if run & 2 == 0 else grey if run & 1 else u8(0xFF)
-            while page != last_page:
-                pixels[page] = byte ^ ((byte ^ bits) & below)
-                page += 1
-                byte = pixels[page]
-                below = 0xFF
-            rest = ROWS_FROM[end & 7]
-            byte ^= (byte ^ bits) & (below ^ rest)
-            below = rest
-        if end == rows:
-            break
-    pixels[page] = byte
+        row = mul_high(edge, size)
+        if row >= beyond:
+            return
+        row = row + lowered - hidden if row > hidden else lowered
+        page, below = mul_high(row, u8(32)), ROWS_FROM_ROW[row]  # row >> 3, in one instruction
+        canvas.solid_flips[page] ^= below & -(edge & SOLID)
+        canvas.lit_flips[page] ^= below & -((edge >> 1) & 1)
+
+
+@onchip(inline=False, guards=False)
+def _blend_pages(canvas: Canvas, grey: u8) -> None:
+    solid, lit = _blend(canvas, 0, 0, 0, grey)  # written out, since on an AVR a loop would double the cost
+    solid, lit = _blend(canvas, 1, solid, lit, grey)
+    solid, lit = _blend(canvas, 2, solid, lit, grey)
+    solid, lit = _blend(canvas, 3, solid, lit, grey)
+    solid, lit = _blend(canvas, 4, solid, lit, grey)
+    solid, lit = _blend(canvas, 5, solid, lit, grey)
+    solid, lit = _blend(canvas, 6, solid, lit, grey)
+
+
+@onchip(inline=True)
+def paint_column(canvas: Canvas, edges: Array[u8], at: u16, top: i8, size: u8, x: u8) -> None:
+    """Paint the column at `edges[at]`, `size` rows high from row `top`, which is above the bottom of the view."""
+    if top < 0:
+        _mark_edges(canvas, edges, at, u8(-top), 0, size)
+    else:
+        _mark_edges(canvas, edges, at, 0, u8(top), size)
+    _blend_pages(canvas, 0xAA if x & 1 else 0x55)

@@ -42,14 +42,19 @@ class Firmware:
         suffix = families.recipe(self.board).image_suffix
         return f"firmware{suffix}", self.image.encode(suffix, self.board)
 
+    @property
+    def notes(self) -> list[str]:
+        """What the user should know about this app on this board."""
+        silent = self.program.app.sound and speaker.why_silent(self.board)
+        return [*self.program.app.notes, *([f"It runs without sound: {silent}."] if silent else [])]
+
     def __repr__(self) -> str:
         app, board = self.program.app, self.board
         sizes = (
             f"{app.name} for {board.name}: {self.image.flash_bytes:,} of {board.flash_bytes:,} bytes of flash, "
             f"{len(self.image.ram):,} of {board.ram_bytes:,} bytes of RAM before the stack"
         )
-        silent = app.sound and speaker.why_silent(board)
-        return "\n".join([sizes, *app.notes, *([f"It runs without sound: {silent}."] if silent else [])])
+        return "\n".join([sizes, *self.notes])
 
 
 def build_firmware(program: Program) -> Firmware:

@@ -58,6 +58,12 @@ class Speaker:
         sums = np.cumsum(np.pad(means, span // 2, "edge"), dtype=float)
         return means - ((sums[span:] - sums[:-span]) / span).astype(np.float32)
 
+    def take(self) -> np.ndarray:
+        """What it has heard since the last call, which it then forgets. For playing live; 0 is half duty."""
+        self._average(self._machine.time)
+        means, self._means = np.concatenate(self._means), []
+        return means - np.float32(0.5)
+
     def wav(self) -> bytes:
         return wav_bytes(self.samples(), RATE)
 

@@ -18,6 +18,8 @@ from labkit.apps.shooter.state import PLAYING, Game
 from labkit.apps.sound import Sound
 from labkit.boards import Board
 from labkit.compiler import ChipFunction, copy, onchip, u8
+from labkit.compiler.values import memory_of
+from labkit.errors import LabkitError
 from labkit.graphics import sprites as projection
 from labkit.graphics.maps import Map, MapLike
 
@@ -60,20 +62,28 @@ class Shooter(App):
         @onchip(inline=True)
         def paint(game: Game, x: u8, column: Column) -> None:
             if game.phase == PLAYING:
-                paint_view(game, art, world.levels[game.level], x, column)
+                paint_view(game, art, world.levels, x, column)
             else:
-                for page in range(u8(len(column.pixels))):
-                    column.pixels[page] = art.screens[game.phase, x, page]
+                for page in range(u8(len(column.canvas.pixels))):
+                    column.canvas.pixels[page] = art.screens[game.phase, x, page]
 
         @onchip(inline=True)
         def sample(mixer: Mixer) -> u8:
             return next_sample(mixer, combine)
 
-        self._paint = paint
+        self._paint, self._world = paint, world
         super().__init__(
             Game, update, strip_drawer(paint), "shooter", Sound(Mixer, exchange, sample) if sound else None
         )
         self.notes = notes
+
+    def load(self, map: MapLike | Sequence[MapLike]) -> None:
+        """Change to as many other levels, with nothing to compile. Then start a new game."""
+        maps = read_levels(map)
+        if len(maps) != len(self.maps):
+            raise LabkitError(f"This game has {len(self.maps)} levels. For {len(maps)}, make a new Shooter.")
+        self.maps = maps
+        memory_of(self._world)[...] = memory_of(pack_levels(maps))
 
     def screen(self, board: Board, free_ram: int) -> Screen:
         return super().screen(board, free_ram) if board.panel.colour else oled_columns(self._paint, self.draw, board)

@@ -3,13 +3,14 @@
 from pathlib import Path
 
 import numpy as np
+from PIL import Image, ImageDraw
 
 from labkit import options, paths
 from labkit.compiler import Array, Record, u8, u16
 from labkit.errors import LabkitError
 from labkit.graphics.bayer import BAYER_8
 from labkit.graphics.pictures import load_picture, to_grey
-from labkit.graphics.sprites import TEXELS, pack_runs, to_inks
+from labkit.graphics.sprites import TEXELS, pack_edges, to_inks
 
 FOLDER = paths.DATA / "shooter" / "sprites"
 SPRITES = (
@@ -51,22 +52,36 @@ def _screen(file: Path) -> np.ndarray:
     return np.packbits((grey > np.tile(BAYER_8, (HEIGHT // 8, WIDTH // 8))).T, axis=1, bitorder="little")
 
 
+def _sprite(file: Path, is_door: bool) -> np.ndarray:
+    picture = _within(file, TEXELS, TEXELS)
+    if is_door:  # one column serves the whole face
+        column = Image.fromarray(picture[:, picture.shape[1] // 2, None]).resize((1, TEXELS), Image.Resampling.NEAREST)
+        return to_inks(np.array(column), outline=False)
+    if picture[..., 3].min() == 255 and np.array_equal(picture[0, 0], picture[0, -1]):
+        # With no transparency, the background is whatever joins the border in the colour of the top corners.
+        framed = Image.fromarray(np.pad(np.all(picture == picture[0, 0], axis=2), 1, constant_values=True)).convert("L")
+        ImageDraw.floodfill(framed, (0, 0), 1)
+        if not (background := np.array(framed)[1:-1, 1:-1] == 1).all():
+            picture[background] = 0
+    return to_inks(picture)
+
+
 def read_sprites(folder: Path | str | None = None) -> dict[str, np.ndarray]:
     """Each sprite as rows of inks. One that is larger than 32 by 32 is scaled down."""
     files = _files(folder)
-    return {name: to_inks(_within(files[name], TEXELS, TEXELS), outline="door" not in name) for name in SPRITES}
+    return {name: _sprite(files[name], is_door="door" in name) for name in SPRITES}
 
 
 def pack_art(folder: Path | str | None = None) -> Record:
-    """A record of `firsts` and `widths` for each sprite, `columns` and `runs` from `pack_runs`, and `screens`."""
+    """A record of `firsts` and `widths` for each sprite, `columns` and `edges` from `pack_edges`, and `screens`."""
     pictures, files = list(read_sprites(folder).values()), _files(folder)
     widths = np.array([picture.shape[1] for picture in pictures], np.uint8)
-    columns, runs = pack_runs(pictures)
+    columns, edges = pack_edges(pictures)
     tables = {
         "firsts": (np.cumsum(widths) - widths).astype(np.uint16),
         "columns": columns,
         "widths": widths,
-        "runs": runs,
+        "edges": edges,
         "screens": np.array([_screen(files[name]) for name in SCREENS]),
     }
     fields = {name: Array[u8 if table.itemsize == 1 else u16, *table.shape] for name, table in tables.items()}

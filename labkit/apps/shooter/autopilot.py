@@ -1,6 +1,8 @@
-"""A scripted player, which finishes any level: for demonstrations, tests and benchmarks."""
+"""Scripted players for demonstrations, tests and benchmarks: one that plays to win, and one that presses at random."""
 
 import math
+import random
+from collections.abc import Iterator
 
 import numpy as np
 
@@ -9,6 +11,7 @@ from labkit.apps.shooter.combat import in_sight
 from labkit.apps.shooter.levels import LOCKED_DOOR
 from labkit.apps.shooter.rules import TURN_PER_TRANSITION
 from labkit.apps.shooter.state import Game
+from labkit.compiler.values import memory_of
 from labkit.graphics.maps import STEPS, WALL, Map
 from labkit.graphics.raycast import CELL
 
@@ -38,7 +41,7 @@ def autopilot(game: Game, maps: list[Map]) -> dict[str, int]:
         return controls | {"fire": int(game.phase != state.WON and not game.was_firing)}
     x, y = int(game.camera.x), int(game.camera.y)
     things = [(thing.kind, thing.health, int(thing.x), int(thing.y)) for thing in game.things]
-    foes = [(at_x - x, at_y - y) for kind, health, at_x, at_y in things if health and kind != state.BARREL]
+    foes = [(at_x - x, at_y - y) for _, health, at_x, at_y in things if health]
     foes = [foe for foe in foes if math.hypot(*foe) < FIGHTING_RANGE and in_sight(game, x, y, *foe)]
     if foes:
         dx, dy = min(foes, key=lambda foe: math.hypot(*foe))
@@ -60,3 +63,27 @@ def autopilot(game: Game, maps: list[Map]) -> dict[str, int]:
         controls["weapon"] = int(weapon != game.weapon and not game.was_changing)
         controls["fire"] = int(weapon == game.weapon and abs(transitions) <= 1)
     return controls
+
+
+def random_presses(seconds: float, seed: int) -> Iterator[tuple[int, str, int]]:
+    """Rows of an inputs file. It walks forward more than back, so that it gets somewhere."""
+    chance, ms = random.Random(seed), 0
+    held_share = {"forward": 0.8, "back": 0.15, "fire": 0.5} | dict.fromkeys(("left", "right", "weapon"), 0.3)
+    held_share |= {"turn_left": 0.25, "turn_right": 0.25}
+    while (ms := ms + chance.randrange(120)) < seconds * 1000:
+        control = chance.choice([*held_share, "encoder"])
+        yield (
+            ms,
+            control,
+            chance.randint(-12, 12) if control == "encoder" else int(chance.random() < held_share[control]),
+        )
+
+
+def anyone_in_wall(game: Game) -> bool:
+    """Whether any corner of the player or of a thing is inside a wall or a shut door."""
+    walls = np.unpackbits(game.walls, axis=1, bitorder="little")
+    things = memory_of(game.things)
+    things = things[things["kind"] != state.NOTHING]
+    x, y = np.append(things["x"], game.camera.x).astype(int), np.append(things["y"], game.camera.y).astype(int)
+    reach = np.array([[-state.PLAYER_RADIUS], [state.PLAYER_RADIUS - 1]])
+    return bool(walls[((y + reach) // CELL)[:, None], (x + reach) // CELL].any())

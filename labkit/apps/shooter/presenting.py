@@ -1,10 +1,9 @@
 """The shooter's columns, on their way to a panel."""
 
-from labkit.apps.column_screen import send_marked
 from labkit.apps.oled_screen import panel_span, panel_wait
 from labkit.apps.screen import Screen, renderer
 from labkit.apps.shooter.art import HEIGHT, WIDTH
-from labkit.apps.shooter.painting import Column
+from labkit.apps.shooter.painting import Column, each_page
 from labkit.apps.shooter.state import Game
 from labkit.boards import Board
 from labkit.compiler import Array, ChipFunction, Record, i16, onchip, u8
@@ -13,6 +12,21 @@ from labkit.graphics.draw import ROW_BIT
 from labkit.graphics.strip import Strip, strip_type
 
 PAGES = HEIGHT // 8
+GROUP = 4  # columns that share a mark. A mark for each would cost 96 more bytes of RAM, and save few on the wire
+
+
+@onchip(guards=False)
+def send_groups(shown: Array[u8], marks: Array[u8], page: u8) -> None:
+    """Send the groups of a page that are marked. A gap of one group is cheaper to send than to skip."""
+    bit = ROW_BIT[page]
+    end = u8(0)
+    while end < len(marks):
+        start = end
+        end += 1
+        if marks[start] & bit:
+            while end < len(marks) and (marks[end] | marks[min(end + 1, len(marks) - 1)]) & bit:
+                end += 1
+            panel_span(page, start * GROUP, shown, i16(page) * WIDTH + i16(start * GROUP), (end - start) * GROUP)
 
 
 def strip_drawer(paint: ChipFunction) -> ChipFunction:
@@ -29,11 +43,11 @@ def strip_drawer(paint: ChipFunction) -> ChipFunction:
             if strip.colour:
                 top = (strip.screen_height - HEIGHT) // 2 - strip.y
                 for row in range(max(-top, 0), min(strip.height - top, HEIGHT)):
-                    if column.pixels[row >> 3] & ROW_BIT[row & 7]:
+                    if column.canvas.pixels[row >> 3] & ROW_BIT[row & 7]:
                         strip.pixels[x * strip.height + top + row] = amber
             else:
                 for page in range(strip.height // 8):
-                    strip.pixels[page * strip.width + x] = column.pixels[(strip.y >> 3) + page]
+                    strip.pixels[page * strip.width + x] = column.canvas.pixels[(strip.y >> 3) + page]
 
     return draw
 
@@ -44,28 +58,32 @@ def oled_columns(paint: ChipFunction, draw: ChipFunction, board: Board) -> Scree
 
     class Display(Record):
         column: Column
-        marks: Array[u8, WIDTH if compares else 1]  # for each column, a bit for each page that has changed
+        changed: u8
+        marks: Array[u8, WIDTH // GROUP if compares else 1]  # for each group, a bit for each page that has changed
         shown: Array[u8, WIDTH * PAGES]
+
+    @onchip(guards=False, inline=True)
+    def keep(pixels: Array[u8], page: u8, display: Display, x: u8) -> None:
+        at = i16(page) * WIDTH + i16(x)
+        if not compares:
+            display.shown[at] = pixels[page]
+        elif display.shown[at] != pixels[page]:
+            display.shown[at] = pixels[page]
+            display.changed |= u8(1) << page
 
     @onchip(guards=False, inline=False)
     def present(game: Game, display: Display) -> None:
         panel_wait()
         for x in range(u8(WIDTH)):
             paint(game, x, display.column)
-            marks = u8(0)
-            at = i16(x)
-            for page in range(u8(PAGES)):
-                if compares:
-                    marks >>= 1
-                    if display.shown[at] != display.column.pixels[page]:
-                        marks |= 0x80
-                display.shown[at] = display.column.pixels[page]
-                at += WIDTH
-            if compares:
-                display.marks[x] = marks
+            each_page(keep, display.column.canvas.pixels, display, x)
+            keep(display.column.canvas.pixels, PAGES - 1, display, x)
+            if compares and x % GROUP == GROUP - 1:
+                display.marks[x // GROUP] = display.changed
+                display.changed = 0
         for page in range(u8(PAGES)):
             if compares:
-                send_marked(display.shown, display.marks, page)
+                send_groups(display.shown, display.marks, page)
             else:
                 panel_span(page, 0, display.shown, i16(page) * WIDTH, WIDTH)
 

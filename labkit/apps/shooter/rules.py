@@ -15,6 +15,7 @@ from labkit.apps.shooter.combat import (
     hurt_thing,
     in_sight,
     is_target,
+    target_at,
     think,
     wall_along,
 )
@@ -112,6 +113,13 @@ def walk(game: Game, inputs: Inputs, ms: u8) -> None:
     dy = i16(ahead) * along_y + i16(aside) * along_x + i16(game.y_fraction)
     game.x_fraction, game.y_fraction = u8(dx), u8(dy)
     x, y = slide(is_wall, game.walls, game.camera.x, game.camera.y, dx >> 8, dy >> 8, PLAYER_RADIUS)
+    everything = u8(len(game.things))
+    if target_at(game, x, y, everything) and not target_at(game, game.camera.x, game.camera.y, everything):
+        if target_at(game, x, game.camera.y, everything):  # slide along a body as along a wall
+            dx = 0
+        else:
+            dy = 0
+        x, y = slide(is_wall, game.walls, game.camera.x, game.camera.y, dx >> 8, dy >> 8, PLAYER_RADIUS)
     game.camera.x, game.camera.y = x, y
 
 

@@ -17,14 +17,13 @@ from labkit.apps.shooter.state import (
     DYING,
     HORIZON,
     NOTHING,
-    VIEW_ROWS,
     Game,
     Thing,
 )
-from labkit.compiler import Array, copy, i16, mul_wide, onchip, u8, u16
+from labkit.compiler import Array, copy, i8, i16, mul_wide, onchip, u8, u16
 from labkit.graphics.draw import bitmap
 from labkit.graphics.raycast import CELL, COLUMNS
-from labkit.graphics.sprites import NEAREST, TEXELS
+from labkit.graphics.sprites import NEAREST, ROWS, TEXELS
 from labkit.graphics.text import FIRST_GLYPH, FONT
 from labkit.graphics.trig import sin_q7
 
@@ -50,11 +49,11 @@ _ICONS = (
 HEART, AMMO, _, SKULL, KEY_ICON, STAIRS, BLANK = range(10, 17)
 _DIGITS = np.pad(FONT[ord("0") - FIRST_GLYPH :][:10, 0], [(0, 0), (1, 2)])
 _SYMBOLS = np.pad([bitmap(icon)[0] for icon in _ICONS], [(0, 1), (0, 1)])
-TILES = np.vstack([(_DIGITS | np.roll(_DIGITS, 1, axis=1)) << 1, _SYMBOLS << 2]).astype(np.uint8)
+TILES = np.vstack([(_DIGITS | np.roll(_DIGITS, 1, axis=1)) << 1, _SYMBOLS << 2]).astype(np.uint8).ravel()
 
 
 @onchip(inline=False)
-def add_sprite(game: Game, art: Art, picture: u8, x: i16, top: i16, size: u8, nearness: u8) -> None:
+def add_sprite(game: Game, art: Art, picture: u8, x: i16, top: i8, size: u8, nearness: u8) -> None:
     """Clip a picture whose middle is at column `x`, and sort it in. The farthest is dropped if there is no room."""
     width = i16(mul_wide(art.widths[picture], size) >> 5)
     left = x - (width >> 1)
@@ -72,8 +71,9 @@ def add_sprite(game: Game, art: Art, picture: u8, x: i16, top: i16, size: u8, ne
         sprite = game.sprites[place]
         sprite.first, sprite.width = u8(first), u8(end - first)
         sprite.size, sprite.nearness, sprite.top = size, nearness, top
-        sprite.step = STEPS[size]
-        sprite.across = u16(first - left) * sprite.step + (sprite.step >> 1)
+        step = STEPS[size]
+        sprite.step_high, sprite.step_low = u8(step >> 8), u8(step)
+        sprite.across = u16(first - left) * step + (step >> 1)
         sprite.picture = art.firsts[picture]
 
 
@@ -83,7 +83,7 @@ def add_in_world(game: Game, art: Art, picture: u8, x: u16, y: u16, to_view: Cal
     if NEAREST <= depth < FARTHEST and abs(side) < depth - (depth >> 2) + CELL // 2:
         column, size = project(depth, side)
         if size >= SMALLEST and -256 < column < 384:
-            add_sprite(game, art, picture, column, HORIZON - i16(size >> 1), size, size)
+            add_sprite(game, art, picture, column, HORIZON - i8(size >> 1), size, size)
 
 
 @onchip(inline=True)
@@ -103,10 +103,10 @@ def stage_sprites(game: Game, art: Art, to_view: Callable, project: Callable) ->
     game.sprite_count = 0
     since_shot = RELOAD_TICKS[game.weapon] - game.reload if game.reload != 0 else u8(255)
     x = COLUMNS // 2 + i16(sin_q7(game.stride) >> 5)
-    recoil = i16(6 - since_shot) if since_shot < 6 else 0
-    add_sprite(game, art, WEAPONS + game.weapon, x, VIEW_ROWS - TEXELS + 2 + recoil, TEXELS, IN_HAND)
+    recoil = i8(6 - since_shot) if since_shot < 6 else 0
+    add_sprite(game, art, WEAPONS + game.weapon, x, ROWS - TEXELS + 2 + recoil, TEXELS, IN_HAND)
     if since_shot < 3:
-        add_sprite(game, art, FLASH, x, VIEW_ROWS - TEXELS + 3, TEXELS, IN_HAND)
+        add_sprite(game, art, FLASH, x, ROWS - TEXELS + 3, TEXELS, IN_HAND)
     for place in range(u8(len(game.shots))):
         shot = game.shots[place]
         if shot.kind != NOTHING:
@@ -116,6 +116,12 @@ def stage_sprites(game: Game, art: Art, to_view: Callable, project: Callable) ->
         thing = game.things[place]
         if thing.kind != NOTHING:
             add_in_world(game, art, picture_of(thing, game.ticks), thing.x, thing.y, to_view, project)
+    for band in range(u8(len(game.bands))):
+        game.bands[band] = 0
+    for place in range(game.sprite_count):
+        sprite = game.sprites[place]
+        for band in range(sprite.first >> 3, (sprite.first + sprite.width + 7) >> 3):
+            game.bands[band] = place + 1
 
 
 @onchip(inline=False)

@@ -3,6 +3,7 @@
 from labkit.apps.shooter.effects import Channel
 from labkit.compiler import Array, Record, i8, i16, u8, u16
 from labkit.graphics.raycast import Camera
+from labkit.graphics.sprites import ROWS
 
 WIDEST, TALLEST, MOST_THINGS = 32, 24, 22  # of a level
 MOST_SHOTS, MOST_SPRITES = 5, 12
@@ -14,7 +15,7 @@ ROCKET, FIREBALL, SPLASH, BLAST = range(1, 5)  # kinds of shot
 PISTOL, LAUNCHER = range(2)
 FULL_HEALTH, MOST_AMMO = 100, 99
 PLAYER_RADIUS, ENEMY_RADIUS = 64, 80
-VIEW_ROWS, HORIZON = 56, 28
+HORIZON = ROWS // 2
 
 
 class Thing(Record):
@@ -42,9 +43,10 @@ class Sprite(Record):
     width: u8
     size: u8  # the rows that a cell covers
     nearness: u8  # it shows in front of walls that are no higher than this
-    top: i16
-    across: u16  # at the first column, in 256ths of a column of the art
-    step: u16
+    top: i8
+    across: u16  # at the first column, in 256ths of a column of the picture
+    step_high: u8  # two bytes, since an AVR multiplies bytes
+    step_low: u8
     picture: u16  # its first column in the art
 
 
@@ -81,6 +83,7 @@ class Game(Record):
     was_changing: bool
     door: Door
     sprite_count: u8
+    bands: Array[u8, 16]  # for each eight columns, how many of the sprites need looking at
     bar: Array[u8, 16]  # the status bar's tiles
     channels: Array[Channel, 2]
     shots: Array[Shot, MOST_SHOTS]

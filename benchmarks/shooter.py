@@ -1,0 +1,65 @@
+"""The shooter on the virtual boards, with sound on. LABKIT_REFERENCE names the folder that holds cases/.
+
+With the argument `soak`, ten minutes of seeded random input on each board take the place of the table.
+"""
+
+import os
+import sys
+from collections.abc import Iterable
+from concurrent.futures import ProcessPoolExecutor
+from pathlib import Path
+
+import numpy as np
+
+import labkit as lk
+from labkit.apps.shooter import Shooter
+from labkit.apps.shooter.autopilot import anyone_in_wall, autopilot, random_presses
+from labkit.apps.shooter.state import PLAYING, WON
+from labkit.virtual.board import Frame
+from labkit.virtual.events import SECOND
+from labkit.virtual.script import Step, read_script
+from labkit.workflow.playthrough import played
+from labkit.workflow.run import Run
+
+TARGETS = {"atmega324a": "mean >= 60, worst >= 40", "uno": "mean >= 30"}
+TOUR_SECONDS, LONGEST_GAME_SECONDS, SOAK_SECONDS = 10, 400, 600
+
+
+def row(name: str, run: Run, frames: Iterable[Frame]) -> str:
+    assert run.model
+    game, in_play = run.model.state, []
+    for frame in frames:
+        assert not anyone_in_wall(game)
+        if game.phase == PLAYING:
+            in_play.append((frame.duration / SECOND, frame.busy_cycles, frame.bus_bytes))
+        if game.phase == WON:
+            break
+    (seconds, cycles, sent), figures = np.transpose(in_play), run.figures
+    return (
+        f"{run.board.name:11}{name:13}{run.seconds:6.0f}{1 / seconds.mean():7.1f}{1 / seconds.max():7.1f}"
+        f"{cycles.mean():9,.0f}{sent.mean():7,.0f}{figures.flash_bytes:8,}{figures.ram_bytes:7,}"
+        f"{figures.matches_model!s:>7}{game.phase == WON!s:>7}  {TARGETS[run.board.name]}"
+    )
+
+
+def rows(board: str) -> str:
+    app = Shooter()
+    firmware = lk.export(app, board)
+    if "soak" in sys.argv:
+        run = Run(firmware).play(Step(*press) for press in random_presses(SOAK_SECONDS, seed=0))
+        return row("random input", run, run.frames(SOAK_SECONDS))
+    tour = Run(firmware).play(read_script(Path(os.environ["LABKIT_REFERENCE"], "cases", "shooter-tour.csv")))
+    whole = Run(firmware)
+    frames = played(whole, lambda game: autopilot(game, app.maps), LONGEST_GAME_SECONDS)
+    return f"{row('tour', tour, tour.frames(TOUR_SECONDS))}\n{row('play-through', whole, frames)}"
+
+
+if __name__ == "__main__":
+    if "LABKIT_REFERENCE" not in os.environ and "soak" not in sys.argv:
+        sys.exit("Set LABKIT_REFERENCE to the folder that holds cases/shooter-tour.csv.")
+    print("Simulated, over the frames in play. Memory targets: flash <= 28,672, RAM <= 1,950.")
+    print(
+        f"{'':24}{'s':>6}{'mean':>7}{'worst':>7}{'cycles':>9}{'bytes':>7}{'flash':>8}{'RAM':>7}{'equal':>7}{'won':>7}"
+    )
+    with ProcessPoolExecutor(len(TARGETS)) as pool:
+        print(*pool.map(rows, TARGETS), sep="\n")

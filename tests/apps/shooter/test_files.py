@@ -1,0 +1,68 @@
+import numpy as np
+import pytest
+from PIL import Image
+
+from labkit.apps.shooter import art
+from labkit.apps.shooter.levels import read_level, read_levels
+from labkit.errors import LabkitError
+from labkit.graphics.sprites import CLEAR, WHITE
+
+LEVEL = "#######\n#SKLg.#\n#bD#wX#\n#######\n"
+
+
+@pytest.mark.parametrize(
+    "text", ["\ufeff" + LEVEL, LEVEL.replace("\n", "\r\n"), LEVEL.upper(), f"\n{LEVEL.lower()}\n\n"]
+)
+def test_a_level_reads_alike_however_it_was_saved(tmp_path, text):
+    (tmp_path / "level.txt").write_bytes(text.encode())
+    assert repr(read_level(tmp_path / "level.txt")) == LEVEL.strip()
+
+
+@pytest.mark.parametrize(
+    ("row", "words"),
+    [
+        ("S..", "no exit"),
+        ("S#X", "walls between"),
+        ("SLKX", "no key"),
+        ("S?X", "means nothing"),
+        ("S" + "g" * 22 + "X", "23 enemies and objects"),
+        ("S" + "." * 30 + "X", "34 by 3 cells"),
+    ],
+)
+def test_a_level_that_cannot_be_played_is_refused_with_the_reason(row, words):
+    with pytest.raises(LabkitError, match=words):
+        read_level(row + "\n")
+
+
+def test_a_folders_levels_come_in_the_order_of_their_numbers(tmp_path):
+    with pytest.raises(LabkitError, match="no levels"):
+        read_levels(tmp_path)
+    for name, row in (("level10.txt", "S...X"), ("Level2.TXT", "S..X"), ("level1.txt", "S.X"), ("._level1.txt", "?")):
+        (tmp_path / name).write_text(row)
+    assert [level.cells.shape[1] for level in read_levels(tmp_path)] == [5, 6, 7]
+
+
+def test_a_png_replaces_the_sprite_of_its_name_and_a_large_one_is_scaled_down(tmp_path):
+    Image.new("RGBA", (100, 200), "white").save(tmp_path / "Ghoul_1.PNG")
+    own, labkits = art.read_sprites(tmp_path), art.read_sprites()
+    assert (own["ghoul-1"] == WHITE).sum() == 16 * 32
+    assert np.array_equal(own["barrel"], labkits["barrel"]) and (own["barrel"][:10] == CLEAR).all()
+
+
+def test_a_png_with_no_transparency_loses_the_background_round_its_figure(tmp_path):
+    for backdrop in ("black", "magenta"):
+        picture = Image.new("RGB", (10, 10), backdrop)
+        picture.paste("white", (3, 3, 7, 10))
+        picture.save(tmp_path / "barrel.png")
+        assert (art.read_sprites(tmp_path)["barrel"] != CLEAR).sum() == 4 * 7 + 2 * 7 + 4
+
+
+def test_a_misnamed_or_broken_sprite_is_refused(tmp_path):
+    with pytest.raises(LabkitError, match="no PNG"):
+        art.pack_art(tmp_path)
+    (tmp_path / "barrel.png").write_text("not a picture")
+    with pytest.raises(LabkitError, match="not a picture"):
+        art.pack_art(tmp_path)
+    (tmp_path / "barrel.png").rename(tmp_path / "barel.png")
+    with pytest.raises(LabkitError, match="barel"):
+        art.pack_art(tmp_path)

@@ -1,0 +1,148 @@
+"""The game under numba. Every test swaps its level into one app, so that nothing is compiled twice."""
+
+import numpy as np
+import pytest
+
+from labkit.apps.app import Player
+from labkit.apps.inputs import Inputs
+from labkit.apps.shooter import Shooter, state
+from labkit.apps.shooter.autopilot import anyone_in_wall, random_presses
+from labkit.apps.shooter.levels import FOLDER
+
+APP = Shooter()
+PROGRAM = APP.program("atmega324a")
+
+
+def corridor(*rows):
+    return "\n".join(["#" * (len(rows[0]) + 2), *(f"#{row}#" for row in rows), "#" * (len(rows[0]) + 2)])
+
+
+def start(*levels):
+    APP.load([*levels, *[corridor("S.X")] * (3 - len(levels))])
+    player = Player(PROGRAM)
+    player.frame(fire=True)
+    hold(player, 0.3)
+    return player, player.state
+
+
+def hold(player, seconds, ms=20, **controls):
+    for _ in range(round(seconds * 1000 / ms)):
+        player.advance(Inputs(elapsed_ms=ms, **controls))
+
+
+def test_fire_leaves_the_title_screen_without_spending_a_bullet():
+    player = Player(PROGRAM)
+    title = player.frame()
+    hold(player, 0.1, fire=True)
+    assert player.state.phase == state.PLAYING and player.state.ammo[0] == 20
+    assert not np.array_equal(title, player.picture())
+
+
+@pytest.mark.parametrize("ms", [2, 10, 50])
+def test_the_player_walks_three_cells_a_second_at_any_frame_rate(ms):
+    player, game = start(corridor("S......X"))
+    hold(player, 1, ms, forward=True)
+    assert game.camera.x / 256 == pytest.approx(4.5, abs=0.1) and game.camera.y == 384
+
+
+def test_strafing_and_turning_go_the_ways_that_their_names_say():
+    player, game = start(corridor("...", "S.X", "..."))
+    hold(player, 0.2, right=True)
+    assert game.camera.y > 640 + 100 and game.heading == 0
+    hold(player, 0.4, left=True)
+    assert game.camera.y < 640 - 100
+    hold(player, 0.1, turn_right=True)
+    player.frame(encoder=2)
+    assert game.heading == 2400 + 1024
+
+
+def test_a_door_rises_and_a_locked_one_waits_for_the_key():
+    player, game = start(corridor("KS.D.L.X"))
+    hold(player, 4, forward=True)
+    assert game.camera.x == 6 * 256 - state.PLAYER_RADIUS
+    hold(player, 2, back=True)
+    assert game.has_key
+    hold(player, 2.4, forward=True)
+    assert game.level == 1 and not game.has_key
+
+
+def test_a_ghoul_chases_and_kills_and_fire_starts_the_level_again():
+    player, game = start(corridor("S....g.X"))
+    hold(player, 12)
+    assert game.phase == state.DEAD and game.things[0].x < 3 * 256
+    player.frame(fire=True)
+    assert (game.phase, game.health, game.things[0].x) == (state.PLAYING, 100, 6 * 256 + 128)
+
+
+def test_three_bullets_kill_a_ghoul_but_none_passes_a_door():
+    player, game = start(corridor("S.....g.D.gX"))
+    hold(player, 3, fire=True)
+    assert [game.things[0].kind, game.things[1].health, game.enemies] == [state.REMAINS, 3, 1]
+
+
+def test_a_watchers_fireball_hurts_from_afar():
+    player, game = start(corridor("S......w.X"))
+    hold(player, 4)
+    assert game.health < 100 and game.things[0].x > 3 * 256
+
+
+def test_a_rocket_sets_off_a_row_of_barrels():
+    player, game = start(corridor("S....ooo.X"))
+    hold(player, 0.1, weapon=True)
+    hold(player, 0.1)
+    hold(player, 0.1, fire=True)
+    hold(player, 2)
+    assert [thing.kind for thing in game.things][:3] == [state.NOTHING] * 3
+    assert list(game.ammo) == [20, 0] and game.health == 100
+
+
+def test_a_barrel_stands_in_the_way():
+    player, game = start(corridor("S.o.X"))
+    hold(player, 2, forward=True)
+    assert game.camera.x < 3 * 256 + 128
+
+
+def test_a_bouncing_weapon_button_changes_weapon_once():
+    player, game = start(corridor("S.X"))
+    for level in [1, 0, 1, 0, 1] + [1] * 50 + [0, 1, 0, 1] + [0] * 50:
+        player.advance(Inputs(elapsed_ms=3, weapon=bool(level)))
+    assert game.weapon == state.LAUNCHER
+
+
+def test_ammunition_is_picked_up_and_health_only_when_it_is_needed():
+    player, game = start(corridor("Shbr...X"))
+    hold(player, 1.2, forward=True)
+    assert list(game.ammo) == [32, 4] and game.things[0].kind == state.HEALTH
+    game.health = 50
+    hold(player, 1.2, back=True)
+    assert game.health == 80
+
+
+def test_an_empty_pistol_regains_one_bullet():
+    player, game = start(corridor("S.X"))
+    game.ammo[:] = 0
+    hold(player, 5)
+    assert list(game.ammo) == [1, 0]
+
+
+def test_a_wall_hides_a_sprite_and_a_near_sprite_hides_a_far_one():
+    def view(*rows):
+        return start(corridor(*rows))[0].picture()[:56]
+
+    assert np.array_equal(view("S.#o.", "....X"), view("S.#..", "....X"))
+    near, both = view("S.o...#.", ".......X"), view("S.oX..#.", "........")
+    assert np.array_equal(near[30:, 56:72], both[30:, 56:72]) and not np.array_equal(near, both)
+
+
+@pytest.mark.parametrize("level", ["1", "2", "3"])
+def test_random_input_leaves_nobody_in_a_wall(level):
+    player, game = start(*[FOLDER / f"{level}.txt"] * 3)
+    inputs, now, visited = Inputs(), 0, set()
+    for ms, control, value in random_presses(120, seed=int(level)):
+        inputs.elapsed_ms, now = ms - now, ms
+        player.advance(inputs)
+        inputs.encoder = 0
+        setattr(inputs, control, value if control == "encoder" else bool(value))
+        visited.add((game.camera.x // 256, game.camera.y // 256))
+        assert not anyone_in_wall(game)
+    assert len(visited) > 10
