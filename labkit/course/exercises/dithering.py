@@ -45,6 +45,8 @@ class Stretch(Exercise):
             return "Up to and including `low` the answer is exactly 0. Test for that first, before subtracting."
         if grey >= high:
             return "From `high` on the answer is exactly 255, or white areas get black specks."
+        if (trial.inputs[0] - trial.inputs[1])[trial.wrong].min() > 128:
+            return "255 times this difference does not fit an i16. It does fit a u16."
         return "Widen to u16 and multiply before you divide: in u8 the product wraps, and the quotient alone is 0."
 
     def draw(self, trial: Trial) -> "View":
@@ -55,7 +57,11 @@ class BayerThreshold(Exercise):
     name = "bayer_bits"
     signature = "(x: u8, y: u8) -> u8"
     refuses = (bayer_threshold,)
-    budget = Budget(flash_bytes=63, hint="A table alone takes 64 bytes. Build the number from the bits of x ^ y and y.")
+    budget = Budget(
+        flash_bytes=63,
+        hint="A table alone takes 64 bytes, so use the bits of x ^ y and y. On an AVR a shift by a variable is a "
+        "loop of its own: take the lowest bits each time, and shift x and y by one.",
+    )
 
     def inputs(self, rng: np.random.Generator) -> tuple[np.ndarray, ...]:
         return tuple(np.hstack([np.mgrid[:8, :8].reshape(2, -1), rng.integers(0, 256, (2, 200))]).astype(np.uint8))

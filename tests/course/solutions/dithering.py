@@ -22,6 +22,13 @@ def stretch_dividing_first(grey: u8, low: u8, high: u8) -> u8:
 
 
 @onchip
+def stretch_signed(grey: u8, low: u8, high: u8) -> u8:
+    if grey <= low:
+        return 0
+    return 255 if grey >= high else u8(i16(grey - low) * 255 // i16(high - low))
+
+
+@onchip
 def stretch_borrowed(grey: u8, low: u8, high: u8) -> u8:
     return dither.stretch(grey, low, high)
 
@@ -66,6 +73,7 @@ def sierra_from_the_wrong_side(row: Array[u8], above: Array[i8], errors: Array[i
 SOLUTIONS = {"stretch": stretch, "bayer_bits": bayer_bits, "sierra_lite": sierra_lite}
 WRONG = [
     ("stretch", stretch_dividing_first, "multiply before you divide"),
+    ("stretch", stretch_signed, "does not fit an i16"),
     ("stretch", stretch_borrowed, "labkit's stretch"),
     ("bayer_bits", bayer_transposed, "transposed"),
     ("sierra_lite", sierra_from_the_wrong_side, "above[x + 2]"),
