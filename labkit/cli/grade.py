@@ -16,7 +16,7 @@ from labkit.cli._shared import FILE, showing_progress
 @click.option("--timeout", type=click.FloatRange(0, min_open=True), default=10, help="CPU seconds for each step.")
 @click.option("--memory", type=click.IntRange(400), default=2000, help="Megabytes for each notebook.")
 @click.option("--jobs", type=click.IntRange(1), help="Notebooks at once.  [default: one for each core]")
-@click.option("--force", is_flag=True, help="Replace the marks file and its feedback.")
+@click.option("--force", is_flag=True, help="Replace the marks file.")
 def command(source: Path, to: Path, timeout: float, memory: int, **settings: Any) -> None:
     """Mark a folder of notebooks, a folder for each student, or a course system's zip.
 

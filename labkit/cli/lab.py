@@ -16,7 +16,7 @@ def command(folder: Path | None, board: str | None, port: int, browser: bool) ->
     from labkit.course import workspace
     from labkit.widgets.server import serve
 
-    folder = folder or (Path() if Path(workspace.SETTINGS).is_file() else workspace.DEFAULT_FOLDER)
+    folder = folder or workspace.usual_folder()
     is_new = not (folder / workspace.SETTINGS).exists()
     prepare(folder, board)
     serve(folder, port, browser, first=min(folder.glob("00-*.ipynb"), default=None) if is_new else None)

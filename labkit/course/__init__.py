@@ -1,1 +1,1 @@
-"""Exercises and their checks, and a student's workspace."""
+"""Exercises and their checks, a student's workspace, and marking."""

@@ -58,3 +58,7 @@ def original(name: str) -> Path:
     if len(found) != 1:
         raise options.unknown("lesson", name, [path.stem for path in found or originals()])
     return found[0]
+
+
+def title(cells: list[Cell]) -> str:
+    return next((cell.text.partition("\n")[0].lstrip("# ") for cell in cells if cell.kind == "markdown"), "")

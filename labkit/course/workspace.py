@@ -1,22 +1,30 @@
 """A student's folder of lessons, and the board that it remembers."""
 
+import itertools
 import json
 import tomllib
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from labkit import boards, paths
+from labkit import boards
 from labkit.boards import Board, BoardLike
+from labkit.course.cells import original, originals
 from labkit.errors import LabkitError
 
 SETTINGS = "labkit.toml"
 DEFAULT_FOLDER = Path("labkit-lessons")
+OLD_FOLDER = "old"
+INDEX = "index.ipynb"
 
 
 def board(which: BoardLike | None = None, default: BoardLike = "uno", **settings: Any) -> Board:
     """The board named, else the one that the workspace remembers, else `default`."""
     return boards.board(which or remembered_board(Path.cwd()) or default, **settings)
+
+
+def usual_folder() -> Path:
+    return Path() if Path(SETTINGS).is_file() else DEFAULT_FOLDER
 
 
 def remembered_board(folder: Path) -> str | Path | None:
@@ -45,12 +53,28 @@ def create(folder: Path, board_name: str | None = None) -> list[str]:
     folder.mkdir(parents=True, exist_ok=True)
     _remember(folder / SETTINGS, board_name)
     added = []
-    for lesson in sorted(paths.NOTEBOOKS.glob("*.ipynb")):
+    for lesson in originals():
         text = _without_outputs(lesson)
         with suppress(FileExistsError), (folder / lesson.name).open("x", encoding="utf-8") as file:
             file.write(text)
             added.append(lesson.name)
     return added
+
+
+def restore(lesson: str, folder: Path = Path()) -> str:
+    """Put a fresh copy of one lesson in `folder`. The copy that was there moves to a name of its own in old/."""
+    source = original(lesson)
+    if not (folder / SETTINGS).is_file():
+        raise LabkitError(f"{folder.resolve()} is not a folder of lessons: it has no {SETTINGS}.")
+    text, target, note = _without_outputs(source), folder / source.name, ""
+    if target.exists():
+        (folder / OLD_FOLDER).mkdir(exist_ok=True)
+        names = (f"{OLD_FOLDER}/{source.stem}-{copy}.ipynb" for copy in itertools.count(1))
+        kept = next(name for name in names if not (folder / name).exists())
+        target.rename(folder / kept)
+        note = f" Your copy is now {kept}."
+    target.write_text(text, encoding="utf-8")
+    return f"{source.name} is as new.{note}"
 
 
 def _remember(file: Path, name: str | None) -> None:

@@ -17,6 +17,7 @@ from labkit.widgets.controls import button
 from labkit.widgets.flashing import FlashPanel
 from labkit.widgets.keys import has_accelerometer
 from labkit.widgets.screen import Screen
+from labkit.workflow.export import downloads
 from labkit.workflow.run import Run
 
 LONGEST_STEP = 0.04  # seconds of board time for one picture
@@ -79,7 +80,7 @@ class LiveBoard(Screen):
     def widget(self) -> ipywidgets.Widget:
         tools = list(self.controls)
         if firmware := self.deployed.firmware:
-            tools += [_download_link(*firmware.download), FlashPanel(firmware)]
+            tools += [*(_download_link(*file) for file in downloads(firmware).items()), FlashPanel(firmware)]
         return ipywidgets.VBox([self.canvas, ipywidgets.Box(tools, layout={"flex_flow": "row wrap"})])
 
 

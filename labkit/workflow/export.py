@@ -12,6 +12,7 @@ from labkit.boards import BoardLike
 from labkit.errors import LabkitError
 from labkit.toolchain.project import Firmware, build_firmware
 from labkit.toolchain.sizes import TooLarge
+from labkit.toolchain.sketch import arduino_sketch
 
 MANIFEST = ".labkit-export.json"
 
@@ -29,8 +30,13 @@ def export(app: App, board: BoardLike = "uno", to: str | Path | None = None, **s
     if to is None:
         return firmware
     contents = {name: text.encode() for name, text in firmware.files.items()}
-    _write_project(Path(to), contents | dict([("firmware.elf", firmware.elf), firmware.download]))
+    write_keeping_edits(Path(to), contents | {"firmware.elf": firmware.elf} | downloads(firmware))
     return replace(firmware, folder=Path(to))
+
+
+def downloads(firmware: Firmware) -> dict[str, bytes]:
+    """The files with which a student can flash a board from a computer that has no labkit."""
+    return dict([firmware.download]) | arduino_sketch(firmware)
 
 
 def fits(app: App, board: BoardLike) -> bool:
@@ -45,7 +51,8 @@ def _digest(data: bytes) -> str:
     return hashlib.sha256(data).hexdigest()
 
 
-def _write_project(folder: Path, contents: dict[str, bytes]) -> None:
+def write_keeping_edits(folder: Path, contents: dict[str, bytes]) -> None:
+    """Write these files, unless one of them was edited since it was last written."""
     try:
         manifest = folder / MANIFEST
         before = json.loads(manifest.read_bytes()) if manifest.exists() else {}

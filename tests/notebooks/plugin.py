@@ -25,5 +25,6 @@ def pytest_make_collect_report(collector):
             return IPyNbCell.from_parent(collector, name=name, cell_num=number, cell=cell, options=options)
 
         first = added("it runs in an empty folder", -1, LEAVE)
-        report.result = [first, *cells, added("every control works at both ends", len(cells), SWEEP)]
+        last = [added("every control works at both ends", len(cells), SWEEP)] if collector.path.stem != "index" else []
+        report.result = [first, *cells, *last]
     return report

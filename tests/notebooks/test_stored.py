@@ -42,7 +42,7 @@ def test_no_output_is_an_error_a_warning_or_an_address(path):
 
 def test_every_picture_has_alt_text_and_a_checksum(path):
     pictures = [output for output in outputs(path) if "image/png" in output.get("data", {})]
-    assert pictures
+    assert pictures or path.stem == "index"
     for picture in pictures:
         text = picture.data["text/plain"]
         assert re.search(r"\[picture [0-9a-f]{8}\]|is not written yet", text), text

@@ -49,10 +49,7 @@ def grade(
         for each in marked:
             if each.status == "unreadable" and not each.lesson:
                 marker.unmarked(each, usual)
-    kept = [] if force else [path.name for path in feedback.iterdir()]  # they may hold an instructor's comments
-    pages = report.page_names(marked, kept)
-    for each, name in zip(marked, pages, strict=True):
-        (feedback / name).write_bytes(report.page(each))
+    pages = report.write_pages(marked, feedback)
     with to.open("wb" if force else "xb") as file:
         file.write(report.table(marked, [f"{feedback.name}/{name}" for name in pages], seed))
     return Batch(marked, ignored, feedback)

@@ -1,12 +1,15 @@
 """The marks as a CSV file, and a page of feedback for each notebook."""
 
 import csv
+import hashlib
 import importlib.metadata
 import io
+import itertools
 import platform
 import re
 from collections.abc import Iterator
 from html import escape
+from pathlib import Path
 
 from labkit.course.marking.marks import Marked
 
@@ -15,18 +18,25 @@ pre,blockquote,.lines{white-space:pre-wrap;overflow-wrap:anywhere}pre{background
 blockquote{color:#555;margin:1em 0 0;border-left:3px solid #bbb;padding-left:.8em}h3{margin-bottom:0}"""
 
 
-def page_names(marked: list[Marked], taken: list[str]) -> list[str]:
-    """Safe on any file system, and different even where case is ignored."""
-    names, used = [], set(map(str.casefold, taken))
+def write_pages(marked: list[Marked], folder: Path) -> list[str]:
+    """Gives their names. An earlier page is replaced unless it was edited, as it may hold an instructor's comments."""
+    names, used = [], {path.name.casefold() for path in folder.iterdir() if not _is_sealed(path)}
     for each in marked:
-        stem = re.sub(r"[^\w]+", "-", f"{each.submission.student[:50]} {each.lesson or 'notebook'}").strip("-")
-        name, copies = f"{stem}.html", 1
-        while name.casefold() in used:
-            copies += 1
-            name = f"{stem}-{copies}.html"
-        names.append(name)
+        stem = re.sub(r"\W+", "-", f"{each.submission.student[:50]} {each.lesson or 'notebook'}").strip("-")
+        numbered = (f"{stem}-{copy}.html" if copy > 1 else f"{stem}.html" for copy in itertools.count(1))
+        names.append(name := next(name for name in numbered if name.casefold() not in used))
         used.add(name.casefold())
+        (folder / name).write_bytes(_sealed(_page(each)))
     return names
+
+
+def _sealed(page: bytes) -> bytes:
+    return page + f"<!-- {hashlib.sha256(page).hexdigest()} -->".encode()
+
+
+def _is_sealed(path: Path) -> bool:
+    page = path.read_bytes() if path.is_file() else b""
+    return page == _sealed(page.rpartition(b"<!-- ")[0])
 
 
 def table(marked: list[Marked], pages: list[str], seed: int) -> bytes:
@@ -55,7 +65,7 @@ def _as_text(value: object) -> object:
     return re.sub(r"(^|[;\t\r\n])(?=[\s\"]*[=+@-])", r"\1'", value) if isinstance(value, str) else value
 
 
-def page(marked: Marked) -> bytes:
+def _page(marked: Marked) -> bytes:
     title = escape(f"{marked.submission.student}: {marked.score:g} of {marked.out_of:g}")
     head = f'<!doctype html><html lang="en"><meta charset="utf-8"><title>{title}</title><style>{_STYLE}</style>'
     return "\n".join([head, f"<h1>{title}</h1>", *_sections(marked), "</html>\n"]).encode(errors="replace")

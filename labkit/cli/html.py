@@ -1,0 +1,16 @@
+from pathlib import Path
+
+import click
+
+from labkit.cli._shared import FOLDER, showing_progress
+
+
+@click.command()
+@click.argument("folder", metavar="DIR", type=FOLDER)
+def command(folder: Path) -> None:
+    """Write the lessons as web pages, without solutions."""
+    from labkit.course.edition import write_edition
+
+    with showing_progress():
+        contents = write_edition(folder)
+    click.echo(f"Open {contents}")

@@ -1,0 +1,83 @@
+import io
+import json
+import zipfile
+
+import pytest
+
+from labkit.course.cells import read_cells
+from labkit.course.marking import submissions
+from labkit.errors import LabkitError
+
+LESSON = "00-first-pixels.ipynb"
+
+
+def zipped(files):
+    packed = io.BytesIO()
+    with zipfile.ZipFile(packed, "w") as archive:
+        for name, contents in files.items():
+            archive.writestr(name, contents)
+    return packed.getvalue()
+
+
+def find(tmp_path, files, as_zip=True):
+    (tmp_path / "scratch").mkdir()
+    source = tmp_path / ("class.zip" if as_zip else "class")
+    for name, contents in {"": zipped(files)}.items() if as_zip else files.items():
+        (source / name).parent.mkdir(parents=True, exist_ok=True)
+        (source / name).write_bytes(contents)
+    return submissions.find(source, tmp_path / "scratch")[0]
+
+
+@pytest.mark.parametrize("as_zip", [False, True])
+@pytest.mark.parametrize(
+    "layout",
+    [
+        "{}.ipynb",
+        "{}.IPYNB",
+        "{}.ipynb.txt",
+        "{}_" + LESSON,
+        "week 1/{}.ipynb",
+        "{}/" + LESSON,
+        "week 1/handed in/{}/labkit-lessons/Untitled (2).ipynb",
+        "{}_1234_assignsubmission_file_/" + LESSON,
+        "Lab 1_{}_attempt_2026-10-01-09-00-00_work.ipynb",
+        "123-456 - {} - Oct 1, 2026 900 AM/work.ipynb",
+        "{}.zip",
+    ],
+)
+def test_every_layout_gives_the_same_students(tmp_path, layout, as_zip):
+    work = zipped({f"lessons/{LESSON}": b"{}"}) if layout.endswith(".zip") else b"{}"
+    files = {layout.format(who): work for who in ("é", "b")}
+    files |= dict.fromkeys(["__MACOSX/b/._b.ipynb", "b/.ipynb_checkpoints/b-checkpoint.ipynb", "list.csv"], b"")
+    found = find(tmp_path, files, as_zip)
+    assert [(each.student, each.content.read_bytes()) for each in found] == [("b", b"{}"), ("é", b"{}")]
+
+
+def test_a_class_of_one_keeps_the_students_name(tmp_path):
+    assert [each.student for each in find(tmp_path, {f"a/{LESSON}": b"", "a/01-taylor-trig.ipynb": b""})] == ["a", "a"]
+
+
+def test_a_student_without_a_notebook_or_with_a_broken_zip_still_has_a_row(tmp_path):
+    found = find(tmp_path, {"a/x.ipynb": b"", "a/helper.py": b"", "b/report.pdf": b"", "c.zip": b"junk"})
+    assert [each.student for each in found] == ["a", "b", "c"] and list(found[0].beside) == ["helper.py"]
+    assert "no notebook" in found[1].content and "cannot be unpacked" in found[2].content
+
+
+def test_no_name_in_a_zip_leads_out_of_the_scratch_folder(tmp_path):
+    found = find(tmp_path, {"../a.ipynb": b"", f"{tmp_path}/b.ipynb": b"", "..\\c.ipynb": b""})
+    assert [each.content.parent for each in found] == [tmp_path / "scratch"] * 3
+    assert sorted(path.name for path in tmp_path.iterdir()) == ["class.zip", "scratch"]
+
+
+def test_a_zip_past_the_limit_is_refused_before_it_is_unpacked(tmp_path, monkeypatch):
+    monkeypatch.setattr(submissions, "MOST_BYTES", 10)
+    with pytest.raises(LabkitError, match="passes the limit"):
+        find(tmp_path, {"a.ipynb": b"x" * 11})
+    assert not list((tmp_path / "scratch").iterdir())
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+def test_a_notebook_reads_the_same_however_an_editor_saved_it(tmp_path, encoding):
+    text = json.dumps({"cells": [{"cell_type": "code", "source": ["é = 1\r\n", "b = 2"]}]}, ensure_ascii=False)
+    (tmp_path / "a").write_bytes(text.encode(encoding))
+    assert [cell.text for cell in read_cells(tmp_path / "a")] == ["é = 1\nb = 2"]
