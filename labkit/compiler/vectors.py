@@ -61,3 +61,33 @@ def vec3_mul(a: vec3, b: vec3) -> vec3:
 @onchip(inline=True)
 def vec3_div(a: vec3, b: vec3) -> vec3:
     return vec3(a.x / b.x, a.y / b.y, a.z / b.z)
+
+
+@onchip(inline=True)
+def vec2_abs(a: vec2) -> vec2:
+    return vec2(abs(a.x), abs(a.y))
+
+
+@onchip(inline=True)
+def vec2_min(a: vec2, b: vec2) -> vec2:
+    return vec2(min(a.x, b.x), min(a.y, b.y))
+
+
+@onchip(inline=True)
+def vec2_max(a: vec2, b: vec2) -> vec2:
+    return vec2(max(a.x, b.x), max(a.y, b.y))
+
+
+@onchip(inline=True)
+def vec3_abs(a: vec3) -> vec3:
+    return vec3(abs(a.x), abs(a.y), abs(a.z))
+
+
+@onchip(inline=True)
+def vec3_min(a: vec3, b: vec3) -> vec3:
+    return vec3(min(a.x, b.x), min(a.y, b.y), min(a.z, b.z))
+
+
+@onchip(inline=True)
+def vec3_max(a: vec3, b: vec3) -> vec3:
+    return vec3(max(a.x, b.x), max(a.y, b.y), max(a.z, b.z))

@@ -147,6 +147,14 @@ def test_vectors_have_operators_inside_and_outside_chip_functions():
     assert unit(np.ones((5, 2, 3))).shape == (5, 2, 3)
 
 
+def test_abs_min_and_max_of_vectors_go_component_by_component():
+    @onchip
+    def outside_box(p: vec3) -> vec3:
+        return min(max(abs(p) - 1.0, 0.0), vec3(9, 9, 2))
+
+    assert outside_box(vec3(-3, 0.5, 7)) == vec3(2, 0, 2)
+
+
 def test_records_are_shared_with_python_and_check_what_is_stored():
     world = World(count=4)
     assert (bump(world), world.count) == (5, 5)

@@ -61,7 +61,7 @@ class Calls(Expressions):
         if callee in (min, max):
             if len(args) < 2:
                 raise self.error(node, f"`{name}` takes two or more numbers. For an array, write a loop.")
-            return reduce(lambda a, b: self.uniform(name, [a, b], node), args)
+            return reduce(lambda a, b: self.elementwise(name, [a, b], node), args)
         if callee in _BUILT_IN_ARITY:
             self.count(name, args, _BUILT_IN_ARITY[callee], node)
             return self.built_in(name, args, node)
@@ -93,7 +93,7 @@ class Calls(Expressions):
             return ir.Operation(t.F32, name, [self.coerce(args[0], t.F32, node)], node)
         if name in ("mul_wide", "mul_high"):
             return self.multiply(name, args, node)
-        return self.uniform(name, args, node)
+        return self.elementwise(name, args, node)
 
     def multiply(self, name: str, args: list[Operand], node: ast.AST) -> ir.Expr:
         known = next((arg.type for arg in args if isinstance(arg, ir.Expr)), t.I16)

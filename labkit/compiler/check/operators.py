@@ -22,7 +22,16 @@ OPERATORS: dict[type, tuple[str, Callable[..., Any]]] = {
 COMPARISONS = {"==", "!=", "<", "<=", ">", ">="}
 _FOR_FLOATS = {"+", "-", "*", "/", "neg", "abs", "min", "max", "select", *COMPARISONS}
 _FOR_BOOLS = {"&", "|", "^", "==", "!=", "select"}
-_VECTOR_HELPERS = {"+": "add", "-": "sub", "*": "mul", "/": "div", "neg": "neg"}
+_VECTOR_HELPERS = {
+    "+": "add",
+    "-": "sub",
+    "*": "mul",
+    "/": "div",
+    "neg": "neg",
+    "abs": "abs",
+    "min": "min",
+    "max": "max",
+}
 _LARGEST_FOLDED_POWER = 1024
 
 
@@ -51,6 +60,9 @@ class Operators(Typer):
         if op in ("<<", ">>"):
             count = self.integer(operands[1], node, "A shift count")
             return self.uniform(op, operands[:1], node, lambda values: [*values, count])
+        return self.elementwise(op, operands, node)
+
+    def elementwise(self, op: str, operands: list[Operand], node: ast.AST) -> Operand:
         if any(isinstance(operand, ir.Expr) and t.is_vector(operand.type) for operand in operands):
             return self.vector(op, operands, node)
         return self.uniform(op, operands, node)
@@ -103,7 +115,7 @@ class Operators(Typer):
         from labkit.compiler import vectors  # chip functions themselves, so they import the checker
 
         if op not in _VECTOR_HELPERS:
-            raise self.error(node, f"Vectors have + - * and /, but no `{op}`. Use their .x, .y and .z.")
+            raise self.error(node, f"Vectors have + - * /, abs, min and max, but no `{op}`. Use their .x, .y and .z.")
         kinds = [o.type if isinstance(o, ir.Expr) and t.is_vector(o.type) else None for o in operands]
         kind = next(filter(None, kinds))
         args = [
