@@ -1,32 +1,20 @@
 """The figures in lesson 01's prose, worked out with the lesson's own functions."""
 
-import ast
-import importlib.util
-
-import nbformat
 import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 import labkit as lk
-from labkit import paths
 from labkit.apps import trig as app
 from labkit.graphics.trig import sin_q15
 from labkit.widgets.trig import MEASURED_ANGLES, largest_error, unbeaten
+from tests.notebooks.lessons import definitions
 
 
 @pytest.fixture(scope="module")
 def lesson(tmp_path_factory):
-    """The notebook's definitions up to the frontier, without its pictures."""
-    cells = nbformat.read(paths.NOTEBOOKS / "01-taylor-trig.ipynb", 4).cells
-    code = "\n".join(cell.source for cell in cells if cell.cell_type == "code").partition("entrants = ")[0]
-    kept = [ast.unparse(node) for node in ast.parse(code).body if not isinstance(node, ast.Expr | ast.Try)]
-    (file := tmp_path_factory.mktemp("lesson") / "trig_lesson.py").write_text("\n".join(kept), encoding="utf-8")
-    spec = importlib.util.spec_from_file_location(file.stem, file)
-    module = importlib.util.module_from_spec(spec)
-    spec.loader.exec_module(module)
-    return module
+    return definitions("01-taylor-trig", tmp_path_factory.mktemp("lesson"), until="entrants = ")
 
 
 def test_the_case_study_has_the_faults_of_the_original(lesson):

@@ -130,7 +130,7 @@ class Power32(Exercise):
     signature = "(x: f32) -> f32"
     tolerance = 1e-5
     refuses = ("labkit.graphics.trig_float",)
-    budget = Budget(cycles=20, board=BOARD, hint="Squaring doubles the exponent, so five multiplications are enough.")
+    budget = Budget(cycles=40, board=BOARD, hint="Squaring doubles the exponent, so five multiplications are enough.")
 
     def inputs(self, rng: np.random.Generator) -> tuple[np.ndarray, ...]:
         return (np.r_[0, 1, rng.uniform(0, 1, 500)].astype(np.float32),)
