@@ -16,7 +16,7 @@ from labkit.virtual.script import Step
 from labkit.workflow.run import Run
 
 LABKIT = [sys.executable, "-c", "from labkit.cli import main; main()"]
-RUN_NOTEBOOK = "import sys, nbclient, nbformat; nbclient.NotebookClient(nbformat.read(sys.argv[1], 4), coalesce_streams=True).execute()"
+RUN_NOTEBOOK = "import sys, nbclient, nbformat; nbclient.execute(nbformat.read(sys.argv[1], 4))"
 
 
 def table(header, rows):
