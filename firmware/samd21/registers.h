@@ -37,6 +37,7 @@
 #define NVMCTRL_CTRLB REG32(0x41004004)
 #define NVMCTRL_CTRLB_RWS_POS 1
 
+#define PORT_DIRCLR(pin) REG32(0x41004404 + 0x80 * ((pin) / 32))
 #define PORT_DIRSET(pin) REG32(0x41004408 + 0x80 * ((pin) / 32))
 #define PORT_OUTCLR(pin) REG32(0x41004414 + 0x80 * ((pin) / 32))
 #define PORT_OUTSET(pin) REG32(0x41004418 + 0x80 * ((pin) / 32))
@@ -50,6 +51,7 @@
 
 #define MASK_OF(pin) (1u << (pin) % 32)
 #define MAKE_OUTPUT(pin) (PORT_DIRSET(pin) = MASK_OF(pin))
+#define MAKE_INPUT(pin) (PORT_DIRCLR(pin) = MASK_OF(pin))
 #define SET_LOW(pin) (PORT_OUTCLR(pin) = MASK_OF(pin))
 #define SET_HIGH(pin) (PORT_OUTSET(pin) = MASK_OF(pin))
 #define IS_HIGH(pin) (PORT_IN(pin) >> (pin) % 32 & 1)

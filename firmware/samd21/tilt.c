@@ -7,6 +7,7 @@
 #define EVERY_MS 8
 #define BAUD_400_KHZ 52 /* with 125 ns of rise time */
 #define COUNTS_PER_MG 16
+#define CLOCKS_IN_A_BYTE 9
 
 #define AUTO_INCREMENT 0x80
 #define CTRL_REG1 0x20
@@ -71,7 +72,19 @@ void board_each_millisecond(uint32_t millis) {
     }
 }
 
+/* The LIS3DH has no reset wire. If the chip was reset during a read, it holds SDA low until it gets more clocks. */
+static void free_data_wire(void) {
+    PORT_PINCFG(PIN_SDA) = PORT_PINCFG_INEN;
+    for (int clock = 0; clock < CLOCKS_IN_A_BYTE && !IS_HIGH(PIN_SDA); clock++) {
+        MAKE_OUTPUT(PIN_SCL); /* low */
+        wait_ms(1);
+        MAKE_INPUT(PIN_SCL);
+        wait_ms(1);
+    }
+}
+
 void board_begin_tilt(void) {
+    free_data_wire();
     PM_APBCMASK |= PM_APBCMASK_SERCOM3;
     GCLK_CLKCTRL = GCLK_CLKCTRL_ID_SERCOM3_CORE | GCLK_CLKCTRL_CLKEN;
     wait_for_gclk();

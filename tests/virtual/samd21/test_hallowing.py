@@ -115,6 +115,20 @@ def test_frames_go_on_when_the_accelerometer_does_not_answer(firmware):
     assert run.figures.matches_model
 
 
+def test_an_accelerometer_that_a_reset_cut_off_is_clocked_until_it_frees_sda(firmware):
+    sda, scl = (boards.pin_number(firmware.board.pins[role]) for role in ("sda", "scl"))
+    run, clocks = Run(firmware), []
+    machine = run.virtual.machine
+    machine.drive_pin(sda, events.LOW)
+    while len(clocks) < 5 and machine.time < 30 * events.MILLISECOND:
+        machine.run(machine.time + events.MILLISECOND)
+        log = machine.take_events()
+        clocks += log[(log["kind"] == events.PIN) & (log["a"] == scl) & (log["b"] == events.LOW)].tolist()
+    machine.drive_pin(sda, events.HIGH)
+    assert len(clocks) == 5
+    assert latched(list(run.frames(0.3))[-1])["tilt_z"] == -1000
+
+
 def test_the_log_is_in_order_and_dma_ends_before_the_wire_does(firmware):
     virtual, parts = VirtualBoard(firmware.board, firmware.image), []
     virtual.listeners.append(parts.append)
@@ -138,6 +152,7 @@ START_UP_FUNCTIONS = {
 # Silicon runs without these too: it stalls the bus while it synchronises, and the others are precautions or tuning.
 NOT_NEEDED = re.compile(
     r"wait_for_(gclk|spi|i2c)|DFLLCTRL = (0|DFLL_MODE);|SYST_CVR|PIN_LED|tuning|panel_move|bus_repeat|^return|^uint32_t"
+    r"|free_data_wire"
 )
 
 
