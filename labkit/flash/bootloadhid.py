@@ -15,7 +15,7 @@ from labkit.toolchain.image import Image
 CHOSEN_BY = "port"
 NO_BOARD = (
     "It shows on USB only while its bootloader runs: hold the PD6 button, press and release RESET, and keep holding "
-    "for a second. Use a cable that carries data (some only charge). `labkit doctor` looks further."
+    "until flashing ends. Use a cable that carries data (some only charge). `labkit doctor` looks further."
 )
 USB_ID, MAKER, PRODUCT = (0x16C0, 0x05DF), "obdev.at", "HIDBoot"
 NAMELESS = "a USB device with bootloadHID's ids"
