@@ -39,6 +39,7 @@ def note_stack(core: Core, lowest: int) -> None:
 def most_urgent(core: Core) -> int:
     """The pending exception that outranks what is running, or 0."""
     best, priority = 0, core.priority[core.active[core.depth - 1]] if core.depth else state.THREAD_PRIORITY
+    priority &= ~core.subpriority_mask  # which orders those that wait, and lets none interrupt another
     for number in range(state.PENDSV, core.exception_count):
         if core.pending[number] and core.enabled[number] and core.priority[number] < priority:
             best, priority = number, core.priority[number]
@@ -48,7 +49,7 @@ def most_urgent(core: Core) -> int:
 @jit.part
 def is_masked(core: Core, number: int) -> bool:
     floor = register(core, _BASEPRI) if core.has_basepri else 0
-    return register(core, _PRIMASK) != 0 or 0 < floor <= core.priority[number]
+    return register(core, _PRIMASK) != 0 or (floor != 0 and floor & ~core.subpriority_mask <= core.priority[number])
 
 
 @jit.part

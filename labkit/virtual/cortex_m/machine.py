@@ -139,7 +139,8 @@ class CortexMachine:
                 self._fail(error)
 
         self._callbacks += (both := (_READ(read), _WRITE(write)))
-        self.map_registers(peripheral.base, peripheral.SIZE, _address(both[0]), _address(both[1]), 0)
+        reader = peripheral.read_callback(_address(both[0]))
+        self.map_registers(peripheral.base, peripheral.SIZE, reader, _address(both[1]), self.core_address)
 
     def map_registers(self, base: int, size: int, read: int, write: int, argument: int) -> None:
         """Send accesses to C functions, with the signatures of unicorn's `uc_mmio_map`."""

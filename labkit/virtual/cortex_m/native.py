@@ -27,14 +27,13 @@ def record_at(dtype: np.dtype) -> Any:
 
 @intrinsic
 def call(typing: Any, function: Any, first: Any, second: Any, third: Any) -> Any:
-    """Call the C function at an address. It may take fewer arguments: on 64-bit hosts they travel in registers."""
+    """Call the C function at an address. It may take fewer arguments or give no result: both travel in registers."""
 
     def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        kind = ir.FunctionType(ir.VoidType(), [ir.IntType(64)] * 3)
-        builder.call(builder.inttoptr(args[0], kind.as_pointer()), args[1:])
-        return context.get_dummy_value()
+        kind = ir.FunctionType(ir.IntType(64), [ir.IntType(64)] * 3)
+        return builder.call(builder.inttoptr(args[0], kind.as_pointer()), args[1:])
 
-    return numba.void(ADDRESS, ADDRESS, ADDRESS, ADDRESS), generate
+    return numba.int64(ADDRESS, ADDRESS, ADDRESS, ADDRESS), generate
 
 
 def callback(signature: Any, function: Callable[..., Any]) -> Any:

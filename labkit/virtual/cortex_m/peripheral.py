@@ -36,6 +36,10 @@ class Peripheral:
     def reset_registers(self) -> None:
         self.values.update({register: value for register, (_, _, value) in self.REGISTERS.items()})
 
+    def read_callback(self, in_python: int) -> int:
+        """The address of the C function that answers reads. A block may put compiled code before its Python."""
+        return in_python
+
     def check_access(self, register: str) -> None:
         """Raise a BoardFault if the block cannot be used now, as when its clock is gated."""
 

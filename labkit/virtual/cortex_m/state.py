@@ -44,10 +44,11 @@ _NUMBERS = """
     last_block last_end loop_start loop_cycles loop_reads loop_writes
     flash_start flash_size ram_start ram_size lowest_stack stack_limit
     line_shift set_mask ways miss_cycles
-    vector_table exception_count may_interrupt depth entry_cycles exit_cycles has_basepri saves_fpu
-    tick_due log_used
-    engine blocks ram_at flash_at scratch_at read_register write_register stop_engine price tick tick_argument
-"""  # the last row holds addresses in the host
+    vector_table exception_count may_interrupt depth entry_cycles exit_cycles has_basepri subpriority_mask saves_fpu
+    tick_due log_used systick_wraps_at
+    engine blocks ram_at flash_at scratch_at read_register write_register stop_engine
+    price tick tick_argument read_system
+"""  # the last two rows hold addresses in the host
 CORE = np.dtype(
     [
         *((name, "i8") for name in _NUMBERS.split()),

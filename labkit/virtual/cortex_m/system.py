@@ -4,19 +4,20 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from labkit.virtual.cortex_m import state
+from labkit.virtual.cortex_m import state, system_reads
 from labkit.virtual.cortex_m.peripheral import Peripheral
+from labkit.virtual.cortex_m.system_reads import PENDSTCLR, PENDSTSET, PENDSVCLR, PENDSVSET
 from labkit.virtual.machine import BoardFault
 
 if TYPE_CHECKING:
     from labkit.virtual.cortex_m.machine import CortexMachine
 
 _ENABLE, _TICKINT, _CLKSOURCE, _COUNTFLAG = 1, 2, 4, 1 << 16
-_PENDSTCLR, _PENDSTSET, _PENDSVCLR, _PENDSVSET = (1 << bit for bit in range(25, 29))
 _SYSRESETREQ, _FULL_FPU_ACCESS, _TRCENA = 4, 0xF << 20, 1 << 24
 # By offset: which bit of each interrupt a bank of NVIC registers shows, and what writing a one makes it.
 _BANKS = {0x100: ("enabled", 1), 0x180: ("enabled", 0), 0x200: ("pending", 1), 0x280: ("pending", 0)}
 _IPR, _SHPR = 0x400, 0xD18
+_MPU_REGIONS, _AIRCR_KEY, _PRIGROUP = 8, 0x05FA, 7 << 8
 
 
 class SystemControl(Peripheral):
@@ -24,7 +25,11 @@ class SystemControl(Peripheral):
     REGISTERS = {
         "CSR": (0x10, 4, 0), "RVR": (0x14, 4, 0), "CVR": (0x18, 4, 0), "CPUID": (0xD00, 4, 0), "ICSR": (0xD04, 4, 0),
         "VTOR": (0xD08, 4, 0), "AIRCR": (0xD0C, 4, 0xFA05_0000), "SCR": (0xD10, 4, 0), "CPACR": (0xD88, 4, 0),
-        "DEMCR": (0xDFC, 4, 0),
+        "DEMCR": (0xDFC, 4, 0), "CCR": (0xD14, 4, 0x201), "SHCSR": (0xD24, 4, 0), "DHCSR": (0xDF0, 4, 0),
+        "FPCCR": (0xF34, 4, 0xC000_0004),
+        # The MPU's regions are kept, and guard nothing.
+        "MPU_TYPE": (0xD90, 4, _MPU_REGIONS << 8), "MPU_CTRL": (0xD94, 4, 0), "MPU_RNR": (0xD98, 4, 0),
+        "MPU_RBAR": (0xD9C, 4, 0), "MPU_RLAR": (0xDA0, 4, 0), "MPU_MAIR": (0xDC0, 8, 0),
     }  # fmt: skip
 
     def __init__(self, machine: "CortexMachine") -> None:
@@ -32,7 +37,16 @@ class SystemControl(Peripheral):
         self.core, self.model = machine.core, machine.model
         self.values["CPUID"] = self.model.cpuid
         self.core["enabled"][: state.FIRST_IRQ] = 1
-        self.wraps_at = state.NEVER  # the cycle at which SysTick next reaches zero
+        self.wraps_at = self.core["systick_wraps_at"] = state.NEVER  # the cycle at which SysTick next reaches zero
+        self._regions: dict[int, dict[str, int]] = {}
+
+    def read_callback(self, in_python: int) -> int:
+        self.machine.core["read_system"] = in_python
+        return system_reads.callback().address
+
+    def check_access(self, register: str) -> None:
+        if register.startswith(("MPU", "FP")) and not self.model.mainline:
+            raise BoardFault(f"it used {register}, which this core does not have")
 
     @property
     def fpu_enabled(self) -> bool:
@@ -79,9 +93,10 @@ class SystemControl(Peripheral):
     def write_csr(self, value: int) -> None:
         if value & _ENABLE and not value & _CLKSOURCE:
             raise BoardFault("SysTick is set to count a reference clock that labkit does not model: set CLKSOURCE")
-        count = self.read_cvr()
+        count, switched = self.read_cvr(), (value ^ self.values["CSR"]) & _ENABLE
         self.values["CSR"] = self.values["CSR"] & _COUNTFLAG | value & 7
-        self._count_from(count, self.machine.cycles)
+        if switched:
+            self._count_from(count, self.machine.cycles)
 
     def write_rvr(self, value: int) -> None:
         self.values["RVR"] = value & 0xFF_FFFF
@@ -89,10 +104,11 @@ class SystemControl(Peripheral):
             self._count_from(self.values["CVR"], self.machine.cycles)
 
     def read_cvr(self) -> int:
+        """A cycle on. A block's reads share one instant, and on the chip no two see zero with the interrupt pending."""
         self.machine.keep_polling()
         if self.wraps_at == state.NEVER:
             return self.values["CVR"]
-        return (self.wraps_at - self.machine.cycles) % (self.values["RVR"] + 1)
+        return self.wraps_at - self.machine.cycles - 1
 
     def write_cvr(self, value: int) -> None:
         self.values["CSR"] &= ~_COUNTFLAG
@@ -101,7 +117,7 @@ class SystemControl(Peripheral):
     def _count_from(self, count: int, cycle: int) -> None:
         self.values["CVR"], reload = count, self.values["RVR"]
         counts = self.values["CSR"] & _ENABLE and (count or reload)
-        self.wraps_at = cycle + (count or reload + 1) if counts else state.NEVER
+        self.wraps_at = self.core["systick_wraps_at"] = cycle + (count or reload + 1) if counts else state.NEVER
         self.machine.stop_by(self.wraps_at)
 
     def wrap(self) -> None:
@@ -110,13 +126,8 @@ class SystemControl(Peripheral):
             self.core["pending"][state.SYSTICK] = self.core["may_interrupt"] = 1
         self._count_from(0, self.wraps_at)
 
-    def read_icsr(self) -> int:
-        pending, depth = self.core["pending"], self.core["depth"]
-        active = int(self.core["active"][depth - 1]) if depth else 0
-        return active | _PENDSTSET * int(pending[state.SYSTICK]) | _PENDSVSET * int(pending[state.PENDSV])
-
     def write_icsr(self, value: int) -> None:
-        for number, sets, clears in ((state.SYSTICK, _PENDSTSET, _PENDSTCLR), (state.PENDSV, _PENDSVSET, _PENDSVCLR)):
+        for number, sets, clears in ((state.SYSTICK, PENDSTSET, PENDSTCLR), (state.PENDSV, PENDSVSET, PENDSVCLR)):
             if value & (sets | clears):
                 self.core["pending"][number] = bool(value & sets)
 
@@ -127,8 +138,18 @@ class SystemControl(Peripheral):
         self.core["vector_table"] = value & ~0x7F
 
     def write_aircr(self, value: int) -> None:
+        if value >> 16 != _AIRCR_KEY:
+            return
         if value & _SYSRESETREQ:
             raise BoardFault("it asked for a system reset")
+        if self.model.mainline:
+            self.values["AIRCR"] = self.values["AIRCR"] & ~_PRIGROUP | value & _PRIGROUP
+            self.core["subpriority_mask"] = (2 << ((value & _PRIGROUP) >> 8)) - 1
+
+    def write_mpu_rnr(self, value: int) -> None:
+        values, region = self.values, value % _MPU_REGIONS
+        self._regions[values["MPU_RNR"]] = {name: values[name] for name in ("MPU_RBAR", "MPU_RLAR")}
+        values.update(self._regions.get(region, {"MPU_RBAR": 0, "MPU_RLAR": 0}), MPU_RNR=region)
 
     def write_cpacr(self, value: int) -> None:
         if not self.model.mainline:

@@ -13,6 +13,8 @@ from labkit.virtual.machine import BoardFault
 
 IS_DATA = 0x100  # in a word: D/C was high for the byte below this bit
 _CLOCK_TOLERANCE = 1.001  # lengths are rounded to picoseconds
+# This chip's I2C is modelled with ideal edges, and the timings that ST's tools write count on 300 ns of real ones.
+_EDGES = {"stm32c5": 300_000}
 _CONTINUATION, _DATA = 0x80, 0x40  # Co and D/C# in an I2C control byte
 _ROLES = ("cs", "dc", "reset", "backlight")
 _CS, _DC = 0, 1
@@ -56,7 +58,8 @@ _sample = _sampler(jit.source_stamp(Path(__file__).parent))
 
 def _shortest_byte(board: Board) -> int:
     clocks = 9 if board.bus == "i2c" else 8
-    return 0 if board.overclock else int(clocks * events.SECOND / board.panel.max_hz[board.bus] / _CLOCK_TOLERANCE)
+    period = events.SECOND / board.panel.max_hz[board.bus] / _CLOCK_TOLERANCE - _EDGES.get(board.family, 0)
+    return 0 if board.overclock else int(clocks * period)
 
 
 def _too_fast(board: Board, hz: float) -> BoardFault:

@@ -34,7 +34,7 @@ class Pm(ClockBlock):
         "APBCMASK": (0x20, 4, 0x1_0000), "RCAUSE": (0x38, 1, 1),
     }  # fmt: skip
     AHBMASK_DMAC, APBBMASK_PORT, APBBMASK_DMAC = 1 << 5, 1 << 3, 1 << 4
-    APBCMASK_SERCOM3, APBCMASK_SERCOM5 = 1 << 5, 1 << 7
+    APBCMASK_SERCOM5 = 1 << 7
 
 
 class Sysctrl(ClockBlock):
@@ -111,7 +111,7 @@ class Gclk(ClockBlock):
     CTRL_SWRST, CLKCTRL_ID, CLKCTRL_GEN, CLKCTRL_CLKEN = 1, 63, 15 << 8, 1 << 14
     GENCTRL_ID, GENCTRL_SRC, GENCTRL_GENEN, GENCTRL_DIVSEL, GENDIV_DIV = 15, 31 << 8, 1 << 16, 1 << 20, 0xFFFF << 8
     OSCULP32K, OSC32K, OSC8M, DFLL48M = 3, 4, 6, 7
-    DFLL48_ID, SERCOM3_CORE_ID, SERCOM5_CORE_ID = 0, 23, 25
+    DFLL48_ID, SERCOM5_CORE_ID = 0, 25
 
     def reset_registers(self) -> None:
         super().reset_registers()

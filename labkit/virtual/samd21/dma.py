@@ -17,7 +17,7 @@ CTRL_SWRST, CTRL_DMAENABLE, CTRL_LVLEN0, CHCTRLA_SWRST, CHCTRLA_ENABLE = 1, 2, 1
 CHCTRLB_LVL, CHCTRLB_TRIGSRC, CHCTRLB_TRIGACT, CHCTRLB_CMD = 3 << 5, 63 << 8, 3 << 22, 3 << 24
 CHINTFLAG_TCMPL, CHSTATUS_BUSY = 2, 2
 BEAT_CYCLES, FETCH_CYCLES = 8, 8  # the vendor gives neither
-_SERCOM5_TX, _EACH_BLOCK, _EACH_BEAT = 12 << 8, 0, 2 << 22
+_SERCOM5_RX, _SERCOM5_TX, _EACH_BLOCK, _EACH_BEAT = 11 << 8, 12 << 8, 0, 2 << 22
 _VALID, _INTERRUPTS, _SUSPENDS, _SRCINC, _DSTINC, _STEPSEL = 1, 1 << 3, 1 << 4, 1 << 10, 1 << 11, 1 << 12
 
 _DESCRIPTOR = np.dtype([("btctrl", "u2"), ("beats", "u2"), ("source", "u4"), ("target", "u4"), ("next", "u4")])
@@ -30,9 +30,7 @@ _PROTECTED = fault("it set BASEADDR or WRBADDR while the DMAC is enabled, which 
 _MISALIGNED = fault("a DMA descriptor is at {:#010x}, which is not a multiple of 16")
 _OUTSIDE_RAM = fault("a DMA descriptor or its write-back copy is at {:#010x}, which is not in SRAM")
 _INVALID = fault("the DMA descriptor at {:#010x} lacks its VALID bit, or has a count of zero")
-_UNSUPPORTED = fault(
-    "DMA channel {} suspends, or has a trigger other than software and SERCOM5 TX: labkit models neither"
-)
+_UNSUPPORTED = fault("DMA channel {} suspends, or has a trigger other than software and SERCOM5: labkit models neither")
 _START_FOR_END = fault(
     "a DMA descriptor holds {:#010x}, where a variable starts; an address that counts up must be its END"
 )
@@ -42,8 +40,9 @@ _BUS_ERROR = fault("DMA reached {:#010x}, which is misaligned for its beats, or 
 @jit.part
 def _is_ready(chip: Chip, number: int) -> bool:
     channel = chip.channels[number]
-    wanted = channel.ctrlb & CHCTRLB_TRIGSRC == _SERCOM5_TX and spi.flags(chip) & spi.INTFLAG_DRE != 0
-    return wanted or channel.triggered != 0
+    trigger = channel.ctrlb & CHCTRLB_TRIGSRC
+    flag = spi.INTFLAG_DRE if trigger == _SERCOM5_TX else spi.INTFLAG_RXC if trigger == _SERCOM5_RX else 0
+    return spi.flags(chip) & flag != 0 or channel.triggered != 0
 
 
 @jit.part
@@ -162,7 +161,11 @@ def finish_beat(chip: Chip) -> None:
     source = channel.source - channel.beats * _stride(channel.btctrl, _SRCINC)
     target = channel.target - channel.beats * _stride(channel.btctrl, _DSTINC)
     read_at = cortex.host_address(core, source, size)
-    if not read_at or source & size - 1:
+    if source == spi.BASE + spi.DATA and 0 <= target - core.ram_start <= core.ram_size - size:
+        received = spi.read(chip, spi.DATA, size)
+        for byte in range(size):
+            byte_at(cortex.host_address(core, target, size) + byte).value = received >> 8 * byte
+    elif not read_at or source & size - 1:
         fail(chip, _BUS_ERROR, source)
     elif target == spi.BASE + spi.DATA:
         spi.send(chip, time, byte_at(read_at).value)
@@ -238,7 +241,7 @@ def write(chip: Chip, offset: int, size: int, value: int) -> None:
     elif offset == CHCTRLA:
         _set_enabled(chip, number, time, value & CHCTRLA_ENABLE != 0)
     elif offset == CHCTRLB and size == 4:
-        if value & CHCTRLB_CMD or value & CHCTRLB_TRIGSRC not in (0, _SERCOM5_TX):
+        if value & CHCTRLB_CMD or value & CHCTRLB_TRIGSRC not in (0, _SERCOM5_RX, _SERCOM5_TX):
             fail(chip, _UNSUPPORTED, number)
         channel.ctrlb = value
     elif offset == CHINTFLAG:

@@ -7,7 +7,9 @@ from labkit.virtual.machine import BoardFault
 
 ADDRESS = 0x18
 _WHO_AM_I, _CTRL_REG1, _CTRL_REG4, _STATUS, _OUT = 0x0F, 0x20, 0x23, 0x27, 0x28
-_SETTINGS = range(0x1F, 0x26)
+# The settings of its filter, queue, interrupts and taps are kept, and do nothing. Their results stay zero.
+_SETTINGS = (*range(0x1E, 0x27), 0x2E, 0x30, *range(0x32, 0x35), *range(0x36, 0x39), *range(0x3A, 0x40))
+_RESULTS = (*range(0x07, 0x0E), 0x2F, 0x31, 0x35, 0x39)
 _AUTO_INCREMENT, _LOW_POWER, _HIGH_RESOLUTION, _NEW_SAMPLE = 0x80, 0x08, 0x08, 0x08
 _BOOT = 5 * MILLISECOND
 _RATES = (0, 1, 10, 25, 50, 100, 200, 400, 1600, 1344)
@@ -61,8 +63,8 @@ class Lis3dh:
 
     def read(self) -> int:
         register = self._next()
-        if register not in (_WHO_AM_I, *_SETTINGS, *range(_STATUS, _OUT + 6)):
+        if register not in (_WHO_AM_I, *_SETTINGS, *_RESULTS, *range(_STATUS, _OUT + 6)):
             raise BoardFault(f"it read register {register:#04x} of the LIS3DH, which labkit does not model")
-        if register >= _OUT:
+        if _OUT <= register < _OUT + 6:
             self._read_sample = self._sample
         return self._registers[register]

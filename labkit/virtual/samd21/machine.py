@@ -8,10 +8,12 @@ from labkit.toolchain.image import Image
 from labkit.virtual import events
 from labkit.virtual.cortex_m import M0_PLUS, CortexMachine
 from labkit.virtual.cortex_m.state import NEVER
-from labkit.virtual.samd21 import clocks, compiled, dma, port, spi, state
+from labkit.virtual.samd21 import clocks, compiled, dma, i2c, port, spi, state
+from labkit.virtual.samd21.analog import Adc, Dac
+from labkit.virtual.samd21.backlight import BacklightTimer
 from labkit.virtual.samd21.clocks import Gclk, Nvmctrl, Pm, Sysctrl
-from labkit.virtual.samd21.i2c import I2cMaster
 from labkit.virtual.samd21.lis3dh import Lis3dh
+from labkit.virtual.samd21.usb import Usb
 
 _FLASH, _PAGE = range(256 << 10), 0x400
 _COARSE_AT = 0x27  # the top six bits of this byte of the calibration row
@@ -26,7 +28,8 @@ class Samd21(CortexMachine):
         self.pm, self.sysctrl, self.gclk, self.nvmctrl = Pm(self), Sysctrl(self), Gclk(self), Nvmctrl(self)
         self.nvmctrl.values["CTRLB"] = Nvmctrl.CTRLB_MANW
         self.accelerometer = Lis3dh()
-        I2cMaster(self)
+        for block in (i2c.I2cMaster, Adc, Dac, Usb, BacklightTimer):
+            block(self)
         self.clocks_changed()
 
     def _add_compiled_blocks(self) -> None:
@@ -39,6 +42,7 @@ class Samd21(CortexMachine):
         self.chip = chip = self._chips[0]
         chip["core"], chip["owners"] = self.core_address, self._owners.ctypes.data
         chip["outside"] = chip["driven"] = events.FLOATING
+        chip["outside"][list(i2c.PINS)] = events.HIGH  # the board has pull-ups
         chip["spi_waiting"], chip["spi_done"], chip["dma_due"] = spi.EMPTY, NEVER, NEVER
         address, (read, write, tick) = self._chips.ctypes.data, compiled.callbacks()
         self.core["tick"], self.core["tick_argument"] = tick.address, address
@@ -73,7 +77,7 @@ class Samd21(CortexMachine):
         self.accelerometer.feel(axis, milli_g, self.time)
 
     def send_serial(self, data: bytes) -> None:
-        """This board's only port is USB, which labkit neither drives nor models."""
+        """This board's only port is USB, and the virtual board is plugged into no computer."""
 
     def connect_i2c(self, address: int | None) -> None:
         """Its display is on SPI."""

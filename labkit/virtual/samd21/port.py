@@ -9,7 +9,7 @@ BASE, IOBUS_BASE, GROUP_BYTES = 0x4100_4400, 0x6000_0000, 0x80
 DIR, DIRCLR, DIRSET, DIRTGL, OUT, OUTCLR, OUTSET, OUTTGL, IN = range(0, 0x24, 4)
 PMUX, PINCFG = 0x30, 0x40
 PINCFG_PMUXEN, PINCFG_INEN, PINCFG_PULLEN = 1, 2, 4
-FUNCTION_D = 3
+FUNCTION_D, FUNCTION_E, BACKLIGHT = 3, 4, 0
 
 _GATED = fault("it used PORT, whose bus clock is off in PM.APBBMASK")
 
@@ -23,6 +23,8 @@ def is_muxed(chip: Chip, pin: int, function: int) -> bool:
 def _settle(chip: Chip, pin: int) -> None:
     drives = chip.dir[pin >> 5] >> (pin & 31) & 1 and not chip.pincfg[pin] & PINCFG_PMUXEN
     level = (HIGH if chip.out[pin >> 5] >> (pin & 31) & 1 else LOW) if drives else FLOATING
+    if pin == BACKLIGHT and is_muxed(chip, pin, FUNCTION_E):
+        level = chip.backlight_wave
     if level != chip.driven[pin]:
         chip.driven[pin] = level
         core = cortex.core_at(chip.core)
@@ -94,3 +96,4 @@ def write(chip: Chip, offset: int, size: int, value: int) -> None:
         else:
             pin = 32 * group + 2 * (register + byte - PMUX)
             chip.pmux[pin], chip.pmux[pin + 1] = value >> 8 * byte & 15, value >> 8 * byte + 4 & 15
+            _settle(chip, pin)

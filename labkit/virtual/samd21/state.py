@@ -13,7 +13,7 @@ PINS, CHANNELS = 64, 12
 
 CHANNEL = np.dtype([(name, "i8") for name in "ctrlb inten flags triggered btctrl beats source target next".split()])
 _NUMBERS = """
-    core owners about port_gated dma_gated spi_gated
+    core owners about backlight_wave port_gated dma_gated spi_gated
     spi_ctrla spi_ctrlb spi_baud spi_inten spi_txc spi_waiting spi_received spi_overflow spi_byte_time spi_done
     dma_ctrl dma_base dma_write_back dma_chid dma_enabled dma_interrupting dma_active dma_due
 """

@@ -9,6 +9,7 @@ field = compiled_field.py_func
 RESET_HZ, FASTEST_HZ, CRYSTAL_HZ = 48_000_000, 144_000_000, 24_000_000
 HZ_PER_WAIT_STATE = 34_000_000
 LINE_BYTES, CACHE_LINES = 16, 512
+_AHB_DIVIDERS = (*[1] * 8, 2, 4, 8, 16, 64, 128, 256, 512)
 # ST's figures for these were not at hand. They only need to be long enough that firmware has to wait.
 CRYSTAL_STARTS_IN, OSCILLATOR_STARTS_IN, CACHE_EMPTIES_IN = (n * events.MICROSECOND for n in (2000, 50, 5))
 
@@ -17,18 +18,27 @@ class Rcc(Block):
     REGISTERS = {
         "CR1": (0x00, 4, 0x22), "CR2": (0x04, 4, 0), "CFGR1": (0x1C, 4, 0), "CFGR2": (0x20, 4, 0),
         "AHB1ENR": (0x88, 4, 0xC000_0100), "AHB2ENR": (0x8C, 4, 0), "APB1LENR": (0x9C, 4, 0),
-        "APB2ENR": (0xA4, 4, 0), "CCIPR1": (0xD8, 4, 0), "CCIPR2": (0xDC, 4, 0),
+        "APB2ENR": (0xA4, 4, 0), "CCIPR1": (0xD8, 4, 0), "CCIPR2": (0xDC, 4, 0), "CIER": (0x50, 4, 0),
+        "CIFR": (0x54, 4, 0), "CICR": (0x58, 4, 0), "APB1HENR": (0xA0, 4, 0), "APB3ENR": (0xA8, 4, 0),
     }  # fmt: skip
     HSISON, HSIDIV3ON, HSISRDY, HSIDIV3RDY = 1 << 0, 1 << 1, 1 << 4, 1 << 5
     PSISON, PSISRDY, HSEON, HSERDY = 1 << 8, 1 << 12, 1 << 16, 1 << 17
     PSIREFSRC, PSIREF, PSIFREQ = 3 << 16, 7 << 20, 3 << 28
     SW, SWS = 3 << 0, 3 << 3
+    HPRE, PPRE1, PPRE2, PPRE3, USART2SEL, I2C1SEL = 15 << 0, 7 << 4, 7 << 8, 7 << 12, 3 << 2, 3 << 0
     FLASHEN, SRAM2EN, SRAM1EN = 1 << 8, 1 << 30, 1 << 31
     # In the order of SW: each source's name, its on and ready bits, and how long it takes to start.
     _SOURCES = (
         ("HSIDIV3", HSIDIV3ON, HSIDIV3RDY, OSCILLATOR_STARTS_IN), ("HSIS", HSISON, HSISRDY, OSCILLATOR_STARTS_IN),
         ("HSE", HSEON, HSERDY, CRYSTAL_STARTS_IN), ("PSIS", PSISON, PSISRDY, OSCILLATOR_STARTS_IN),
     )  # fmt: skip
+
+    _system_hz = RESET_HZ
+
+    @property
+    def apb1_divider(self) -> int:
+        """Core cycles in a clock of I2C1 and USART2."""
+        return 1 << max(0, field(self.values["CFGR2"], self.PPRE1) - 3)
 
     def gates(self, block: str) -> bool:
         register, bit = GATES[block]
@@ -77,17 +87,31 @@ class Rcc(Block):
         if hz > FASTEST_HZ:
             raise BoardFault(f"it set the system clock to {hz // 10**6} MHz, and the chip is rated for 144")
         self.values["CFGR1"] = value & ~self.SWS | source << 3
-        self.machine.set_clock(hz)
+        self._system_hz = hz
+        self._clock_core()
+
+    def _clock_core(self) -> None:
+        self.machine.set_clock(self._system_hz / _AHB_DIVIDERS[field(self.values["CFGR2"], self.HPRE)])
         self.machine.flash_interface.apply()
 
     def write_cfgr2(self, value: int) -> None:
-        self.refuse_unmodelled("CFGR2", value, 0)
+        self.refuse_unmodelled("CFGR2", value, self.HPRE | self.PPRE1 | self.PPRE2 | self.PPRE3)
+        self.values["CFGR2"] = value
+        self._clock_core()
+
+    def write_cier(self, value: int) -> None:
+        self.refuse_unmodelled("CIER", value, 0)
+
+    def write_cicr(self, value: int) -> None:
+        """No flag is ever set."""
 
     def write_ccipr1(self, value: int) -> None:
-        self.refuse_unmodelled("CCIPR1", value, 0)
+        self.refuse_unmodelled("CCIPR1", value, ~self.USART2SEL)
+        self.values["CCIPR1"] = value
 
     def write_ccipr2(self, value: int) -> None:
-        self.refuse_unmodelled("CCIPR2", value, 0)
+        self.refuse_unmodelled("CCIPR2", value, ~self.I2C1SEL)
+        self.values["CCIPR2"] = value
 
     def write_ahb1enr(self, value: int) -> None:
         if ~value & (self.FLASHEN | self.SRAM1EN | self.SRAM2EN):
@@ -116,17 +140,30 @@ class FlashInterface(Block):
 
 
 class InstructionCache(Block):
-    REGISTERS = {"CR": (0x00, 4, 4), "SR": (0x04, 4, 1)}
+    REGISTERS = {"CR": (0x00, 4, 4), "SR": (0x04, 4, 1), "IER": (0x08, 4, 0), "FCR": (0x0C, 4, 0)}
     EN, CACHEINV, WAYSEL = 1 << 0, 1 << 1, 1 << 2
-    BUSYF, BSYENDF = 1 << 0, 1 << 1
+    BUSYF, BSYENDF, ERRIE = 1 << 0, 1 << 1, 1 << 2
 
     def reset_registers(self) -> None:
         super().reset_registers()
-        self.machine.at(CACHE_EMPTIES_IN, lambda: self.values.update(SR=self.BSYENDF))
+        self._empty()
+
+    def _empty(self) -> None:
+        self.values["SR"] |= self.BUSYF
+        self.machine.at(self.machine.time + CACHE_EMPTIES_IN, lambda: self.values.update(SR=self.BSYENDF))
+
+    def write_ier(self, value: int) -> None:
+        self.refuse_unmodelled("IER", value, self.ERRIE)  # no error ever comes
+        self.values["IER"] = value
+
+    def write_fcr(self, value: int) -> None:
+        self.values["SR"] &= ~(value & self.BSYENDF)
 
     def write_cr(self, value: int) -> None:
         self.refuse_unmodelled("CR", value, self.EN | self.CACHEINV | self.WAYSEL)
-        self.values["CR"] = value & ~self.CACHEINV
+        before, self.values["CR"] = self.values["CR"], value & ~self.CACHEINV
+        if value & self.CACHEINV or before & ~value & self.EN:
+            self._empty()
         self.machine.flash_interface.apply()
 
     def write_sr(self, value: int) -> None:

@@ -11,6 +11,7 @@ REGISTERS = CFCR, CSR, CCR, CTR1, CTR2, CBR1, CSAR, CDAR, CLLR = 0x0C, 0x10, 0x1
 IDLEF, TCF, HTF, SUSPF = 1 << 0, 1 << 8, 1 << 9, 1 << 13
 EN, RESET, SUSP = 1 << 0, 1 << 1, 1 << 2
 SINC, BNDT = 1 << 3, 0xFFFF
+_MISR = 0x0C  # a bit for each channel that asks for its interrupt
 _FLAGS = 0x7F00  # in CSR, and in the same places their enables in CCR and their clears in CFCR
 
 _GATED = fault("it used LPDMA1 while its clock was gated: set LPDMA1EN in RCC_AHB1ENR")
@@ -39,6 +40,11 @@ def _reachable(bus: Bus, offset: int, size: int) -> bool:
 @jit.part
 def read(bus: Bus, offset: int, size: int) -> int:
     number, register = divmod(offset - FIRST_CHANNEL_AT, CHANNEL_SPACING)
+    if offset == _MISR and not bus.dma_gated:
+        asking = 0
+        for channel in range(CHANNELS):
+            asking |= _asks(bus, channel) << channel
+        return asking
     if not _reachable(bus, offset, size):
         return 0
     return bus.channels[number, register] | (IDLEF if register == CSR and number != bus.feeding else 0)
@@ -117,6 +123,10 @@ def take(bus: Bus, time: int) -> int:
 
 
 @jit.part
+def _asks(bus: Bus, number: int) -> bool:
+    return bus.channels[number, CSR] & bus.channels[number, CCR] & _FLAGS != 0
+
+
+@jit.part
 def _request(bus: Bus, number: int) -> None:
-    raised = bus.channels[number, CSR] & bus.channels[number, CCR] & _FLAGS
-    cortex.set_irq(cortex.core_at(bus.core), FIRST_IRQ + number, raised != 0)
+    cortex.set_irq(cortex.core_at(bus.core), FIRST_IRQ + number, _asks(bus, number))

@@ -9,13 +9,14 @@ from labkit.virtual.stm32c5.state import NO_CHANNEL, Bus, fail, fault, field
 
 BASE, SIZE, EVENT_IRQ, ERROR_IRQ = 0x4000_5400, 0x400, 44, 45
 PORT, SCL, SDA, FUNCTION = 1, 6, 7, 4
-REGISTERS = CR1, CR2, TIMINGR, ISR, ICR, TXDR = 0x00, 0x04, 0x10, 0x18, 0x1C, 0x28
+REGISTERS = CR1, CR2, OAR1, OAR2, TIMINGR, ISR, ICR, TXDR = 0x00, 0x04, 0x08, 0x0C, 0x10, 0x18, 0x1C, 0x28
 PE, TXIE, NACKIE, STOPIE, TCIE, ERRIE, TXDMAEN, FMP = (1 << bit for bit in (0, 1, 4, 5, 6, 7, 14, 24))
 SADD, START, STOP, NBYTES, RELOAD, AUTOEND = 0x3FF << 0, 1 << 13, 1 << 14, 0xFF << 16, 1 << 24, 1 << 25
+RXIE, DNF, ANFOFF, RD_WRN, NACK = 1 << 2, 15 << 8, 1 << 12, 1 << 10, 1 << 15
 SCLL, SCLH, SDADEL, SCLDEL, PRESC = 0xFF << 0, 0xFF << 8, 15 << 16, 15 << 20, 15 << 28
 TXE, TXIS, NACKF, STOPF, TC, TCR, ARLO, BUSY = (1 << bit for bit in (0, 1, 4, 5, 6, 7, 9, 15))
-_MODELLED_CR1 = PE | TXIE | NACKIE | STOPIE | TCIE | ERRIE | TXDMAEN | FMP
-_MODELLED_CR2 = SADD | START | STOP | NBYTES | RELOAD | AUTOEND
+_MODELLED_CR1 = PE | TXIE | NACKIE | STOPIE | TCIE | ERRIE | TXDMAEN | FMP | RXIE | DNF | ANFOFF
+_MODELLED_CR2 = SADD | START | STOP | NBYTES | RELOAD | AUTOEND | RD_WRN | NACK
 # The least time in which an edge of SCL is noticed, which gives the fastest clock that a real bus could have.
 _FILTER_DELAY, _SYNCHRONISING_CLOCKS = 50_000, 2
 # What the bus is doing. In _BETWEEN_BYTES and _FINISHED it holds SCL low and waits for the firmware.
@@ -29,6 +30,7 @@ _OTHER_BITS = fault("it set bits {:#x} in a control register of I2C1, which labk
 _RETIMED = fault("it wrote I2C1_TIMINGR while PE was set")
 _DISABLED = fault("it asked I2C1 for a START while PE was clear")
 _TOO_SOON = fault("it changed the address or NBYTES of I2C1 before the address had gone out")
+_READ = fault("it read from the display over I2C1, which labkit does not model")
 _OVERRUN = fault("it wrote I2C1_TXDR while the byte before was still there")
 
 
@@ -49,6 +51,8 @@ def read(bus: Bus, offset: int, size: int) -> int:
         return 0
     if offset in (CR1, CR2):
         return bus.cr1 if offset == CR1 else bus.cr2
+    if offset in (OAR1, OAR2):
+        return bus.oar1 if offset == OAR1 else bus.oar2
     return bus.isr if offset == ISR else bus.timingr if offset == TIMINGR else bus.txdr
 
 
@@ -65,6 +69,10 @@ def write(bus: Bus, offset: int, size: int, value: int) -> None:
             _let_go(bus)
     elif offset == CR2:
         _command(bus, value)
+    elif offset == OAR1:  # kept, though no other controller is there to call it
+        bus.oar1 = value
+    elif offset == OAR2:
+        bus.oar2 = value
     elif offset == TIMINGR:
         if bus.cr1 & PE:
             fail(bus, _RETIMED, 0)
@@ -91,7 +99,7 @@ def _command(bus: Bus, value: int) -> None:
         fail(bus, _DISABLED, 0)
     if bus.cr2 & START and (value ^ bus.cr2) & (SADD | NBYTES):
         fail(bus, _TOO_SOON, 0)
-    bus.cr2 = value | bus.cr2 & (START | STOP)
+    bus.cr2 = value & ~NACK | bus.cr2 & (START | STOP)  # NACK matters only to a target
     if bus.isr & TCR and value & NBYTES:
         bus.isr &= ~TCR
         bus.phase, bus.left = _BETWEEN_BYTES, field(value, NBYTES)  # `left` counts bytes not yet begun
@@ -120,7 +128,7 @@ def _finish(bus: Bus, time: int) -> None:
     if bus.phase == _STOPPING:
         bus.phase, bus.cr2, bus.isr = _IDLE, bus.cr2 & ~STOP, bus.isr & ~BUSY | STOPF
     elif bus.phase == _STARTING:
-        _byte(bus, _ADDRESSING, time, bus.target << 1)
+        _byte(bus, _ADDRESSING, time, bus.target << 1 | field(bus.cr2, RD_WRN))
     else:
         if bus.phase == _ADDRESSING:
             bus.cr2 &= ~START
@@ -155,6 +163,8 @@ def _begin(bus: Bus, time: int) -> None:
             fail(bus, bus.pins_fault, 0)
         _time_the_clock(bus)
         bus.target, bus.left = bus.cr2 >> 1 & 0x7F, field(bus.cr2, NBYTES)
+        if bus.cr2 & RD_WRN and bus.target == bus.device:
+            fail(bus, _READ, 0)
         _condition(bus, _STARTING, time, bus.high + (0 if bus.phase == _IDLE else 2 * bus.low))
 
 
@@ -172,8 +182,9 @@ def _byte(bus: Bus, phase: int, time: int, byte: int) -> None:
 
 @jit.part
 def _time_the_clock(bus: Bus) -> None:
-    clock = cortex.core_at(bus.core).picoseconds
-    tick, detection = clock * (field(bus.timingr, PRESC) + 1), _FILTER_DELAY + _SYNCHRONISING_CLOCKS * clock
+    clock = cortex.core_at(bus.core).picoseconds * bus.divider
+    tick = clock * (field(bus.timingr, PRESC) + 1)
+    detection = (0 if bus.cr1 & ANFOFF else _FILTER_DELAY) + (_SYNCHRONISING_CLOCKS + field(bus.cr1, DNF)) * clock
     data_delays = (field(bus.timingr, SDADEL) + field(bus.timingr, SCLDEL) + 1) * tick + clock
     bus.low = round(detection + max((field(bus.timingr, SCLL) + 1) * tick, data_delays))
     bus.high = round(detection + (field(bus.timingr, SCLH) + 1) * tick)

@@ -10,12 +10,14 @@ from labkit.virtual.cortex_m.state import NEVER
 from labkit.virtual.stm32c5 import compiled, dma, i2c, state
 from labkit.virtual.stm32c5.clocks import RESET_HZ, FlashInterface, InstructionCache, Rcc
 from labkit.virtual.stm32c5.gpio import Exti, Port
+from labkit.virtual.stm32c5.timer import TIMERS, Timer
 from labkit.virtual.stm32c5.usart import Usart
 
 FLASH = range(0x0800_0000, 0x0808_0000)
 BASES = {
     "RCC": 0x4402_0C00, "FLASH_R": 0x4002_2000, "ICACHE": 0x4003_0400, "EXTI": 0x4402_2000, "USART2": 0x4000_4400,
-    "GPIOA": 0x4202_0000, "GPIOB": 0x4202_0400, "GPIOC": 0x4202_0800,
+    "GPIOA": 0x4202_0000, "GPIOB": 0x4202_0400, "GPIOC": 0x4202_0800, "GPIOD": 0x4202_0C00, "GPIOE": 0x4202_1000,
+    "GPIOH": 0x4202_1C00, "TIM2": 0x4000_0000, "TIM6": 0x4000_1000,
 }  # fmt: skip
 
 
@@ -26,7 +28,8 @@ class Stm32c5(CortexMachine):
         self.flash_interface = FlashInterface(self, "FLASH", BASES["FLASH_R"])
         self.cache = InstructionCache(self, "ICACHE", BASES["ICACHE"])
         self.exti = Exti(self, "EXTI", BASES["EXTI"])
-        self.ports = [Port(self, name, BASES[name]) for name in ("GPIOA", "GPIOB", "GPIOC")]
+        self.ports = [Port(self, name, base) for name, base in BASES.items() if name.startswith("GPIO")]
+        self.timers = [Timer(self, name, BASES[name]) for name in TIMERS]
         self.usart = Usart(self, "USART2", BASES["USART2"])
         self._add_bus()
         self.flash_interface.apply()
@@ -46,6 +49,7 @@ class Stm32c5(CortexMachine):
         """After a change to the clocks or the pins."""
         bus, port, wires = self.bus, self.ports[i2c.PORT], (i2c.SCL, i2c.SDA)
         bus["i2c_gated"], bus["dma_gated"] = self.rcc.gates("I2C1"), self.rcc.gates("LPDMA1")
+        bus["divider"] = self.rcc.apb1_divider
         bus["scl_held"], bus["sda_held"] = (port.outside[bit] == events.LOW for bit in wires)
         muxed = all(port.has_function(bit, i2c.FUNCTION) for bit in wires)
         open_drain = all(port.setting("OTYPER", bit, 1) for bit in wires)

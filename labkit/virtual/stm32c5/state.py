@@ -12,8 +12,8 @@ Bus = Any  # a record of type BUS
 CHANNELS, NO_CHANNEL, NO_DEVICE = 8, -1, -1
 
 _NUMBERS = """
-    core about i2c_gated dma_gated pins_fault scl_held sda_held device
-    cr1 cr2 timingr isr txdr phase ends left target acknowledged low high feeding
+    core about i2c_gated dma_gated pins_fault scl_held sda_held device divider
+    cr1 cr2 oar1 oar2 timingr isr txdr phase ends left target acknowledged low high feeding
 """
 BUS = np.dtype(
     [*((name, "i8") for name in _NUMBERS.split()), ("half", "i8", CHANNELS), ("channels", "i8", (CHANNELS, 0x80))]

@@ -12,16 +12,20 @@ if TYPE_CHECKING:
 
 NUMBER, IRQ = 2, 52
 PORT, TX, RX, FUNCTION = 0, 2, 3, 7
-BITS_IN_A_FRAME, LEAST_DIVIDER = 10, 16
+LEAST_DIVIDER, _RXFRQ = 16, 1 << 3
+_PRESCALERS = (1, 2, 4, 6, 8, 10, 12, 16, 32, 64, 128, *[256] * 5)
+_BITS_IN_A_FRAME = (10, 9.5, 11, 10.5)  # by STOP
 
 
 class Usart(Block):
     REGISTERS = {
         "CR1": (0x00, 4, 0), "BRR": (0x0C, 4, 0), "ISR": (0x1C, 4, 0xC0), "ICR": (0x20, 4, 0), "RDR": (0x24, 4, 0),
-        "TDR": (0x28, 4, 0),
+        "TDR": (0x28, 4, 0), "CR2": (0x04, 4, 0), "CR3": (0x08, 4, 0), "RQR": (0x18, 4, 0), "PRESC": (0x2C, 4, 0),
     }  # fmt: skip
     UE, RE, TE, RXNEIE, TCIE, TXEIE = 1 << 0, 1 << 2, 1 << 3, 1 << 5, 1 << 6, 1 << 7
     ORE, RXNE, TC, TXE = 1 << 3, 1 << 5, 1 << 6, 1 << 7
+    TEACK, REACK, PEIE, OVER8, STOP = 1 << 21, 1 << 22, 1 << 8, 1 << 15, 3 << 12
+    EIE, ONEBIT, OVRDIS = 1 << 0, 1 << 11, 1 << 12
 
     def __init__(self, machine: "Stm32c5", name: str, base: int) -> None:
         super().__init__(machine, name, base)
@@ -34,17 +38,38 @@ class Usart(Block):
     def _frame_time(self) -> int:
         if self.values["BRR"] < LEAST_DIVIDER:
             raise BoardFault(f"USART2_BRR is {self.values['BRR']}, and must be at least {LEAST_DIVIDER}")
-        return round(BITS_IN_A_FRAME * self.values["BRR"] * events.SECOND / self.machine.hz)
+        clocks = self.values["BRR"]
+        if self.values["CR1"] & self.OVER8:
+            clocks = clocks >> 4 << 3 | clocks & 7
+        cycles = clocks * _PRESCALERS[self.values["PRESC"] & 15] * self.machine.rcc.apb1_divider
+        return round(
+            _BITS_IN_A_FRAME[(self.values["CR2"] & self.STOP) >> 12] * cycles * events.SECOND / self.machine.hz
+        )
 
     def _flag(self, raised: int = 0, cleared: int = 0) -> None:
         self.values["ISR"] = flags = self.values["ISR"] & ~cleared | raised
-        self.machine.set_irq(IRQ, bool(flags & self.values["CR1"] & (self.RXNEIE | self.TCIE | self.TXEIE)))
+        overrun = flags & self.ORE and (self.values["CR1"] & self.RXNEIE or self.values["CR3"] & self.EIE)
+        self.machine.set_irq(IRQ, bool(overrun or flags & self.values["CR1"] & (self.RXNEIE | self.TCIE | self.TXEIE)))
 
     def write_cr1(self, value: int) -> None:
-        self.refuse_unmodelled("CR1", value, self.UE | self.RE | self.TE | self.RXNEIE | self.TCIE | self.TXEIE)
+        interrupts = self.RXNEIE | self.TCIE | self.TXEIE | self.PEIE
+        self.refuse_unmodelled("CR1", value, self.UE | self.RE | self.TE | self.OVER8 | interrupts)
         self.values["CR1"] = value
-        self._flag()
+        self._flag(self.TEACK * self._enabled(self.TE) | self.REACK * self._enabled(self.RE), self.TEACK | self.REACK)
         self.arrive(b"")
+
+    def write_cr2(self, value: int) -> None:
+        self.refuse_unmodelled("CR2", value, self.STOP)
+        self.values["CR2"] = value
+
+    def write_cr3(self, value: int) -> None:
+        self.refuse_unmodelled("CR3", value, self.EIE | self.ONEBIT | self.OVRDIS)
+        self.values["CR3"] = value
+        self._flag()
+
+    def write_rqr(self, value: int) -> None:
+        self.refuse_unmodelled("RQR", value, _RXFRQ)
+        self._flag(cleared=self.RXNE * bool(value))
 
     def write_brr(self, value: int) -> None:
         if self.values["CR1"] & self.UE:
@@ -89,7 +114,7 @@ class Usart(Block):
     def _receive(self) -> None:
         self.machine.ports[PORT].require_function(RX, FUNCTION, "RX of USART2")
         byte, self._receiving = self._incoming.popleft(), False
-        if self.values["ISR"] & self.RXNE:
+        if self.values["ISR"] & self.RXNE and not self.values["CR3"] & self.OVRDIS:
             self._flag(self.ORE)
         else:
             self.values["RDR"] = byte

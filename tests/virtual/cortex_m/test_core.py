@@ -167,7 +167,7 @@ def test_code_runs_from_ram():
         ("m0", '__asm__ volatile(".hword 0xFBB0, 0xF0F1");', "instruction that this core does not have"),  # udiv
         ("m0", "out[0] = REG32(0x40002000);", "read 0x40002000, where labkit models nothing"),
         ("m0", "REG32(0x1000) = 1;", "read-only"),
-        ("m0", "out[0] = REG32(0xE000ED90);", "no register at 0xe000ed90"),
+        ("m0", "out[0] = REG32(0xE000EF00);", "no register at 0xe000ef00"),
         ("m0", "((void (*)(void))0x30000001)();", "jumped to 0x30000000"),
         ("m0", 'char big[16380]; __asm__ volatile("" :: "r"(big)); out[0] = 1;', "the stack reached"),
         ("m0", "ENABLE_IRQ(5); REG32(0xE000E200) = 32; for (;;);", "unexpected_exception.*breakpoint"),

@@ -7,10 +7,13 @@ import pytest
 
 from labkit import paths
 from labkit.virtual.samd21 import clocks, dma, port, spi
+from labkit.virtual.samd21.analog import Adc, Dac
+from labkit.virtual.samd21.backlight import BacklightTimer
 from labkit.virtual.samd21.i2c import I2cMaster
+from labkit.virtual.samd21.usb import Usb
 from tests import tools
 
-SERCOMS = {"SPI": ("SERCOM5", "SPI"), "I2C": ("SERCOM3", "I2CM")}
+SERCOMS = {"SPI": ("SERCOM5", "SPI"), "I2C": ("SERCOM3", "I2CM"), "USB": ("USB", "DEVICE")}
 
 
 @pytest.fixture(scope="module")
@@ -19,7 +22,7 @@ def svd():
     root = ElementTree.parse(tools.reference("hardware/data/ATSAMD21G18A.svd")).getroot()
     by_name = {one.findtext("name"): one for one in root.iter("peripheral")}
     blocks = {}
-    for name in ("PM", "SYSCTRL", "GCLK", "NVMCTRL", "PORT", "PORT_IOBUS", "DMAC", *SERCOMS):
+    for name in ("PM", "SYSCTRL", "GCLK", "NVMCTRL", "PORT", "PORT_IOBUS", "DMAC", "ADC", "DAC", "TCC2", *SERCOMS):
         own, mode = SERCOMS.get(name, (name, None))
         source = by_name[by_name[own].get("derivedFrom", own)]
         if mode:
@@ -68,7 +71,8 @@ def test_the_firmwares_registers_and_fields_are_the_vendors(svd):
 @pytest.mark.parametrize(
     ("block", "model"),
     [("PM", clocks.Pm), ("SYSCTRL", clocks.Sysctrl), ("GCLK", clocks.Gclk), ("NVMCTRL", clocks.Nvmctrl),
-     ("I2C", I2cMaster), ("PORT", port), ("SPI", spi), ("DMAC", dma)],
+     ("I2C", I2cMaster), ("PORT", port), ("SPI", spi), ("DMAC", dma), ("ADC", Adc), ("DAC", Dac), ("USB", Usb),
+     ("TCC2", BacklightTimer)],
 )  # fmt: skip
 def test_the_models_registers_and_fields_are_the_vendors(svd, block, model):
     base, irq, registers = svd[block]
@@ -89,6 +93,15 @@ def test_the_models_clock_numbers_are_the_vendors(svd):
     gclk, registers = clocks.Gclk, svd["GCLK"][2]
     for source in ("OSCULP32K", "OSC32K", "OSC8M", "DFLL48M"):
         assert getattr(gclk, source) << 8 == registers["GENCTRL"][3][f"SRC_{source}"]
-    for user in ("DFLL48", "SERCOM3_CORE", "SERCOM5_CORE"):
+    for user in ("DFLL48", "SERCOM5_CORE"):
         assert getattr(gclk, f"{user}_ID") == registers["CLKCTRL"][3][f"ID_{user}"]
+    for model, user in (
+        (Adc, "ADC"),
+        (Dac, "DAC"),
+        (Usb, "USB"),
+        (BacklightTimer, "TCC2_TC3"),
+        (I2cMaster, "SERCOM3_CORE"),
+    ):
+        assert registers["CLKCTRL"][3][f"ID_{user}"] == model.CLOCK
+        assert svd["PM"][2][model.GATE[0]][3][f"{model.NAME}_POS"] == model.GATE[1]
     assert svd["PORT_IOBUS"][0] == port.IOBUS_BASE

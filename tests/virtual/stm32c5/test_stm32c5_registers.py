@@ -7,11 +7,11 @@ import pytest
 
 from labkit import paths
 from labkit.toolchain.families import stm32c5 as recipe
-from labkit.virtual.stm32c5 import block, clocks, dma, gpio, i2c, machine, usart
+from labkit.virtual.stm32c5 import block, clocks, dma, gpio, i2c, machine, timer, usart
 from tests.tools import reference
 
 MODELS = {"RCC": clocks.Rcc, "FLASH": clocks.FlashInterface, "ICACHE": clocks.InstructionCache, "GPIO": gpio.Port,
-          "EXTI": gpio.Exti, "USART": usart.Usart}  # fmt: skip
+          "EXTI": gpio.Exti, "USART": usart.Usart, "TIM": timer.Timer}  # fmt: skip
 
 
 @pytest.fixture(scope="module")
@@ -53,7 +53,7 @@ def test_every_offset_and_field_of_the_model_is_sts(listed, name):
             assert {listed.get(f"{name}_{register}_{field}") for register in offsets} - {None} == {mask}, field
 
 
-@pytest.mark.parametrize(("name", "model", "count"), [("I2C", i2c, 33), ("DMA", dma, 18)])
+@pytest.mark.parametrize(("name", "model", "count"), [("I2C", i2c, 40), ("DMA", dma, 18)])
 def test_every_offset_and_field_of_the_compiled_blocks_is_sts(listed, name, model, count):
     registers = [key for key in vars(model) if f"{name}_{key}" in listed]
     facts = {key: listed[f"{name}_{key}"] for key in registers}
@@ -71,4 +71,5 @@ def test_the_models_bases_gates_and_interrupts_are_sts(listed):
     own = {"LPDMA1_CH0_BASE": first, "LPDMA1_CH1_BASE": first + dma.CHANNEL_SPACING, "LPDMA1_CH0_IRQ": dma.FIRST_IRQ,
            "I2C1_EV_IRQ": i2c.EVENT_IRQ, "I2C1_ERR_IRQ": i2c.ERROR_IRQ, "USART2_IRQ": usart.IRQ,
            "I2C1_BASE": i2c.BASE, "EXTI0_IRQ": gpio.FIRST_EXTI_IRQ}  # fmt: skip
+    own |= {f"{name}_IRQ": irq for name, (irq, _) in timer.TIMERS.items()}
     assert own == {name: listed[name] for name in own}

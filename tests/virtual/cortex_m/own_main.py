@@ -1,0 +1,28 @@
+"""A test's own C on a whole board, to use registers as vendors' libraries do."""
+
+import functools
+
+import labkit as lk
+from labkit.toolchain import families
+from labkit.toolchain.build import build
+from labkit.toolchain.image import from_elf
+from labkit.virtual.board import VirtualBoard
+from tests.virtual.cortex_m.bare import PRELUDE
+
+
+@functools.cache
+def _firmware(board):
+    return lk.export(lk.apps.Shader(), board)
+
+
+def with_own_main(board, body, handlers=""):
+    """The board, about to start its clock and run `body`. `bare.to_done` runs it to the end."""
+    firmware = _firmware(board)
+    main = f"""{PRELUDE}
+    #include "registers.h"
+    void lk_mark_shown(void) {{}}
+    {handlers}
+    int main(void) {{ board_start_clock(); board_start_millis(); {body} done(); for (;;) SLEEP(); }}
+    """
+    image = from_elf(build(firmware.files | {"main.c": main}, families.recipe(firmware.board)))
+    return VirtualBoard(firmware.board, image)
