@@ -23,6 +23,7 @@ import requests
 import websocket
 
 run = partial(subprocess.run, check=True, text=True)
+LESSON = "00-first-pixels.ipynb"
 ANSWERS = {
     "fade": "return u8(255 - 4 * y)",
     "checkerboard": "return 255 if (x ^ y) & 8 != 0 else 0",
@@ -52,7 +53,7 @@ class Student:
         self.web.trust_env = False
         self.peak_bytes = self.cpu = 0
 
-    def api(self, method, path, **body):
+    def api(self, method, path, /, **body):
         reply = self.web.request(method, f"{self.hub}/user/{self.name}/api/{path}", json=body or None)
         reply.raise_for_status()
         return reply.json()
@@ -65,7 +66,7 @@ class Student:
         token = self.web.post(f"{self.hub}/hub/api/users/{self.name}/tokens", json={"auth": login}).json()["token"]
         self.web.headers["Authorization"] = f"token {token}"
         until(lambda: self.web.get(f"{self.hub}/hub/api/users/{self.name}").json()["server"])
-        kernel = self.api("POST", "kernels", name="python3")["id"]
+        kernel = self.api("POST", "sessions", path=LESSON, type="notebook", kernel={})["kernel"]["id"]
         address = f"ws{self.hub[4:]}/user/{self.name}/api/kernels/{kernel}/channels"
         self.channel = websocket.create_connection(address, 400, header=[f"Authorization: token {token}"])
 
@@ -92,7 +93,7 @@ class Student:
     def study(self, installation):
         self.log_in()
         shown = ""
-        for cell in self.api("GET", "contents/00-first-pixels.ipynb")["content"]["cells"]:
+        for cell in self.api("GET", f"contents/{LESSON}")["content"]["cells"]:
             code = cell["source"].replace("u8(rings)", f"u8(rings + {self.number})")  # so that each image differs
             for name, body in ANSWERS.items():
                 code = re.sub(rf"(?s)(def {name}\(.*?u8:).*?\.\.\.", rf"\1\n    {body}\n", code)
@@ -172,9 +173,7 @@ def main(installation: Path, count: int) -> None:
         frames = viewer.watch(5)
         sample([viewer])
         cpu, received = viewer.cpu + hub_cpu(hub) - cpu, viewer.received - received
-        print(
-            f"a live Uno: {frames / 5:.0f} frames/s, {1e3 * cpu / frames:.1f} CPU ms, {received // frames} B a frame"
-        )
+        print(f"a live Uno: {frames / 5:.0f} frames/s, {1e3 * cpu / frames:.1f} CPU ms, {received // frames} B a frame")
 
 
 if __name__ == "__main__":

@@ -2,6 +2,7 @@
 
 import functools
 from collections.abc import Callable, Iterable, Mapping
+from decimal import Decimal
 from math import log10
 from typing import Any
 
@@ -24,7 +25,8 @@ def slider(
     if all(isinstance(number, int) for number in (value, low, high, step or 1)):
         return ipywidgets.IntSlider(value, low, high, step or 1, **looks)
     step = step or (high - low) / 100
-    return ipywidgets.FloatSlider(value, min=low, max=high, step=step, readout_format=".4g", **looks)
+    decimals = max(0, -int(Decimal(f"{step:.2g}").as_tuple().exponent))
+    return ipywidgets.FloatSlider(value, min=low, max=high, step=step, readout_format=f".{decimals}f", **looks)
 
 
 def choice(options: Iterable[Any] | Mapping[str, Any], value: Any = None, label: str = "") -> ipywidgets.Widget:

@@ -137,7 +137,10 @@ class Live(View):
 
     @property
     def widget(self) -> ipywidgets.Widget:
-        return ipywidgets.VBox([self.canvas, *(self.controls if self.show_controls else [])])
+        controls = self.controls if self.show_controls else []
+        buttons = [widget for widget in controls if isinstance(widget, ActionButton)]
+        rows = [ipywidgets.Box(buttons, layout={"flex_flow": "row wrap"})] if buttons else []
+        return ipywidgets.VBox([self.canvas, *rows, *(widget for widget in controls if widget not in buttons)])
 
     def receive(self, request: dict[str, Any]) -> None:
         def act() -> None:

@@ -17,11 +17,11 @@ from labkit.course.marking import scheme
 from labkit.course.marking.attempts import Notebook
 from labkit.course.marking.statements import statements_of
 from labkit.course.marking.submissions import Submission
-from labkit.course.marking.supervisor import Job, Limits, Outcome, outcomes
+from labkit.course.marking.supervisor import CannotStart, Job, Limits, Outcome, outcomes
 from labkit.errors import LabkitError
 
 _RANKS = ["unsolved", "error", "stopped", "refused", "wrong", "over budget", "passed"]
-MOST_STATEMENTS = 5000
+MOST_STATEMENTS, MOST_CHARACTERS = 5000, 2_000_000
 
 
 class Mark(NamedTuple):
@@ -80,10 +80,16 @@ class Marker:
 
     def mark(self, submission: Submission) -> Marked:
         try:
-            cells, notebook = _read(submission)
-        except LabkitError as error:
+            return self._mark(submission)
+        except CannotStart:
+            raise
+        except Exception as error:  # whatever one file holds, the rest of the class is marked
+            problem = str(error) if isinstance(error, LabkitError) else f"{type(error).__name__}: {error}"
             lesson = self.lesson or self._lesson_in_name(submission.notebook)
-            return self.unmarked(Marked(submission, "unreadable", problem=str(error)), lesson)
+            return self.unmarked(Marked(submission, "unreadable", problem=problem), lesson)
+
+    def _mark(self, submission: Submission) -> Marked:
+        cells, notebook = _read(submission)
         defined = frozenset(name for each in notebook.statements if "def " in each.text for name in each.binds)
         lesson = self.lesson or self._lesson_with(set(checked_names(cells)), defined)
         lesson = lesson or self._lesson_in_name(submission.notebook)
@@ -124,6 +130,8 @@ def _read(submission: Submission) -> tuple[list[Cell], Notebook]:
     if isinstance(submission.content, str):
         raise LabkitError(submission.content)
     cells = read_cells(submission.content)
+    if sum(len(cell.text) for cell in cells if cell.kind == "code") > MOST_CHARACTERS:
+        raise LabkitError(f"The notebook is over the limit of {MOST_CHARACTERS:,} characters of code.")
     cells = [cell._replace(text=cell.text.encode(errors="replace").decode()) for cell in cells]
     if len(statements := statements_of(cells)) > MOST_STATEMENTS:
         raise LabkitError(f"The notebook is over the limit of {MOST_STATEMENTS:,} statements.")

@@ -20,6 +20,7 @@ from labkit.errors import LabkitError
 _POLL_SECONDS = 0.05
 _WAITING_FACTOR = 6  # code that sleeps, or shares a busy computer, gets this many times its CPU seconds
 _STOPS_PER_ATTEMPT = 3
+_NO_WORKER = "Marking cannot start on this computer. `labkit doctor` may say why."
 # Windows cannot fork, and starts each worker afresh.
 _processes: Any = multiprocessing.get_context(min(set(multiprocessing.get_all_start_methods()) - {"fork"}))
 
@@ -43,6 +44,10 @@ class Job:
     seed: int
     folder: Path
     stopped: dict[int, str] = field(default_factory=dict)  # statements that are not run again, and why
+
+
+class CannotStart(LabkitError):
+    """A worker failed before any student's code ran."""
 
 
 class _Stopped(Exception):
@@ -76,7 +81,10 @@ def _supervise(job: Job, limits: Limits, cancelled: Event) -> Iterator[Outcome]:
     multiprocessing.set_forkserver_preload([f"{__package__}.preload"])
     ours, theirs = _processes.Pipe(duplex=False)
     process = _processes.Process(target=_work, args=(job, theirs), daemon=True)
-    process.start()
+    try:
+        process.start()
+    except (EOFError, OSError):
+        raise CannotStart(_NO_WORKER) from None
     theirs.close()
     statement, began = None, None  # the limits apply from the first of the student's statements
     try:
@@ -90,7 +98,7 @@ def _supervise(job: Job, limits: Limits, cancelled: Event) -> Iterator[Outcome]:
                 raise _Stopped(why, statement)
     except (EOFError, OSError):
         if not began:
-            raise LabkitError("Marking cannot start on this computer. `labkit doctor` may say why.") from None
+            raise CannotStart(_NO_WORKER) from None
         raise _Stopped("It ended the Python process.", statement) from None
     finally:
         for member in _family(process.pid) if process.is_alive() else []:
