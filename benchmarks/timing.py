@@ -10,6 +10,7 @@ import numpy as np
 from labkit import boards
 from labkit.apps.workload import Workload
 from labkit.budget import Design, predict
+from labkit.widgets.timing import Analyser, Timeline
 from labkit.workflow.run import Run
 from labkit.workflow.timing import build, render_ms, timed, trace
 
@@ -68,20 +69,38 @@ def wire_use():
             )
 
 
+def step_ms(view, control, values):
+    """The median CPU time to draw a view and pack it for the browser."""
+    took = []
+    for value in values:
+        began = time.process_time()
+        view.named[control].value = value
+        view.refresh()
+        view.packed()
+        took.append(time.process_time() - began)
+    return 1000 * np.median(took)
+
+
 def tracing():
-    print("\n| Board | CPU s for 10 s, not traced | Traced | Peak MB |\n|---|---|---|---|")
+    print(
+        "\n| 10 s of | CPU s, not traced | Traced | Peak MB | Slider step, ms: timeline | Analyser |\n"
+        + "|---" * 6
+        + "|"
+    )
     for name in ("uno", "hallowing-m0"):
         firmware = build(workload(0, 128), Design.on(name, update="full", buffers=2))
         began = time.process_time()
         Run(firmware.image, firmware.board).advance(10)
         plain = time.process_time()
-        trace(firmware, 10)
+        recording = trace(firmware, 10)
         traced = time.process_time()
         tracemalloc.start()
         trace(firmware, 10).share("dma")
         peak = tracemalloc.get_traced_memory()[1]
         tracemalloc.stop()
-        print(f"| {name} | {plain - began:.1f} | {traced - plain:.1f} | {peak / 1e6:.0f} |")
+        steps = f"{step_ms(Timeline(recording), 'zoom', np.geomspace(1, 1e6, 13)):.0f} | "
+        steps += f"{step_ms(Analyser(recording), 'frame', range(10, 300, 23)):.0f}"
+        print(f"| {name} | {plain - began:.1f} | {traced - plain:.1f} | {peak / 1e6:.0f} | {steps} |")
 
 
 if __name__ == "__main__":

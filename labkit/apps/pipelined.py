@@ -26,7 +26,7 @@ class Pipelined(App):
         if panel.colour:
             return st7735_screen(state_type, draw, board, free_ram)
         kind = strip_type(panel, panel.width, panel.height // design.strips)
-        compares, last = board.update == "changed", u8(design.buffer_count - 1)
+        compares, has_two = board.update == "changed", design.buffer_count == 2
 
         class Display(Record):
             strips: Array[kind, design.buffer_count]
@@ -36,18 +36,18 @@ class Pipelined(App):
         @onchip
         def present(state: state_type, display: Display) -> None:
             for y in range(0, kind.screen_height, kind.height):
-                display.turn ^= last
+                if has_two:
+                    display.turn ^= 1
+                elif not compares:
+                    panel_wait()
                 strip: Strip = display.strips[display.turn]
-                if last == 0 and not compares:
-                    panel_wait()  # the only strip is still on its way
                 start_strip(strip, 0, y)
                 draw(state, strip)
+                if not compares or y == 0:
+                    panel_wait()  # until what was sent before has left the wire
                 if compares:
-                    if y == 0:
-                        panel_wait()  # the last frame went out of `shown`
                     send_changes(strip, display.shown)
                 else:
-                    panel_wait()  # for the other strip, which is the next to be drawn in
                     send_strip(strip)
 
         return Screen(Display, present, renderer(state_type, draw, kind), design.summary)

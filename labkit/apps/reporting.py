@@ -78,19 +78,20 @@ class Reporting(App):
         advance, frames, last = inner.update, u32(self.frames), u16(WARM_UP + self.frames)
 
         class Timed(Record):
-            app: type(inner.state)  # type: ignore[misc]
+            app: type(inner.state)
             card: Card
             strip: kind
 
         @onchip(inline=False)
         def checksum(state: Timed) -> u16:
+            strip: Strip = state.strip
             total = u16(0)
             for y in range(0, kind.screen_height, kind.height):
                 for x in range(0, kind.screen_width, kind.width):
-                    start_strip(state.strip, x, y)
-                    draw(state.app, state.strip)
-                    for at in range(len(state.strip.pixels)):
-                        total = total * 31 + u16(state.strip.pixels[at])
+                    start_strip(strip, x, y)
+                    draw(state.app, strip)
+                    for at in range(len(strip.pixels)):
+                        total = total * 31 + u16(strip.pixels[at])
             return total
 
         @onchip
@@ -181,7 +182,7 @@ def _until_the_card(sound: Sound, state_type: Any) -> Sound:
     exchange_app, sample_app = sound.exchange, sound.sample
 
     class Mixer(Record):
-        app: type(sound.mixer)  # type: ignore[misc]
+        app: type(sound.mixer)
         is_over: bool
 
     @onchip

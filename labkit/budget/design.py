@@ -30,7 +30,7 @@ class Design:
     other_ram: int = 0  # bytes that the app's state takes
 
     @staticmethod
-    def on(board: BoardLike = "uno", **settings: Any) -> "Design":
+    def on(board: BoardLike = "uno", /, **settings: Any) -> "Design":
         """From the board's options and the design's, mixed. A clock above the panel's rating is only warned of."""
         kinds = {name: kind for name, kind in typing.get_type_hints(Design).items() if name != "board"}
         for name in settings:

@@ -88,7 +88,8 @@ def predict(design: Design) -> Prediction:
     send += conditions + traffic.transfers * driver.transfer_gap * cycle
 
     same = design.frame_bytes - traffic.payload
-    comparing = same * driver.same + traffic.payload * driver.changed + traffic.spans * driver.span * (same > 0)
+    comparing = same * driver.same + traffic.payload * driver.changed
+    comparing += min(traffic.spans * driver.span, same * driver.changed)  # a span that reaches the edge just ends
     comparing *= cycle * design.compares
     preparing = design.render_ms + comparing + cycle * (driver.frame + traffic.payload * driver.copy)
     serving = cycle * (traffic.transfers * driver.transfer + (0 if polled else traffic.bytes * driver.byte))

@@ -35,11 +35,14 @@ def _switched_on(firmware: Firmware, seconds: float, inputs: Iterable[Step]) -> 
 
 def trace(firmware: Firmware, seconds: float = 0.1, inputs: Iterable[Step] = ()) -> Trace:
     """Record a new virtual board from reset until `seconds` after its first frame, and on to a frame's end."""
-    run = _switched_on(firmware, seconds, inputs)
-    recording = Trace(run.virtual)
+    run = _switched_on(firmware, seconds, script := list(inputs))
+    recording = Trace(run.virtual, script)
     run.start(LONGEST_SECONDS)
     recording.sample_cpu(max(_FINEST_SAMPLE, round(seconds * SECOND / _CPU_SAMPLES)))
     run.advance(seconds)
+    if run.frame_count < 2:
+        next(run.frames(LONGEST_SECONDS), None)
+    run.advance(MICROSECOND / SECOND, finish=False)  # a board stops just before it logs a frame's end
     return recording.stop()
 
 

@@ -1,6 +1,7 @@
 """A recording of a virtual board: every event, and how busy its CPU, its DMA and its display's wire were."""
 
 import zlib
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
@@ -11,6 +12,7 @@ from labkit.virtual import events
 from labkit.virtual.board import VirtualBoard
 from labkit.virtual.dma_events import DMA_BEGIN, DMA_END
 from labkit.virtual.events import EVENT, MICROSECOND, MILLISECOND
+from labkit.virtual.script import Step
 from labkit.virtual.trace.waveform import on_wire
 
 _CHUNK_EVENTS = 1 << 14
@@ -50,8 +52,9 @@ class Usage:
 class Trace:
     """Listens to `virtual` from now on. Times are picoseconds since power-on, and all are simulated."""
 
-    def __init__(self, virtual: VirtualBoard) -> None:
+    def __init__(self, virtual: VirtualBoard, inputs: Sequence[Step] = ()) -> None:
         self.virtual, self.board = virtual, virtual.board
+        self.inputs = inputs  # that the board is given, for anyone who runs it again
         self._shown_at = getattr(virtual.image.symbols.get("lk_mark_shown"), "address", -1)
         self._chunks: list[_Chunk] = []
         self._loose: list[np.ndarray] = []
@@ -128,6 +131,20 @@ class Trace:
     @cached_property
     def wire(self) -> Usage:
         return Usage.of_spans(*np.concatenate(self._bursts, axis=1))
+
+    def wire_between(self, start: float, stop: float) -> Usage:
+        """Exact to the byte, if there are few enough to show."""
+        if sum(chunk.first <= stop and chunk.last >= start for chunk in self._chunks) > 2:
+            return self.wire
+        log = self.events(start, stop)
+        log = log[on_wire(log, self.board)]
+        return Usage.of_spans(log["time"], log["time"] + log["length"], log["length"])
+
+    def pins_at(self, time: float) -> np.ndarray:
+        """The last event of each pin up to then."""
+        log = self.off_wire
+        latest = log[(log["kind"] == events.PIN) & (log["time"] <= time)][::-1]
+        return latest[np.unique(latest["a"], return_index=True)[1]]
 
     @cached_property
     def dma_spans(self) -> np.ndarray:

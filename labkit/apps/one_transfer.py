@@ -1,0 +1,56 @@
+"""Any app, with each frame sent to an SSD1306 as a single transfer."""
+
+import numpy as np
+
+from labkit.apps.app import App
+from labkit.apps.oled_screen import panel_wait
+from labkit.apps.screen import Screen, renderer, start_strip
+from labkit.boards import Board
+from labkit.compiler import Array, Record, driver, onchip, u8, u16
+from labkit.errors import LabkitError
+from labkit.graphics.strip import Strip, strip_type
+
+# Horizontal addressing, in which a page's end leads on to the next, over every column and page.
+WHOLE_PANEL = np.array([0x20, 0, 0x21, 0, 127, 0x22, 0, 7], np.uint8)
+
+
+@driver
+def bus_commands(bytes: Array[u8], count: u8) -> None:
+    """Queue a copy of these."""
+
+
+@driver
+def bus_data(bytes: Array[u8], count: u16) -> None:
+    """They must stay as they are until `panel_wait` returns."""
+
+
+class OneTransfer(App):
+    """It is longer than an STM32's I2C can count, so there the driver has to reload the counter."""
+
+    def __init__(self, app: App) -> None:
+        super().__init__(app.state, app.update, app.draw, app.name, app.sound)
+        self.notes = app.notes
+
+    def screen(self, board: Board, free_ram: int) -> Screen:
+        if board.panel.name != "ssd1306":
+            raise LabkitError(f"Only an SSD1306 takes a frame in this way, and not the {board.panel.name.upper()}.")
+        state_type, draw = type(self.state), self.draw
+        kind = strip_type(board.panel, board.panel.width, board.panel.height)
+
+        class Display(Record):
+            strip: kind
+
+        @onchip
+        def present(state: state_type, display: Display) -> None:
+            strip: Strip = display.strip
+            panel_wait()
+            start_strip(strip, 0, 0)
+            draw(state, strip)
+            commands = Array[u8, len(WHOLE_PANEL)]()  # in RAM, where an AVR's driver can read them
+            for at in range(len(commands)):
+                commands[at] = WHOLE_PANEL[at]
+            bus_commands(commands, len(commands))
+            bus_data(strip.pixels, len(strip.pixels))
+
+        summary = "drawn in a frame buffer; every byte is sent, in one transfer"
+        return Screen(Display, present, renderer(state_type, draw, kind), summary)

@@ -1,0 +1,139 @@
+"""A logic analyser on the display's bus: its wires, and the bytes that they spell."""
+
+from typing import Any
+
+import numpy as np
+from matplotlib.axes import Axes
+
+from labkit.errors import LabkitError
+from labkit.virtual import events
+from labkit.virtual.events import MICROSECOND
+from labkit.virtual.trace import dma_jobs
+from labkit.virtual.trace.decoding import Symbol, decoded
+from labkit.virtual.trace.recording import Trace
+from labkit.virtual.trace.waveform import WIRES, waveform
+from labkit.widgets import style
+from labkit.widgets.controls import slider
+from labkit.widgets.plot import Plot
+from labkit.widgets.timing import lanes
+
+_FILLS = {"start": "#CCCCCC", "stop": "#CCCCCC", "address": style.YELLOW, "control": "#E5BCD3", "command": "#F2CF80"}
+_DATA_FILL = "#AAD9F4"
+
+
+class _Wires(Plot):
+    def __init__(self, trace: Trace, alt: str, origin: str, **controls: Any) -> None:
+        self.trace = trace
+        names = [*map(str.upper, WIRES[trace.board.bus]), "bytes", *["DMA"] * bool(len(trace.dma_spans))]
+        super().__init__(
+            self._show,
+            setup=lambda ax: lanes.set_up(ax, names, f"time since {origin} (µs)"),
+            size=(720, 70 + 34 * len(names)),
+            alt=alt,
+            **controls,
+        )
+
+    def _show(self, ax: Axes, **values: Any) -> str:
+        raise NotImplementedError
+
+    def _wires(self, ax: Axes, symbols: list[Symbol], start: float, stop: float, origin: float) -> None:
+        trace, width = self.trace, stop - start
+        lanes.ticks(ax, (start - origin) / MICROSECOND, (stop - origin) / MICROSECOND)
+        earlier = [symbol.time for symbol in symbols if symbol.time <= start][-2:]  # they tell the first levels
+        log = trace.events(earlier[0] if earlier else start, stop)
+        log = np.concatenate([trace.pins_at(start), log[(log["kind"] != events.PIN) | (log["time"] > start)]])
+        wires = waveform(log, trace.board)
+        for lane, (name, (times, levels)) in enumerate(wires.items()):
+            heights = np.r_[WIRES[trace.board.bus][name], levels] * lanes.HEIGHT - lane
+            places = np.clip((times - start) / width, -0.01, 1.01)
+            ax.step(np.r_[-0.01, places, 1.01], np.r_[heights, heights[-1]], where="post", color=style.INK, lw=1)
+        seen = [symbol for symbol in symbols if symbol.time < stop and symbol.time + symbol.length > start]
+        lefts = np.array([(symbol.time - start) / width for symbol in seen])
+        rights = lefts + [symbol.length / width for symbol in seen]
+        lanes.boxes(ax, len(wires), lefts, rights, [_FILLS.get(symbol.role, _DATA_FILL) for symbol in seen])
+        for symbol, left, right in zip(seen, lefts.clip(0, 1), rights.clip(0, 1), strict=True):
+            if label := _label(symbol, letters=int((right - left) * 90)):
+                ax.text((left + right) / 2, lanes.HEIGHT / 2 - len(wires), label, ha="center", va="center", size=8)
+        spans = (trace.dma_spans - start) / width
+        begins, ends = spans[(spans[:, 0] < 1) & (spans[:, 1] > 0)].clip(-1, 2).T
+        lanes.boxes(ax, len(wires) + 1, begins, ends, style.GREEN)
+
+
+def _label(symbol: Symbol, letters: int) -> str:
+    if symbol.byte is None:
+        choices = [symbol.role, "S" if symbol.role == "start" else "P"]
+    else:
+        value = f"{symbol.byte:02X}{' NACK' * symbol.refused}"
+        choices = [f"{symbol.role} {value}", value]
+    return next((choice for choice in choices if len(choice) <= letters), "")
+
+
+def _frame_symbols(trace: Trace, frame: int) -> list[Symbol]:
+    """Of the frame after the one with this number."""
+    start, stop = trace.frame_ends[frame : frame + 2]
+    log = trace.events(start, stop)
+    symbols = decoded(np.concatenate([trace.pins_at(start), log[log["time"] >= start]]), trace.board)
+    return [symbol for symbol in symbols if symbol.time < stop]
+
+
+def _check(trace: Trace) -> None:
+    if not isinstance(trace, Trace) or len(trace.frame_ends) < 2:
+        raise LabkitError("An analyser shows a trace of two frames or more, as labkit.trace(firmware) gives.")
+
+
+class Analyser(_Wires):
+    """Steps along the bytes of any frame of a trace."""
+
+    def __init__(self, trace: Trace, alt: str = "The display's wires, with each byte decoded") -> None:
+        _check(trace)
+        self._frame, self._symbols = 0, _frame_symbols(trace, 0)
+        frames = len(trace.frame_ends) - 1
+        super().__init__(
+            trace,
+            alt,
+            "the frame's first byte",
+            first=slider(0, 0, max(1, len(self._symbols) - 1), label="skip symbols"),
+            count=slider(7, 1, 24, label="bytes in view"),
+            **({"frame": slider(1, 1, frames)} if frames > 1 else {}),
+        )
+
+    def _show(self, ax: Axes, **values: Any) -> str:
+        if (frame := values.get("frame", 1) - 1) != self._frame:
+            self._frame, self._symbols = frame, _frame_symbols(self.trace, frame)
+            self.named["first"].max = max(1, len(self._symbols) - 1)
+        if not (symbols := self._symbols):
+            return "Nothing was sent in this frame."
+        first = min(values["first"], len(symbols) - 1)
+        near = symbols[max(0, first - 2) : first + 3 * values["count"]]
+        byte = next((symbol.length for symbol in symbols if symbol.byte is not None), symbols[0].length)
+        start = symbols[first].time - byte / 8
+        self._wires(ax, near, start, start + (values["count"] + 0.5) * byte, symbols[0].time)
+        hz = (9 if self.trace.board.bus == "i2c" else 8) * events.SECOND / byte
+        sent = sum(symbol.byte is not None for symbol in symbols)
+        return f"Simulated: {sent:,} bytes in this frame. A byte takes {byte / MICROSECOND:.3g} µs, at {hz:,.0f} Hz."
+
+
+class Handovers(_Wires):
+    """Steps through the moments at which DMA finishes, in the last frame of a trace."""
+
+    def __init__(self, trace: Trace, job: int = 1, alt: str = "The wires at the moment when DMA finishes") -> None:
+        _check(trace)
+        self._spans = dma_jobs.last_frame_spans(trace)
+        self._symbols = _frame_symbols(trace, len(trace.frame_ends) - 2)
+        self._times = np.array([symbol.time for symbol in self._symbols])
+        self._runs = dma_jobs.i2c_runs(trace) if trace.board.bus == "i2c" else []
+        super().__init__(trace, alt, "DMA finished", job=slider(job, 1, len(self._spans), label="DMA job"))
+
+    def _show(self, ax: Axes, **values: Any) -> str:
+        job = values["job"] - 1
+        end = self._spans[job, 1]
+        at = int(np.searchsorted(self._times, end, "right")) - 1
+        near = self._symbols[max(0, at - 5) : at + 8]
+        byte = max(symbol.length for symbol in near)
+        self._wires(ax, near, end - 2 * byte, end + 4 * byte, end)
+        lanes.rules(ax, np.array([1 / 3]), style.VERMILION)
+        last = self._symbols[min(at + 1, len(self._symbols) - 1)]
+        late = f"its last byte leaves {(last.time + last.length - end) / MICROSECOND:.3g} µs after DMA has finished"
+        if not self._runs:
+            return f"Simulated: {late}."
+        return f"NBYTES = {self._runs[job].nbytes}, RELOAD = {self._runs[job].reload:d}. Simulated: {late}."
