@@ -1,0 +1,266 @@
+"""The pictures of the lesson on sprites, input and sound."""
+
+import math
+import re
+from collections import Counter
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import numpy as np
+from matplotlib.axes import Axes
+
+from labkit.apps.app import Player
+from labkit.apps.inputs import Inputs
+from labkit.apps.shooter import Shooter
+from labkit.apps.shooter.art import read_sprites
+from labkit.apps.shooter.autopilot import autopilot
+from labkit.apps.shooter.state import WON, Game
+from labkit.apps.sound import SAMPLE_HZ
+from labkit.boards import BUTTONS
+from labkit.compiler import ChipFunction
+from labkit.graphics.maps import parse_map
+from labkit.graphics.sprites import BLACK, CLEAR, FOCAL, GREY, ROWS
+from labkit.toolchain.project import Firmware
+from labkit.virtual.script import Step
+from labkit.virtual.speaker import RATE, Speaker
+from labkit.widgets import style
+from labkit.widgets.controls import button, choice, slider, toggle
+from labkit.widgets.dda import Pose, draw_walls
+from labkit.widgets.plot import Plot
+from labkit.widgets.screen import Screen
+from labkit.widgets.speaker import Recording
+from labkit.widgets.text import Table
+from labkit.widgets.view import Column
+from labkit.workflow.run import Run
+from labkit.workflow.timing import profile
+
+ROOM = parse_map("\n".join(["#" * 10, *["#" + "." * 8 + "#"] * 6, "#" * 10]))
+THINGS = {"A": (4.5, 3.5), "B": (7.5, 2.5), "C": (6.5, 6.0)}
+KEYS = "↑ ↓ walk · ← → turn · A D step aside · Space: fire · E: weapon"
+# Start, shoot, change weapon, fire a rocket, and walk on.
+SKIRMISH = [
+    Step(ms + late, control, int(not late))
+    for ms, control, held in ((0, "fire", 250), (600, "fire", 500), (1200, "weapon", 100), (1400, "fire", 100))
+    for late in (0, held)
+] + [Step(900, "forward", 1)]
+JOBS = {  # by the names of the functions that do them
+    "sound and other interrupts": "interrupt|sample|next_level|^mix",
+    "the display's bus": "^wait_|^bus_|^panel_",
+    "rays and their divisions": "cast_|column_ray|is_wall|to_grid_line|to_cell|wall_gap|wall_height|udivmodhi",
+    "painting sprites and doors": "paint_(sprite|column|door)|mark_edges|blend|_trim|_flat",
+    "painting walls, and the frame buffer": "paint|_wall_page|each_page|keep|present",
+}
+REST = "rules, projection and the rest"
+GRAY = np.array([0b00, 0b01, 0b11, 0b10])
+
+
+def demonstration(app: Shooter, start: float) -> Screen:
+    """The game under numba. It plays by itself until a key is pressed."""
+    program = app.program("atmega324a")
+    now: dict[str, Any] = {}
+
+    def restart() -> None:
+        now.update(player=Player(program), by_hand=False)
+
+    def frame(inputs: Inputs) -> tuple[np.ndarray, str]:
+        now["by_hand"] |= any(getattr(inputs, name) for name in BUTTONS)
+        if now["by_hand"]:
+            now["player"].advance(inputs)
+            return now["player"].picture(), ""
+        if now["player"].state.phase == WON:
+            restart()
+        if inputs.elapsed_ms:
+            now["player"].advance(Inputs(elapsed_ms=inputs.elapsed_ms, **autopilot(now["player"].state, app.maps)))
+        return now["player"].picture(), "It plays by itself until you take over."
+
+    restart()
+    for _ in range(round(start * 50)):
+        frame(Inputs(elapsed_ms=20))
+    return Screen(frame, button("Restart", restart), keys=KEYS, alt="A first-person shooter in black and white")
+
+
+def spaces(rotate: Callable[..., Any], projections: Sequence[Callable[..., Any]]) -> Plot:
+    """Three things in world, view and screen space. `rotate(dx, dy, heading)` gives depth and side."""
+    pose = Pose(ROOM.walls, 1.8, 4.5, -0.2)
+    colours = dict(zip(THINGS, (style.BLUE, style.VERMILION, style.GREEN), strict=True))
+    spread = 64 / FOCAL
+
+    def setup(world: Axes, view: Axes, screen: Axes) -> None:
+        draw_walls(world, ROOM.walls)
+        view.fill([0, -9 * spread, 9 * spread], [0, 9, 9], color=style.FAINT)
+        view.plot(0, 0, "o", color=style.INK, markersize=9)
+        view.set(xlim=(-6, 6), ylim=(-3, 9), aspect=1, xlabel="side (cells)", ylabel="depth (cells)")
+        screen.set(xlim=(0, 128), ylim=(ROWS, 0), aspect=1, xlabel="column (pixels)", ylabel="row (pixels)")
+        screen.grid(False)
+
+    def draw(world: Axes, view: Axes, screen: Axes, projection: Callable[..., Any]) -> str:
+        left, right = (pose.x, pose.y) + 3 * pose.fan(np.array([-spread, spread]))
+        world.plot(*np.transpose([left, (pose.x, pose.y), right]), color=style.GREY, linewidth=1)
+        pose.draw(world)
+        seen = {name: rotate(x - pose.x, y - pose.y, pose.angle) for name, (x, y) in THINGS.items()}
+        for name, (depth, side) in sorted(seen.items(), key=lambda item: -item[1][0]):
+            marked = {"color": colours[name], "marker": f"${name}$", "markersize": 10}
+            world.plot(*THINGS[name], **marked)
+            view.plot(side, depth, **marked)
+            if depth > 0.1:
+                column, size = projection(depth, side)
+                corners = (column, ROWS / 2) + size * np.array([(-1, -2), (1, -2), (1, 2), (-1, 2)]) / 4
+                screen.fill(*corners.T, color=colours[name])
+                screen.plot(column, ROWS / 2, **marked | {"color": "white", "markersize": 7})
+        return "   ".join(f"{name}: depth {depth:.1f}, side {side:.1f}" for name, (depth, side) in seen.items())
+
+    return Plot(
+        draw, projection=choice({each.__name__: each for each in projections}), setup=setup, on_pointer=pose.point,
+        grid=(1, 3), subplots={"width_ratios": [4, 3.2, 4.6]}, size=(860, 270),
+        alt="Three things in a room: from above, from above but turned with the camera, and on the screen",
+    )  # fmt: skip
+
+
+def walking_away(side_of: ChipFunction) -> Plot:
+    """`side_of(dx, dy, cosine, sine)`, whose sines are scaled by 512, for a sprite ever farther east."""
+    dx = np.arange(1, 201)
+
+    def draw(axes: Axes, heading: int) -> str:
+        cosine, sine = math.cos(math.radians(heading)), math.sin(math.radians(heading))
+        got = side_of(dx, 0, round(512 * cosine), round(512 * sine))
+        axes.plot(dx, -dx * sine, color=style.SKY, linewidth=5, label="where it is")
+        axes.plot(dx, got, ".", color=style.INK, markersize=3, label=side_of.__name__)
+        wrong = dx[np.abs(got + dx * sine) > 2]
+        return f"It first jumps {wrong[0]} units away." if len(wrong) else "It stays in place all the way."
+
+    labels = {"xlabel": "distance to the sprite (units)", "ylabel": "side (units)", "ylim": (-200, 200)}
+    return Plot(
+        draw, heading=slider(-15, -90, 90, 5, "heading (°)"), setup=lambda axes: axes.set(xlim=(0, 200), **labels),
+        alt="A sprite's side against its distance, exactly and as 16-bit arithmetic has it",
+    )  # fmt: skip
+
+
+def hiding(draw_sprite: Callable[..., None]) -> Screen:
+    """A pillar and two enemies, by `draw_sprite(screen, wall_depths, picture, column, depth)`."""
+    inks = read_sprites()
+    greys = {name: np.select([inks[name] == ink for ink in (CLEAR, BLACK, GREY)], [np.nan, 0, 0.5], 1) for name in inks}
+    depths = np.full(128, 8.0)
+    depths[36:58] = 2.5
+    walls = (np.abs(np.arange(ROWS)[:, None] + 0.5 - ROWS / 2) < FOCAL / 2 / depths) * (0.15 + 0.6 / depths)
+
+    def frame(depth: float, sort: bool, test: bool) -> np.ndarray:
+        screen, sprites = walls.copy(), [(greys["watcher-1"], 78, 3.0), (greys["ghoul-1"], 64, depth)]
+        for sprite in sorted(sprites, key=lambda sprite: -sprite[2]) if sort else sprites:
+            draw_sprite(screen, depths if test else np.full(128, np.inf), *sprite)
+        return screen
+
+    return Screen(
+        frame, depth=slider(2.0, 0.8, 7.5, 0.1, "ghoul's depth (cells)"), sort=toggle(False, "farthest first"),
+        test=toggle(False, "test the walls"), alt="A horned ghoul, a floating eye and a pillar",
+    )  # fmt: skip
+
+
+def polling(count: Callable[[Sequence[int]], int]) -> Plot:
+    """An encoder's pins for a tenth of a second. `count(readings)` gives the steps that those readings show."""
+    span = 100
+
+    def setup(axes: Axes) -> None:
+        axes.set(xlim=(0, span), ylim=(-0.3, 2.8), xlabel="time (ms)", ylabel="pin")
+        axes.set_yticks([0.5, 2], ["A", "B"])
+        axes.grid(False)
+
+    def draw(axes: Axes, speed: int, frame_rate: int) -> str:
+        edges = np.r_[0, np.arange(0.37, speed * span / 1000) * 1000 / speed]
+        levels = GRAY[np.arange(len(edges)) % 4]
+        polls = np.arange(0, span + 1e-9, 1000 / frame_rate)
+        edges, levels = edges[edges <= polls[-1]], levels[edges <= polls[-1]]
+        polled = levels[np.searchsorted(edges, polls, "right") - 1]
+        for pin in (0, 1):
+            trace = np.r_[levels, levels[-1]] >> pin & 1
+            axes.step(np.r_[edges, span], 1.5 * pin + trace, where="post", color=style.BLUE)
+        read = np.r_[polled & 1, 1.5 + (polled >> 1)]
+        axes.plot(np.tile(polls, 2), read, "o", color=style.VERMILION, label="read once a frame")
+        return (
+            f"The knob made {len(edges) - 1} transitions. "
+            f"Read once a frame: {count(polled.tolist())}. Read at every change: {count(levels.tolist())}."
+        )
+
+    return Plot(
+        draw, speed=slider(40, 10, 1000, 10, "transitions/s"), frame_rate=slider(60, 10, 120, 10, "frames/s"),
+        setup=setup, size=(680, 220), alt="The two square waves of an encoder, with the moments at which they are read",
+    )  # fmt: skip
+
+
+def mixing(voice: Callable[..., np.ndarray]) -> Plot:
+    """Two of `voice(hz, volume)` and their sum, wrapped or stopped at a byte's ends."""
+    shown = 120
+
+    def setup(wave: Axes, spectrum: Axes) -> None:
+        wave.set(xlim=(0, 1000 * shown / SAMPLE_HZ), ylim=(-260, 260), xlabel="time (ms)", ylabel="level")
+        wave.axhspan(-128, 127, color=style.FAINT)
+        spectrum.set(xlim=(0, SAMPLE_HZ / 2), ylim=(0, 130), xlabel="frequency (Hz)", ylabel="amplitude")
+
+    def draw(wave: Axes, spectrum: Axes, volume: int, overflow: str) -> str:
+        total = voice(440, volume).astype(int) + voice(660, volume)
+        byte = total.astype(np.int8) if overflow == "wraps" else total.clip(-128, 127)
+        ms = np.arange(shown) * 1000 / SAMPLE_HZ
+        wave.plot(ms, total[:shown], color=style.SKY, linewidth=3, label="the sum")
+        wave.plot(ms, byte[:shown], color=style.INK, linewidth=1, label="in a byte")
+        amplitudes = np.abs(np.fft.rfft(byte[:800])) / 400
+        spectrum.plot(np.fft.rfftfreq(800, 1 / SAMPLE_HZ), amplitudes, color=style.BLUE, linewidth=1)
+        return f"{np.mean(byte != total):.0%} of the samples do not fit."
+
+    return Plot(
+        draw, volume=slider(120, 0, 255, 5), overflow=choice(["wraps", "stops at the ends"]), setup=setup, grid=(1, 2),
+        size=(760, 270), alt="The sum of two tones against time, beside its spectrum",
+    )  # fmt: skip
+
+
+def budget(firmware: Firmware, script: Sequence[Step], seconds: float, guess: float) -> Table:
+    """Where a frame's cycles go during a script. `guess` is the cycles predicted for a sample of sound."""
+    spent, run = profile(firmware, seconds, script), Run(firmware).play(script).advance(seconds)
+    jobs: Counter[str] = Counter()
+    for place, cycles in spent.functions.items():
+        jobs[next((job for job, names in JOBS.items() if re.search(names, place.function)), REST)] += cycles
+    rows = [(job, round(cycles / spent.frames), f"{cycles / spent.cycles:.0%}") for job, cycles in jobs.most_common()]
+    a_sample = jobs["sound and other interrupts"] / spent.cycles * firmware.board.cpu_hz / SAMPLE_HZ
+    caption = (
+        f"Simulated: {run.figures.fps:.0f} frames/s, and {run.figures.fps_worst:.0f} at worst. "
+        f"Interrupts take {a_sample:.0f} cycles for each sample, and you guessed {guess:g}."
+    )
+    return Table(["Job", "Cycles a frame", "Share"], rows, caption)
+
+
+def listen(firmware: Firmware, script: Sequence[Step], seconds: float) -> Column:
+    """What the virtual speaker plays during a script: its spectrogram, and the sound."""
+    run = Run(firmware).play(script)
+    speaker = Speaker(run.virtual)
+    run.advance(seconds)
+    heard = speaker.samples()
+    heard = heard[: len(heard) // 4 * 4].reshape(-1, 4).mean(1)  # the mixer's own rate is enough
+    windows = np.lib.stride_tricks.sliding_window_view(heard, 512)[::64] * np.hanning(512)
+    decibels = 20 * np.log10(np.abs(np.fft.rfft(windows)) / 128 + 1e-4).round(1)
+
+    def draw(axes: Axes) -> None:
+        extent = (0, run.seconds, 0, RATE / 8)
+        axes.imshow(decibels.T, origin="lower", aspect="auto", extent=extent, vmin=-60, vmax=-15)
+        axes.set(ylim=(0, 2000), xlabel="time (s)", ylabel="frequency (Hz)")
+        axes.grid(False)
+
+    spectrogram = Plot(draw, size=(680, 230), alt="A spectrogram in which noise is broad and notes are thin lines")
+    return Column(spectrogram, Recording(heard, RATE // 4, "The virtual speaker"))
+
+
+def memory_map(run: Run) -> Plot:
+    """Where the RAM goes, with the stack at the deepest that `run` has seen."""
+    fields = {name: kind.dtype.itemsize for name, kind in Game.chip_type.fields.items()}
+    display, state = (run.image.symbols[name].size for name in ("app_display", "app_state"))
+    parts = {"frame buffer and working space": display, "enemies and objects": fields["things"]}
+    parts |= {"sprites in view": fields["sprites"], "map, a bit a cell": fields["walls"]}
+    parts["rest of the game"] = state - fields["things"] - fields["sprites"] - fields["walls"]
+    parts |= {"mixer and drivers": len(run.image.ram) - display - state, "stack": run.virtual.machine.stack_bytes}
+    parts["free"] = run.board.ram_bytes - sum(parts.values())
+
+    def draw(axes: Axes) -> str:
+        sizes = np.array(list(parts.values()))
+        bars = axes.barh(list(parts), sizes, left=np.cumsum(sizes) - sizes, color=[style.BLUE] * 7 + [style.GREY])
+        axes.bar_label(bars, [f"{size:,}" for size in sizes], padding=3)
+        axes.set(xlim=(0, run.board.ram_bytes * 1.07), ylim=(len(parts) - 0.5, -0.5), xlabel="RAM (bytes)")
+        return f"{run.board.ram_bytes - parts['free']:,} of {run.board.ram_bytes:,} bytes are in use."
+
+    return Plot(draw, size=(680, 240), alt="A bar for each use of the RAM; the frame buffer takes half")
