@@ -1,6 +1,5 @@
 """What each board is, how it is wired, and which of the bundled apps it holds."""
 
-import importlib.util
 from typing import Any
 
 from labkit import apps, progress
@@ -11,7 +10,7 @@ from labkit.workflow.export import fits
 
 def apps_that_fit(board: Board) -> list[str]:
     """Found by building each, so the first call takes a while."""
-    names = [name for name in apps.BUNDLED if importlib.util.find_spec(f"{apps.__name__}.{name}")]
+    names = list(apps.BUNDLED)
     fitting = []
     for done, name in enumerate(names):
         progress.report(f"Trying {name} on {board.name}", done / len(names))

@@ -34,6 +34,7 @@ REFUSED = {
     "return plain(x)": "Put @onchip",
     "return f(x, small, real)": "cannot call itself",
     "return smal": "Did you mean `small`?",
+    "return i16(cos(real))": "Import it: `from labkit import cos`",
     "return WIDE[0]": "astype",
     "return x in (1, 2)": "compares with",
     "TABLE[0] = 1\nreturn x": "flash",

@@ -6,6 +6,7 @@ import difflib
 from collections.abc import Callable
 from typing import Any, TypeVar
 
+import labkit
 from labkit.compiler import ir
 from labkit.compiler import types as t
 from labkit.compiler.check.operands import Group, Open, Operand, Static
@@ -92,8 +93,9 @@ class Expressions(Operators):
             raise self.error(node, "A chip function cannot call itself: the stack is too small. Use a loop.")
         value = self.bind((function, name), lambda: outside_value(function, name))
         if value is MISSING:
-            known = [*self.variables, *function.__globals__]
-            message = f"`{name}` is not defined.{did_you_mean(name, known) or ' Run the cell that makes it.'}"
+            known = [other for other in (*self.variables, *function.__globals__) if not other.startswith("_")]
+            hint = f" Import it: `from labkit import {name}`." if name in labkit.__all__ else did_you_mean(name, known)
+            message = f"`{name}` is not defined.{hint or ' Run the cell that makes it.'}"
             if self.source.defines_later(name):
                 raise DefinedLater(self.source.point(node, message))
             raise self.error(node, message)
