@@ -183,7 +183,7 @@ def draw(plot: Plot, strip: Strip) -> None:
         draw_link(plot, strip, axis)
     if touches(strip, LEFT, error_axis - error_height, LEFT + COLUMNS, error_axis + error_height):
         draw_error(plot, strip, error_axis, error_height)
-    text(strip, 2, error_axis - 8, "ERROR", ink(strip, ORANGE))
+    text(strip, 2, error_axis - 8, "OFF BY", ink(strip, ORANGE))
     number(strip, 2, error_axis + 1, plot.worst)
 
 

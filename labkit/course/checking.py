@@ -31,7 +31,7 @@ def check(name: str, answer: Any, seed: int = 0) -> Result:
 
 def judge(exercise: Exercise, answer: Any, seed: int = 0) -> Result:
     if _is_stub(answer):
-        return Result(exercise, "unsolved", ("Replace the `...` with your code, and run it again.",))
+        return Result(exercise, "unsolved", ("Write your code, leave no `...` in it, and run the cell again.",))
     inputs = tuple(map(np.asarray, exercise.inputs(np.random.default_rng(seed))))
     expected = as_rows(exercise.expected(*inputs))
     try:

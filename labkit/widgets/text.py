@@ -37,12 +37,16 @@ class Note(Markup):
 
     def __init__(self, headline: str, *lines: str, colour: str = style.BLUE) -> None:
         body = "".join(
-            f"<pre>{html.escape(line)}</pre>" if "\n" in line else f"<div>{html.escape(line)}</div>" for line in lines
+            f"<pre>{html.escape(line)}</pre>" if "\n" in line else f"<div>{_with_code(line)}</div>" for line in lines
         )
         bar = f"border-left:4px solid {colour};padding:4px 10px"
         super().__init__(
             f'<div style="{bar}"><b>{html.escape(headline)}</b>{body}</div>', "\n".join([headline, *lines])
         )
+
+
+def _with_code(line: str) -> str:
+    return re.sub(r"`([^`]+)`", r"<code>\1</code>", html.escape(line))
 
 
 class Table(Markup):

@@ -142,7 +142,7 @@ def floor(weights: Any, correct: Any = None) -> Screen:
     y, x = np.mgrid[:SIDE, : 2 * SIDE]
     uv = np.array([(0, 1), (0, 0), (1, 0), (1, 1)], np.float32)
 
-    def frame(angle: int) -> tuple[np.ndarray, str]:
+    def frame(angle: int, straight: bool = False) -> tuple[np.ndarray, str]:
         across, up = (2 * uv.T - 1) * 0.8
         z = 1.7 + up * np.sin(np.radians(angle))
         points = np.rint([SIDE + 190 * across / z, 95 - 190 * up * np.cos(np.radians(angle)) / z]).astype(int).T
@@ -151,11 +151,14 @@ def floor(weights: Any, correct: Any = None) -> Screen:
             mix = np.array(weights(*points[corners].ravel(), x, y))
             covered = (mix >= 0).all(0)
             mix = np.array(correct(*mix[:, covered], *z[corners])) if correct else mix[:, covered]
+            if straight:
+                mix = mix / z[corners, None] / (mix / z[corners, None]).sum(0)
             picture[covered] = np.where(np.floor(uv[corners].T @ mix * 7.999).sum(0) % 2, 245, 20)
         return picture, f"The far edge is {z.max() / z.min():.1f} times as far away as the near one."
 
     alt = "A chequered floor whose lines " + ("run straight" if correct else "bend at the diagonal")
-    return Screen(frame, angle=slider(55, 0, 80, label="tilt (degrees)"), zoom=1.25, alt=alt)
+    cure: dict[str, Any] = {} if correct else {"straight": toggle(False, "correct for perspective")}
+    return Screen(frame, angle=slider(55, 0, 80, label="tilt (degrees)"), zoom=1.25, alt=alt, **cure)
 
 
 class Lamp:

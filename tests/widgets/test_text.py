@@ -41,3 +41,7 @@ def test_a_built_in_display_needs_no_wiring():
     assert repr(lk.Wiring("hallowing-m0", only=[])).endswith(
         "accelerometer. The display is built in, and needs no wiring."
     )
+
+
+def test_a_note_sets_what_is_between_backticks_as_code_and_still_escapes_it():
+    assert "<code>a &lt; b</code>" in Note("Hint", "Write `a < b`.").markup
