@@ -92,6 +92,13 @@ class Run:
             next(self.frames(limit, finish=False), None)
         return self
 
+    def until_timed(self, limit: float = 10) -> "Run":
+        """Run on, if need be, until there are enough frames for a rate, but for no more than `limit` seconds."""
+        frames = self.frames(limit, finish=False)
+        while self.frame_count < 2 and next(frames, None):
+            progress.report("Running the virtual board")
+        return self
+
     def profile(self, seconds: float) -> Profile:
         """Run on as `advance` does, and say where the cycles went."""
         machine = self.virtual.machine
@@ -139,6 +146,8 @@ class Run:
     def __repr__(self) -> str:
         figures = self.figures
         rate = f"{figures.fps:.1f} frames/s" if figures.fps else "a still picture"
+        if figures.frames < 2 and "lk_mark_shown" in self.image.symbols:
+            rate = f"too few frames to time in {self.seconds:.1f} s"
         verdict = {True: "; every frame equals the notebook's", False: "; it DIFFERS from the notebook's", None: ""}
         return (
             f"Virtual {self.board.name} (simulated): {rate}, {figures.flash_bytes:,} bytes of flash, "

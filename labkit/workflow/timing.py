@@ -39,9 +39,7 @@ def trace(firmware: Firmware, seconds: float = 0.1, inputs: Iterable[Step] = ())
     recording = Trace(run.virtual, script)
     run.start(LONGEST_SECONDS)
     recording.sample_cpu(max(_FINEST_SAMPLE, round(seconds * SECOND / _CPU_SAMPLES)))
-    run.advance(seconds)
-    if run.frame_count < 2:
-        next(run.frames(LONGEST_SECONDS), None)
+    run.advance(seconds).until_timed(LONGEST_SECONDS)
     run.advance(MICROSECOND / SECOND, finish=False)  # a board stops just before it logs a frame's end
     return recording.stop()
 

@@ -11,7 +11,7 @@ from labkit.virtual.events import MICROSECOND
 from labkit.virtual.trace import dma_jobs
 from labkit.virtual.trace.decoding import Symbol, decoded
 from labkit.virtual.trace.recording import Trace
-from labkit.virtual.trace.waveform import WIRES, waveform
+from labkit.virtual.trace.waveform import WIRES, on_wire, waveform
 from labkit.widgets import style
 from labkit.widgets.controls import slider
 from labkit.widgets.plot import Plot
@@ -68,12 +68,24 @@ def _label(symbol: Symbol, letters: int) -> str:
     return next((choice for choice in choices if len(choice) <= letters), "")
 
 
-def _frame_symbols(trace: Trace, frame: int) -> list[Symbol]:
-    """Of the frame after the one with this number."""
-    start, stop = trace.frame_ends[frame : frame + 2]
-    log = trace.events(start, stop)
-    symbols = decoded(np.concatenate([trace.pins_at(start), log[log["time"] >= start]]), trace.board)
-    return [symbol for symbol in symbols if symbol.time < stop]
+class _Frame:
+    """What was on the wire in the frame after the one with this number. Only what is looked at is decoded."""
+
+    def __init__(self, trace: Trace, number: int) -> None:
+        self.trace, self.number = trace, number
+        start, stop = trace.frame_ends[number : number + 2]
+        log = trace.events(start, stop)
+        self.wire = log[on_wire(log, trace.board) & (log["time"] >= start) & (log["time"] < stop)]
+        self.pins = log[log["kind"] == events.PIN]
+
+    def symbols(self, first: int, stop: int) -> list[Symbol]:
+        first = max(0, first)
+        begin = np.flatnonzero(self.wire["kind"][: first + 1] == events.I2C_START).max(initial=0)
+        begin = first if self.trace.board.bus == "spi" else begin
+        wire = self.wire[begin:stop]
+        time = wire["time"][0]
+        log = np.concatenate([self.trace.pins_at(time), self.pins[self.pins["time"] > time], wire])
+        return list(decoded(log[np.argsort(log["time"], kind="stable")], self.trace.board))[first - begin :]
 
 
 def _check(trace: Trace) -> None:
@@ -86,30 +98,28 @@ class Analyser(_Wires):
 
     def __init__(self, trace: Trace, alt: str = "The display's wires, with each byte decoded") -> None:
         _check(trace)
-        self._frame, self._symbols = 0, _frame_symbols(trace, 0)
+        self._frame = _Frame(trace, 0)
         frames = len(trace.frame_ends) - 1
         super().__init__(
             trace,
             alt,
             "the frame's first byte",
-            first=slider(0, 0, max(1, len(self._symbols) - 1), label="skip symbols"),
+            first=slider(0, 0, max(1, len(self._frame.wire) - 1), label="skip symbols"),
             count=slider(7, 1, 24, label="bytes in view"),
             **({"frame": slider(1, 1, frames)} if frames > 1 else {}),
         )
 
     def _show(self, ax: Axes, **values: Any) -> str:
-        if (frame := values.get("frame", 1) - 1) != self._frame:
-            self._frame, self._symbols = frame, _frame_symbols(self.trace, frame)
-            self.named["first"].max = max(1, len(self._symbols) - 1)
-        if not (symbols := self._symbols):
+        if (number := values.get("frame", 1) - 1) != self._frame.number:
+            self._frame = _Frame(self.trace, number)
+            self.named["first"].max = max(1, len(self._frame.wire) - 1)
+        if not len(wire := self._frame.wire):
             return "Nothing was sent in this frame."
-        first = min(values["first"], len(symbols) - 1)
-        near = symbols[max(0, first - 2) : first + 3 * values["count"]]
-        byte = next((symbol.length for symbol in symbols if symbol.byte is not None), symbols[0].length)
-        start = symbols[first].time - byte / 8
-        self._wires(ax, near, start, start + (values["count"] + 0.5) * byte, symbols[0].time)
+        first, byte = min(values["first"], len(wire) - 1), int(wire["length"].max())
+        near, start = self._frame.symbols(first - 2, first + 3 * values["count"]), wire["time"][first] - byte / 8
+        self._wires(ax, near, start, start + (values["count"] + 0.5) * byte, wire["time"][0])
         hz = (9 if self.trace.board.bus == "i2c" else 8) * events.SECOND / byte
-        sent = sum(symbol.byte is not None for symbol in symbols)
+        sent = np.isin(wire["kind"], (events.I2C_BYTE, events.SPI_BYTE)).sum()
         return f"Simulated: {sent:,} bytes in this frame. A byte takes {byte / MICROSECOND:.3g} µs, at {hz:,.0f} Hz."
 
 
@@ -119,20 +129,19 @@ class Handovers(_Wires):
     def __init__(self, trace: Trace, job: int = 1, alt: str = "The wires at the moment when DMA finishes") -> None:
         _check(trace)
         self._spans = dma_jobs.last_frame_spans(trace)
-        self._symbols = _frame_symbols(trace, len(trace.frame_ends) - 2)
-        self._times = np.array([symbol.time for symbol in self._symbols])
+        self._frame = _Frame(trace, len(trace.frame_ends) - 2)
         self._runs = dma_jobs.i2c_runs(trace) if trace.board.bus == "i2c" else []
         super().__init__(trace, alt, "DMA finished", job=slider(job, 1, len(self._spans), label="DMA job"))
 
     def _show(self, ax: Axes, **values: Any) -> str:
         job = values["job"] - 1
         end = self._spans[job, 1]
-        at = int(np.searchsorted(self._times, end, "right")) - 1
-        near = self._symbols[max(0, at - 5) : at + 8]
+        at = int(np.searchsorted(self._frame.wire["time"], end, "right")) - 1
+        near = self._frame.symbols(at - 5, at + 8)
         byte = max(symbol.length for symbol in near)
         self._wires(ax, near, end - 2 * byte, end + 4 * byte, end)
         lanes.rules(ax, np.array([1 / 3]), style.VERMILION)
-        last = self._symbols[min(at + 1, len(self._symbols) - 1)]
+        last = self._frame.symbols(at, at + 2)[-1]
         late = f"its last byte leaves {(last.time + last.length - end) / MICROSECOND:.3g} µs after DMA has finished"
         if not self._runs:
             return f"Simulated: {late}."
