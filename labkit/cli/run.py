@@ -44,7 +44,7 @@ def command(
         seconds = max([2.0, *(min(step.ms / 1000 + 0.25, 3600) for step in script)])
     with showing_progress(), contextlib.redirect_stdout(sys.stderr):  # an app's prints are not the result
         run = Run(*firmware_or_image(target, board, settings)).play(script)
-        for note in run.firmware.program.app.notes if run.firmware else ():
+        for note in run.firmware.notes if run.firmware else ():
             click.echo(note, err=True)
         speaker = Speaker(run.virtual) if wav else None
         with dumping(run.virtual, vcd) if vcd else contextlib.nullcontext():
