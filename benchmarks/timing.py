@@ -48,7 +48,7 @@ def predictions():
         board = boards.board(name)
         for transfer in board.transfers:
             for label, pipeline in ({"two columns": {}} if board.panel.colour else OLED_PIPELINES).items():
-                designs = [Design.on(name, transfer=transfer, bus_hz=hz, **pipeline) for hz in clocks]
+                designs = [Design.on(name, transfer=transfer, bus_hz=hz, overclock=True, **pipeline) for hz in clocks]
                 pairs = np.array([[compare(design, steps) for steps in loads] for design in designs])
                 errors += [*(own := (pairs[..., 0] / pairs[..., 1] - 1).ravel())]
                 middle, worst = "{:.2f} / {:.2f}".format(*pairs[1, 1]), max(own, key=abs)

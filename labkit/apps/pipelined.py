@@ -15,7 +15,7 @@ class Pipelined(App):
     """`app`, drawn by its `draw` into `buffers` strips that take turns. A `Design` predicts what it will do."""
 
     def __init__(self, app: App, pipeline: Pipeline | None = None, buffers: int | None = None) -> None:
-        super().__init__(app.state, app.update, app.draw, app.name)
+        super().__init__(app.state, app.update, app.draw, app.name, app.sound)
         self.pipeline, self.buffers, self.notes = pipeline, buffers, app.notes
 
     def screen(self, board: Board, free_ram: int) -> Screen:

@@ -1,7 +1,7 @@
 """A way of getting frames to a display, on paper."""
 
 import typing
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, Literal
 
 from labkit import boards, options
@@ -31,13 +31,14 @@ class Design:
 
     @staticmethod
     def on(board: BoardLike = "uno", /, **settings: Any) -> "Design":
-        """From the board's options and the design's, mixed. A clock above the panel's rating is only warned of."""
+        """From the board's options and the design's, mixed. On paper, a clock may be above the panel's rating."""
         kinds = {name: kind for name, kind in typing.get_type_hints(Design).items() if name != "board"}
         for name in settings:
             if name not in kinds and not boards.is_option(name):
                 raise options.unknown("design option", name, [*kinds, "bus_hz", "transfer", "update", "panel"])
         own = {name: options.parse(name, settings.pop(name), kinds[name]) for name in kinds if name in settings}
-        return Design(boards.board(board, **{"overclock": True} | settings), **own)
+        overclock = options.parse("overclock", settings.get("overclock", boards.board(board).overclock), bool)
+        return Design(replace(boards.board(board, **settings | {"overclock": True}), overclock=overclock), **own)
 
     def __post_init__(self) -> None:
         if self.pipeline not in (None, *typing.get_args(Pipeline)):

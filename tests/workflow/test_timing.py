@@ -48,7 +48,7 @@ def bus_bound(board, **settings):
     ],
 )
 def test_a_prediction_is_within_three_percent_of_the_virtual_board(board, steps, settings):
-    design = Design.on(board, **settings)
+    design = Design.on(board, overclock=True, **settings)
     app = workload(steps, (design.changed_bytes or 1024) // 8)
     predicted = predict(replace(design, render_ms=render_ms(app, design)))
     simulated = timed(build(app, design), frames=2)
@@ -68,6 +68,11 @@ def test_polled_avr_spi_takes_18_cycles_a_byte():
     log = trace.events(*trace.frame_ends[-2:])
     cycles = np.diff(log["time"][log["kind"] == events.SPI_BYTE]) * 16e6 / events.SECOND
     assert (cycles.round() == 18).sum() >= 8 * 127
+
+
+def test_a_clock_that_is_fine_on_paper_is_built_only_with_overclock():
+    with pytest.raises(lk.LabkitError, match="overclock=true"):
+        build(workload(), Design.on("uno", bus_hz=1_000_000))
 
 
 def test_two_buffers_show_the_notebooks_frames():

@@ -107,7 +107,7 @@ class FastEnough(Exercise):
     def _design(self, answer: Any) -> Design:
         if not isinstance(answer, dict) or not answer.keys() <= set(_CHOICES):
             raise LabkitError(f"The answer is a dict whose keys are among: {', '.join(_CHOICES)}.")
-        return Design.on("uno", overclock=False, **answer)
+        return Design.on("uno", **answer)
 
     def inputs(self, rng: np.random.Generator) -> tuple[np.ndarray, ...]:
         return (np.array([self.fps]),)
