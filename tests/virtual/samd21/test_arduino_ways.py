@@ -63,23 +63,18 @@ def test_a_second_dma_channel_takes_one_byte_from_the_spi_for_each_that_is_sent(
     assert to_done(machine_with(body))[0] == 0xFF00_0000
 
 
-@pytest.mark.parametrize("interrupts", ["ON", "OFF"])
-def test_time_read_from_systick_never_goes_back(interrupts):
-    """The period is short and the loop uneven, so that a reading falls on each cycle around the wrap."""
-    body = f"""
-    SYST_RVR = 400; SYST_CVR = 0;
-    for (uint32_t last = 0; out[1] < 20000; out[1]++) {{
-        INTERRUPTS_{interrupts}();
-        uint32_t before = board_millis(), count = SYST_CVR, wrapped = REG32(0xE000ED04) >> 26 & 1, again = SYST_CVR;
-        uint32_t now = 401 * (before + wrapped) + 400 - count;
-        if (again <= count && before == board_millis()) out[0] += now < last, last = now, out[2]++;
-        INTERRUPTS_ON();
-        for (volatile int i = out[1] & 3; i; i--) {{}}
-    }}
+def test_systick_has_reloaded_by_the_time_its_interrupt_is_seen_to_be_pending():
+    """Or Arduino's `micros` would jump a millisecond ahead and back. Some period puts a reading on the wrap itself."""
+    body = """
+    INTERRUPTS_OFF();
+    for (uint32_t reload = 200; reload < 300; reload++) {
+        SYST_RVR = reload; SYST_CVR = 0; REG32(0xE000ED04) = 1 << 25;
+        uint32_t wrapped, count;
+        do wrapped = REG32(0xE000ED04) >> 26 & 1, count = SYST_CVR; while (!wrapped);
+        out[count > reload - 50]++;
+    }
     """
-    backwards, _, readings, *_ = to_done(machine_with(body))
-    assert backwards == 0
-    assert readings > 10_000
+    assert to_done(machine_with(body))[:2] == [0, 100]
 
 
 def test_pulses_from_tcc2_light_the_backlight_unless_their_width_is_zero():
