@@ -71,7 +71,8 @@ def test_every_frame_on_the_glass_is_the_notebooks(settings):
 
 @pytest.mark.parametrize("transfer", ["dma", "interrupt"])
 def test_the_wire_stays_busy_while_frames_are_drawn(transfer):
-    log = record(Run(shader(transfer=transfer)).advance(0.2), 0.15)
+    """From after the first few frames, of which some repeat the one before and so send nothing."""
+    log = record(Run(shader(transfer=transfer)).advance(0.25), 0.15)
     wire = of_kind(log, events.I2C_BYTE, events.I2C_START, events.I2C_STOP)
     starts, ends = wire["time"], wire["time"] + wire["length"]
     assert (starts[1:] >= ends[:-1]).all()
