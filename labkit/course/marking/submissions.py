@@ -113,8 +113,8 @@ def _wrapper(notebooks: list[Parts], files: list[Parts]) -> int:
     level = 0
     while all(len(parts) > level + 1 for parts in notebooks):
         folders = {parts[level] for parts in files if len(parts) > level + 1}
-        inside = {parts[level + 1].lower() for parts in notebooks}
-        if len(folders) > 1 or inside <= own or len(notebooks) == 1 or _student(*folders) not in folders:
+        is_workspace = 2 * sum(parts[level + 1].lower() in own for parts in notebooks) >= len(notebooks)
+        if len(folders) > 1 or is_workspace or len(notebooks) == 1 or _student(*folders) not in folders:
             break
         level += 1
     return level
