@@ -40,9 +40,9 @@ def judge(exercise: Exercise, answer: Any, seed: int = 0) -> Result:
         got = as_rows(exercise.run(answer, *(column.copy() for column in inputs)))
         trial = Trial(answer, inputs, got, expected, np.asarray(exercise.wrong(got, expected, *inputs)))
         if trial.wrong.any():
-            count = f"{trial.wrong.sum():,} of {len(trial.wrong):,} cases fail. The smallest:"
+            count = _tally(trial, f"{trial.wrong.sum():,} of {len(trial.wrong):,} cases fail. The smallest:")
             hint = exercise.hint(trial) or _overflow(trial) or "Work that case out on paper, a line at a time."
-            return Result(exercise, "wrong", (count, exercise.describe(trial)), hint, trial)
+            return Result(exercise, "wrong", (*count, exercise.describe(trial)), hint, trial)
     except Unsolved as error:
         return Result(exercise, "unsolved", (str(error),))
     except Exception as error:  # a student's plain Python may raise anything
@@ -51,8 +51,13 @@ def judge(exercise: Exercise, answer: Any, seed: int = 0) -> Result:
     return _costed(exercise, trial)
 
 
+def _tally(trial: Trial, line: str) -> list[str]:
+    """A design is a single case, which needs no counting."""
+    return [line] if len(trial.wrong) > 1 else []
+
+
 def _costed(exercise: Exercise, trial: Trial) -> Result:
-    details = [f"All {len(trial.wrong):,} cases pass."]
+    details = _tally(trial, f"All {len(trial.wrong):,} cases pass.")
     if not (budget := exercise.budget):
         return Result(exercise, "passed", tuple(details), trial=trial)
     try:

@@ -78,7 +78,7 @@ class Lambert(Exercise):
     refuses = (triangle_fill.lambert,)
     tolerance = 4
     budget = Budget(
-        cycles=60, hint="The Uno multiplies two bytes in one instruction: lk.mul_wide. Shift, don't divide."
+        cycles=60, hint="The Uno multiplies two bytes in one instruction: mul_wide. Shift, don't divide."
     )
     _LIGHT, _SIDE = (-61, 76, 81), 64
 
