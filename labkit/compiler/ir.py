@@ -165,6 +165,7 @@ class Function:
     has_effects: bool
     # What each outside name meant when this was checked, its callees' included.
     bindings: dict[Any, tuple[Callable[[], Any], Any]]
+    dropped_lines: set[int]  # whose comments describe no code
 
     @property
     def name(self) -> str:

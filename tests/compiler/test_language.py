@@ -268,6 +268,21 @@ def test_the_c_keeps_names_comments_and_structure():
     )
 
 
+def test_a_branch_that_a_constant_rules_out_leaves_nothing_in_the_c():
+    @onchip
+    def pick(x: i16) -> i16:
+        if World.GRAVITY > 5:
+            # heavy
+            x += 1
+        else:
+            # light
+            x -= 1
+        return x
+
+    assert "light" in pick.c_source
+    assert "heavy" not in pick.c_source
+
+
 def test_clashing_names_and_awkward_comments_still_paste_into_an_arduino_sketch(tmp_path):
     text = """
 PI = 3

@@ -41,13 +41,16 @@ class FunctionWriter(ExpressionWriter):
         self.lines: list[Line] = []
         self.depth = 1
         self.declared = set(function.params)
-        self.comments = dict(self.source.comments)
         self.line_number = self.source.tree.lineno
+        self.comments = {
+            line: text
+            for line, text in self.source.comments.items()
+            if line > self.line_number and line not in function.dropped_lines
+        }
 
     def write(self) -> tuple[str, list[Line]]:
         """The parameter list and the lines between the braces."""
         parameters = ", ".join(map(self.declaration, self.function.params)) or "void"
-        self.comments = {line: text for line, text in self.comments.items() if line > self.line_number}
         nodes = list(ir.walk(*self.function.body))
         self.declared |= {node.local for node in nodes if isinstance(node, ir.For)}
         if any(isinstance(node, ir.Assign) and t.by_reference(node.target.type) for node in nodes):

@@ -17,6 +17,7 @@ class Statements(Calls):
     def __init__(self, *args: Any) -> None:
         super().__init__(*args)
         self.counters: set[str] = set()
+        self.dropped_lines: set[int] = set()  # of branches that a constant test rules out
         self.breaks: list[list[set[str]]] = []  # for each open loop, what is assigned at each `break`
 
     def block(self, nodes: list[ast.stmt]) -> list[ir.Stmt]:
@@ -272,6 +273,8 @@ class Statements(Calls):
     def on_If(self, node: ast.If) -> list[ir.Stmt]:
         test = self.condition(node.test)
         if isinstance(test, Static):
+            middle, end = node.body[-1].end_lineno or 0, node.end_lineno or 0
+            self.dropped_lines |= set(range(middle + 1, end + 1) if test.value else range(node.lineno, middle + 1))
             return self.block(node.body if test.value else node.orelse)
         before, paths, branches = self.assigned, [], []
         for nodes in (node.body, node.orelse):
