@@ -2,6 +2,7 @@
 
 import copy
 import importlib
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
@@ -84,6 +85,8 @@ class Player:
 
     def __init__(self, program: Program, snapshot: tuple[Snapshot, Snapshot] | None = None) -> None:
         self.program = program
+        self._update: Callable[..., None]
+        self._render: Callable[..., None]
         self._update, self._render = snapshot or (program.update, program.screen.render)
         self.state = copy.copy(program.state)
         self.time_ms = 0

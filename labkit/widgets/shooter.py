@@ -74,8 +74,9 @@ def demonstration(app: Shooter, start: float) -> Screen:
         return now["player"].picture(), "It plays by itself until you take over."
 
     restart()
-    for _ in range(round(start * 50)):
-        frame(Inputs(elapsed_ms=20))
+    for step in range(round(start * 50)):  # holding fire, so that the first picture has an enemy in it
+        controls = autopilot(now["player"].state, app.maps) | {"fire": int(step == 0), "weapon": 0}
+        now["player"].advance(Inputs(elapsed_ms=20, **controls))
     return Screen(frame, button("Restart", restart), keys=KEYS, alt="A first-person shooter in black and white")
 
 
@@ -99,7 +100,7 @@ def spaces(rotate: Callable[..., Any], projections: Sequence[Callable[..., Any]]
         pose.draw(world)
         seen = {name: rotate(x - pose.x, y - pose.y, pose.angle) for name, (x, y) in THINGS.items()}
         for name, (depth, side) in sorted(seen.items(), key=lambda item: -item[1][0]):
-            marked = {"color": colours[name], "marker": f"${name}$", "markersize": 10}
+            marked: dict[str, Any] = {"color": colours[name], "marker": f"${name}$", "markersize": 10}
             world.plot(*THINGS[name], **marked)
             view.plot(side, depth, **marked)
             if depth > 0.1:

@@ -21,6 +21,16 @@ SCREENS = ["title", "death", "victory"]
 WIDTH, HEIGHT = 128, 64
 
 
+class Art(Record):
+    """Each app has a kind of its own, with tables of the lengths that its pictures need."""
+
+    firsts: Array[u16, 1]  # each sprite's first column
+    columns: Array[u16, 1]  # from `pack_edges`, as are the edges
+    widths: Array[u8, 1]
+    edges: Array[u8, 1]
+    screens: Array[u8, len(SCREENS), WIDTH, HEIGHT // 8]
+
+
 def _files(folder: Path | str | None) -> dict[str, Path]:
     """labkit's pictures, but for those of the same name in `folder`."""
     files = {name: FOLDER / f"{name}.png" for name in SPRITES + SCREENS}
@@ -72,8 +82,7 @@ def read_sprites(folder: Path | str | None = None) -> dict[str, np.ndarray]:
     return {name: _sprite(files[name], is_door="door" in name) for name in SPRITES}
 
 
-def pack_art(folder: Path | str | None = None) -> Record:
-    """A record of `firsts` and `widths` for each sprite, `columns` and `edges` from `pack_edges`, and `screens`."""
+def pack_art(folder: Path | str | None = None) -> Art:
     pictures, files = list(read_sprites(folder).values()), _files(folder)
     widths = np.array([picture.shape[1] for picture in pictures], np.uint8)
     columns, edges = pack_edges(pictures)
@@ -85,4 +94,4 @@ def pack_art(folder: Path | str | None = None) -> Record:
         "screens": np.array([_screen(files[name]) for name in SCREENS]),
     }
     fields = {name: Array[u8 if table.itemsize == 1 else u16, *table.shape] for name, table in tables.items()}
-    return type("Art", (Record,), {"__annotations__": fields})(**tables)
+    return type("Art", (Art,), {"__annotations__": fields})(**tables)

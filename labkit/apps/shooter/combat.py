@@ -30,7 +30,7 @@ from labkit.graphics.raycast import CELL, cast_in_map, is_wall, slide, wall_gap
 # By kind: nothing, ghoul, watcher, barrel.
 TOUGHNESS = np.array([0, 3, 4, 1], np.uint8)
 SPEED = np.array([0, 15, 9, 0], np.uint8)  # each tick
-CLAW_REACH, CLAW_DAMAGE, FIREBALL_DAMAGE, BLAST_DAMAGE = 230, 12, 15, 20
+CLAW_REACH, CLAW_DAMAGE, FIREBALL_DAMAGE, BLAST_DAMAGE = 280, 12, 15, 20
 BLAST_REACH, BLAST_HITS, BODY = 400, 5, 100
 WAKING_RANGE, WATCHING_RANGE = 8 * CELL, 3 * CELL
 WIND_UP, BLAST_TICKS, SCREEN_PAUSE = 12, 10, 25
@@ -116,11 +116,11 @@ def explode(game: Game, x: u16, y: u16) -> None:
 
 
 @onchip(inline=False)
-def target_at(game: Game, x: u16, y: u16, before: u8) -> bool:
-    """Whether one of the first `before` things is solid and touches a place."""
+def target_at(game: Game, x: u16, y: u16, reach: u16, before: u8) -> bool:
+    """Whether one of the first `before` things is solid, and within `reach` of a place on both axes."""
     for place in range(before):
         thing = game.things[place]
-        if is_target(thing) and thing.x - x + BODY < 2 * BODY and thing.y - y + BODY < 2 * BODY:
+        if is_target(thing) and thing.x - x + reach < 2 * reach and thing.y - y + reach < 2 * reach:
             return True
     return False
 
@@ -137,7 +137,7 @@ def fly(game: Game, shot: Shot) -> None:
     if not stopped:
         shot.x, shot.y = x, y
     if shot.kind == ROCKET:
-        if stopped or target_at(game, x, y, len(game.things)):
+        if stopped or target_at(game, x, y, BODY, len(game.things)):
             shot.kind, shot.timer = BLAST, BLAST_TICKS
             explode(game, shot.x, shot.y)
     elif stopped:
@@ -158,7 +158,7 @@ def share(part: i16, whole: i16, speed: u8) -> i8:
 def chase(game: Game, place: u8, dx: i16, dy: i16, away: i16) -> None:
     thing = game.things[place]
     step_x, step_y = i16(share(dx, away, SPEED[thing.kind])), i16(share(dy, away, SPEED[thing.kind]))
-    if target_at(game, thing.x, thing.y, place):  # step aside, so that a pack does not merge into one
+    if target_at(game, thing.x, thing.y, BODY, place):  # step aside, so that a pack does not merge into one
         step_x, step_y = -step_y, step_x
     x, y = slide(is_wall, game.walls, thing.x, thing.y, step_x, step_y, ENEMY_RADIUS)
     thing.x, thing.y = x, y

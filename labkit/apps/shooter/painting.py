@@ -5,7 +5,7 @@ from typing import TypeVar
 
 import numpy as np
 
-from labkit.apps.shooter.art import SPRITES
+from labkit.apps.shooter.art import SPRITES, Art
 from labkit.apps.shooter.levels import Level
 from labkit.apps.shooter.staging import TILES
 from labkit.apps.shooter.state import HORIZON, Game, Sprite
@@ -14,7 +14,7 @@ from labkit.graphics.bayer import SHADES
 from labkit.graphics.raycast import COLUMNS, cast_in_map, cast_ray, column_ray, is_wall, wall_gap, wall_height
 from labkit.graphics.sprites import ROWS, Canvas, paint_column
 
-Art, First, Second = TypeVar("Art"), TypeVar("First"), TypeVar("Second")
+First, Second = TypeVar("First"), TypeVar("Second")
 
 PAGES = ROWS // 8
 DOOR, LOCKED_DOOR = map(SPRITES.index, ("door", "locked-door"))

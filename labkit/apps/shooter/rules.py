@@ -56,6 +56,7 @@ LONGEST_STEP_MS = 100
 TURN_PER_MS, TURN_PER_TRANSITION = 24, 512  # 65,536ths of a turn: 132 degrees a second, and 2.8 a transition
 TILTED_MG = 250  # on a board with an accelerometer, this much tilt is a press
 REACH = 150  # for what is picked up
+ELBOW_ROOM = 165  # any nearer, and an enemy is too large to recognise
 DOOR_SPEED = 16
 # By weapon.
 RELOAD_TICKS = np.array([9, 24], np.uint8)
@@ -97,6 +98,11 @@ def enter(game: Game, level: Level) -> None:
     game.phase = PLAYING
 
 
+@onchip(inline=True)
+def is_crowded(game: Game, x: u16, y: u16) -> bool:
+    return target_at(game, x, y, ELBOW_ROOM, len(game.things))
+
+
 @onchip(inline=False)
 def walk(game: Game, inputs: Inputs, ms: u8) -> None:
     turn = i8(inputs.turn_right or inputs.tilt_y > TILTED_MG) - i8(inputs.turn_left or inputs.tilt_y < -TILTED_MG)
@@ -113,9 +119,8 @@ def walk(game: Game, inputs: Inputs, ms: u8) -> None:
     dy = i16(ahead) * along_y + i16(aside) * along_x + i16(game.y_fraction)
     game.x_fraction, game.y_fraction = u8(dx), u8(dy)
     x, y = slide(is_wall, game.walls, game.camera.x, game.camera.y, dx >> 8, dy >> 8, PLAYER_RADIUS)
-    everything = u8(len(game.things))
-    if target_at(game, x, y, everything) and not target_at(game, game.camera.x, game.camera.y, everything):
-        if target_at(game, x, game.camera.y, everything):  # slide along a body as along a wall
+    if is_crowded(game, x, y) and not is_crowded(game, game.camera.x, game.camera.y):
+        if is_crowded(game, x, game.camera.y):  # slide along a body as along a wall
             dx = 0
         else:
             dy = 0

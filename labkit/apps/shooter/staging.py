@@ -1,11 +1,10 @@
 """Once a frame: which sprites are in view, where, and in what order; and what the status bar says."""
 
 from collections.abc import Callable
-from typing import TypeVar
 
 import numpy as np
 
-from labkit.apps.shooter.art import SPRITES
+from labkit.apps.shooter.art import SPRITES, Art
 from labkit.apps.shooter.combat import BLAST_TICKS
 from labkit.apps.shooter.rules import RELOAD_TICKS
 from labkit.apps.shooter.state import (
@@ -26,8 +25,6 @@ from labkit.graphics.raycast import CELL, COLUMNS
 from labkit.graphics.sprites import NEAREST, ROWS, TEXELS
 from labkit.graphics.text import FIRST_GLYPH, FONT
 from labkit.graphics.trig import sin_q7
-
-Art = TypeVar("Art")
 
 FARTHEST, SMALLEST, IN_HAND = 16 * CELL, 4, 255
 # By kind of thing, and by kind of shot.
