@@ -46,7 +46,7 @@ _ICONS = (
 HEART, AMMO, _, SKULL, KEY_ICON, STAIRS, BLANK = range(10, 17)
 _DIGITS = np.pad(FONT[ord("0") - FIRST_GLYPH :][:10, 0], [(0, 0), (1, 2)])
 _SYMBOLS = np.pad([bitmap(icon)[0] for icon in _ICONS], [(0, 1), (0, 1)])
-TILES = np.vstack([(_DIGITS | np.roll(_DIGITS, 1, axis=1)) << 1, _SYMBOLS << 2]).astype(np.uint8).ravel()
+TILES = np.vstack([_DIGITS << 1, _SYMBOLS << 2]).astype(np.uint8).ravel()
 
 
 @onchip(inline=False)

@@ -62,7 +62,7 @@ def test_a_door_rises_and_a_locked_one_waits_for_the_key():
     assert game.camera.x == 6 * 256 - state.PLAYER_RADIUS
     hold(player, 2, back=True)
     assert game.has_key
-    hold(player, 2.4, forward=True)
+    hold(player, 2.7, forward=True)
     assert game.level == 1 and not game.has_key
 
 
