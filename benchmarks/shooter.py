@@ -22,7 +22,7 @@ from labkit.workflow.playthrough import played
 from labkit.workflow.run import Run
 
 TARGETS = {"atmega324a": "mean >= 60, worst >= 40", "uno": "mean >= 30"}
-TOUR_SECONDS, LONGEST_GAME_SECONDS, SOAK_SECONDS = 10, 400, 600
+TOUR_SECONDS, LONGEST_GAME_SECONDS, SOAK_SECONDS = 10, 200, 600
 
 
 def row(name: str, run: Run, frames: Iterable[Frame]) -> str:

@@ -132,8 +132,7 @@ def walk(game: Game, inputs: Inputs, ms: u8) -> None:
 def fire_pistol(game: Game, to_view: Callable) -> None:
     """Hit the nearest target in the sights, or else the wall."""
     x, y = game.camera.x, game.camera.y
-    gap, closing = wall_along(game, x, y, game.cosine >> 2, game.sine >> 2)
-    nearest = i16(wall_distance(gap, closing))
+    nearest = i16(32767)
     hit = u8(len(game.things))
     for place in range(u8(len(game.things))):
         thing = game.things[place]
@@ -144,6 +143,9 @@ def fire_pistol(game: Game, to_view: Callable) -> None:
                 nearest, hit = depth, place
     if hit < len(game.things):
         hurt_thing(game, game.things[hit], 1)
+    else:
+        gap, closing = wall_along(game, x, y, game.cosine >> 2, game.sine >> 2)
+        nearest = i16(wall_distance(gap, closing))
     short = max(nearest - 40, 0) << 1  # just in front, so that what was hit does not hide the splash
     add_shot(game, SPLASH, x + u16(mul_high(game.cosine, short)), y + u16(mul_high(game.sine, short)), 0, 0)
 
@@ -251,14 +253,16 @@ def finish_level(game: Game, levels: Array[Level]) -> None:
 @onchip(inline=False)
 def advance(game: Game, inputs: Inputs, levels: Array[Level], to_view: Callable) -> None:
     ms = u8(min(inputs.elapsed_ms, LONGEST_STEP_MS))
-    firing = inputs.fire or inputs.user
+    # The HalloWing has only four pads, so a pair of opposites stands in for each of the other two buttons.
+    firing = inputs.fire or inputs.user or (inputs.turn_left and inputs.turn_right)
+    changing = inputs.weapon or (inputs.forward and inputs.back)
     pressed = firing and not game.was_firing
     game.was_firing = firing
     if game.phase == PLAYING:
         walk(game, inputs, ms)
-        if inputs.weapon != game.was_changing and game.pause == 0:
-            game.was_changing, game.pause = inputs.weapon, 2
-            if inputs.weapon:
+        if changing != game.was_changing and game.pause == 0:
+            game.was_changing, game.pause = changing, 2
+            if changing:
                 game.weapon ^= 1
                 play(game.channels, effects.CLICK)
         if firing and game.reload == 0 and game.pause == 0:

@@ -80,6 +80,21 @@ def test_three_bullets_kill_a_ghoul_but_none_passes_a_door():
     assert [game.things[0].kind, game.things[1].health, game.enemies] == [state.REMAINS, 3, 1]
 
 
+def test_a_target_that_shows_beside_a_corner_can_be_hit():
+    player, game = start(corridor("S....o", "..#..X"))
+    game.camera.y = game.things[0].y = 500
+    game.heading = 512  # the middle of the screen is on the corner's wall
+    hold(player, 0.1, fire=True)
+    assert game.things[0].health == 0
+
+
+def test_pairs_of_opposite_buttons_fire_and_change_weapon():
+    player, game = start(corridor("S....X"))
+    hold(player, 0.1, turn_left=True, turn_right=True)
+    hold(player, 0.1, forward=True, back=True)
+    assert game.ammo[0] == 19 and game.weapon == state.LAUNCHER
+
+
 def test_a_watchers_fireball_hurts_from_afar():
     player, game = start(corridor("S......w.X"))
     hold(player, 4)
