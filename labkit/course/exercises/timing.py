@@ -81,6 +81,8 @@ class CheapestPage(Exercise):
         return f"cheapest_page({columns}) gives {trial.got[at]:g}, but should give {trial.expected[at]}."
 
     def hint(self, trial: Trial) -> str:
+        if not trial.inputs[0][trial.wrong].any():
+            return "Only the empty list is wrong: a page with no change needs no span."
         if trial.resembles(self._cost(trial.inputs[0], bridged=0)):
             return "A short gap is cheaper to send than to skip: it costs its length, and a new span costs 7."
         if trial.resembles(self._cost(trial.inputs[0], bridged=128)):

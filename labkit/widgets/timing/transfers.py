@@ -31,7 +31,7 @@ class Chains(Screen):
         flat[self._ends[step - 1] : self._ends[step]] = _MARKER
         flat[self._ends[step] :] = _UNSENT
         number, current = self._steps[step - 1]
-        lines = [f"Chain {number + 1} of {len(self._chains)}. The yellow pixels come from >"]
+        lines = [f"Chain {number + 1} of {len(self._chains)}. The line marked > sends the yellow pixels."]
         for at, descriptor in enumerate(self._chains[number]):
             source = "a buffer" if descriptor.counts_up else f"byte {descriptor.sent[0]:02X}"
             then = f"next {descriptor.next & 0xFFFF:04X}" if descriptor.next else "stop"

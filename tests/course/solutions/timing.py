@@ -32,6 +32,10 @@ def skipping_every_gap(columns):
     return len(columns) + 7 * bool(columns) + sum(7 * (right - left > 1) for left, right in pairwise(columns))
 
 
+def always_a_span(columns):
+    return cheapest_page(columns) or 8
+
+
 def in_one_span(columns):
     return 7 + columns[-1] - columns[0] + 1 if columns else 0
 
@@ -46,6 +50,7 @@ WRONG = [
     ("wire_clocks", rounded_down, "round up"),
     ("wire_clocks", by_the_library, "labkit's I2c"),
     ("cheapest_page", skipping_every_gap, "cheaper to send"),
+    ("cheapest_page", always_a_span, "empty list"),
     ("cheapest_page", in_one_span, "long gaps"),
     ("busy_screen", two_pages | {"buffers": 1}, "With one buffer"),
     ("busy_screen", two_pages | {"bus_hz": 1_000_000}, "rated for"),
