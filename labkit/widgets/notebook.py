@@ -20,9 +20,9 @@ def install(shell: Any) -> None:
 
 
 def _live_board(run: Any) -> Any:
-    from labkit.widgets.board import LiveBoard
+    from labkit.widgets.speaker import live_board
 
-    return LiveBoard(run)._repr_mimebundle_()
+    return live_board(run)._repr_mimebundle_()
 
 
 def progress_markup(step: str, fraction: float | None) -> str:

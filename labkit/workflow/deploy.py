@@ -28,4 +28,4 @@ def deploy(
         raise options.unknown("place to deploy to called", str(to), ["virtual", "usb"])
     if port or drive:
         raise LabkitError('A port or a drive belongs to a real board. Add to="usb" to write to it.')
-    return Run(firmware).advance(FIRST_SECONDS)
+    return Run(firmware).advance(FIRST_SECONDS).until_timed()
