@@ -93,6 +93,8 @@ def spaces(rotate: Callable[..., Any], projections: Sequence[Callable[..., Any]]
         view.set(xlim=(-6, 6), ylim=(-3, 9), aspect=1, xlabel="side (cells)", ylabel="depth (cells)")
         screen.set(xlim=(0, 128), ylim=(ROWS, 0), aspect=1, xlabel="column (pixels)", ylabel="row (pixels)")
         screen.grid(False)
+        for axes, title in ((world, "world"), (view, "view"), (screen, "screen")):
+            axes.set_title(title)
 
     def draw(world: Axes, view: Axes, screen: Axes, projection: Callable[..., Any]) -> str:
         left, right = (pose.x, pose.y) + 3 * pose.fan(np.array([-spread, spread]))
@@ -107,7 +109,7 @@ def spaces(rotate: Callable[..., Any], projections: Sequence[Callable[..., Any]]
                 column, size = projection(depth, side)
                 corners = (column, ROWS / 2) + size * np.array([(-1, -2), (1, -2), (1, 2), (-1, 2)]) / 4
                 screen.fill(*corners.T, color=colours[name])
-                screen.plot(column, ROWS / 2, **marked | {"color": "white", "markersize": 7})
+                screen.plot(column, ROWS / 2, marker=f"${name}$", color="white", markersize=7)
         return "   ".join(f"{name}: depth {depth:.1f}, side {side:.1f}" for name, (depth, side) in seen.items())
 
     return Plot(

@@ -55,6 +55,8 @@ def autopilot(game: Game, maps: list[Map]) -> dict[str, int]:
         dx, dy = cell[0] * CELL + CELL // 2 - x, cell[1] * CELL + CELL // 2 - y
     off_course = (round(math.atan2(dy, dx) / math.tau * 65536) - int(game.heading) + 32768) % 65536 - 32768
     transitions = round(off_course / TURN_PER_TRANSITION)
+    if transitions < -56:  # the controls act a frame late, so with its goal straight behind it would dither
+        transitions = -transitions
     controls["encoder"] = int(np.sign(transitions))
     controls["turn_left"], controls["turn_right"] = int(transitions < -6), int(transitions > 6)
     controls["forward"] = int(not foes and abs(transitions) < 12)

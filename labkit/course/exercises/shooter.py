@@ -47,6 +47,8 @@ class ToView(Exercise):
             return "It turns the wrong way. The world turns against the camera: depth has + dy * sine."
         if trial.resembles(trial.expected * [1, -1], 3):
             return "Left and right are swapped: side is dy * cosine - dx * sine."
+        if trial.resembles(trial.expected, 4.5):
+            return "Doubling afterwards doubles the rounding too. Double dx and dy first."
         if np.abs(trial.got).max() <= 2:
             return "The product has overflowed before the shift. Use mul_wide or mul_high."
         return "depth is (dx * cosine + dy * sine) / 32,768, and no product may be cut to 16 bits on the way."
