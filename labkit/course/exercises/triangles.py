@@ -77,9 +77,7 @@ class Lambert(Exercise):
     signature = "(nx: i8, ny: i8, nz: i8, lx: i8, ly: i8, lz: i8) -> u8"
     refuses = (triangle_fill.lambert,)
     tolerance = 4
-    budget = Budget(
-        cycles=60, hint="The Uno multiplies two bytes in one instruction: mul_wide. Shift, don't divide."
-    )
+    budget = Budget(cycles=60, hint="The Uno multiplies two bytes in one instruction: mul_wide. Shift, don't divide.")
     _LIGHT, _SIDE = (-61, 76, 81), 64
 
     def inputs(self, rng: np.random.Generator) -> tuple[np.ndarray, ...]:

@@ -120,7 +120,8 @@ class Analyser(_Wires):
         self._wires(ax, near, start, start + (values["count"] + 0.5) * byte, wire["time"][0])
         hz = (9 if self.trace.board.bus == "i2c" else 8) * events.SECOND / byte
         sent = np.isin(wire["kind"], (events.I2C_BYTE, events.SPI_BYTE)).sum()
-        return f"Simulated: {sent:,} bytes in this frame. A byte takes {byte / MICROSECOND:.3g} µs, at {round(hz, -2):,.0f} Hz."
+        pace = f"A byte takes {byte / MICROSECOND:.3g} µs, at {round(hz, -2):,.0f} Hz."
+        return f"Simulated: {sent:,} bytes in this frame. {pace}"
 
 
 class Handovers(_Wires):
