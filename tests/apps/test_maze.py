@@ -113,9 +113,10 @@ def random_tour(seed, controls, values):
     return [Step(ms, str(random.choice(controls)), int(random.choice(values))) for ms in range(0, 2000, 40)]
 
 
-def toured(board, map, tour, seconds, update="changed", **options):
+def toured(board, map, tour, seconds, **options):
+    settings = {"update": options.pop("update")} if "update" in options else {}
     maze_with(**options).load(map)
-    return Run(lk.export(maze_with(**options), board, update=update)).play(tour).advance(seconds).figures
+    return Run(lk.export(maze_with(**options), board, **settings)).play(tour).advance(seconds).figures
 
 
 @pytest.mark.parametrize(
