@@ -90,7 +90,8 @@ def app_rates():
             run = Run(lk.export(load_app(app), board))
         except lk.LabkitError:
             return "does not fit"
-        starts_play = [Step(400, "fire", 1), Step(500, "fire", 0), Step(500, "turn_left", 1)]
+        starts_play = [Step(400, button, 1) for button in ("fire", "turn_left", "turn_right")]
+        starts_play += [Step(500, button, 0) for button in ("fire", "turn_right")]
         figures = run.play(starts_play if app == "shooter" else []).advance(3).figures
         assert figures.matches_model, (app, board)
         return "still" if figures.fps is None else f"{figures.fps:.{int(figures.fps < 10)}f}"
