@@ -16,7 +16,7 @@ from tools import browser
 from tools.store import METADATA
 
 FIRST, PONG = "00-first-pixels.ipynb", "starter-pong.ipynb"
-LESSONS = sorted(path.name for path in paths.NOTEBOOKS.glob("*.ipynb") if path.name not in (FIRST, PONG))
+LESSONS = sorted(path.name for path in paths.NOTEBOOKS.glob("[0-9]*.ipynb") if path.name != FIRST)
 expect.set_options(timeout=browser.PATIENCE_MS)
 
 
