@@ -13,8 +13,10 @@ from labkit.cli._shared import FOLDER, board_options, firmware_or_image, showing
 def command(target: str, board: str, settings: dict[str, str], port: str | None, drive: Path | None) -> None:
     """Write an app or an image to a real board."""
     from labkit.flash import flash
+    from labkit.toolchain.image import Image
+    from labkit.workflow.deploy import deploy
 
     with showing_progress():
         built, chosen = firmware_or_image(target, board, settings)
-        flashed = flash(getattr(built, "image", built), chosen, port, drive)  # type: ignore[arg-type]
+        flashed = flash(built, chosen, port, drive) if isinstance(built, Image) else deploy(built, "usb", port, drive)
     click.echo(flashed)

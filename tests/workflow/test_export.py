@@ -130,6 +130,17 @@ def test_a_large_state_is_drawn_in_pages_and_one_too_large_is_refused():
         lk.export(app_of(2100), "uno")
 
 
+def test_an_app_whose_stack_meets_its_variables_is_not_flashed():
+    @onchip
+    def deep(dot: Dot, inputs: Inputs) -> None:
+        scratch = Array[u8, 1500]()
+        scratch[dot.x] = 1
+        dot.presses += i16(scratch[inputs.elapsed_ms])
+
+    with pytest.raises(LabkitError, match="stack"):
+        lk.deploy(lk.export(lk.App(Dot, deep, draw), "uno"), to="usb", port="no-such-port")
+
+
 def test_a_draw_that_changes_the_state_is_refused():
     @onchip
     def meddles(dot: Dot, strip: Strip) -> None:
