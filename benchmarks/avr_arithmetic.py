@@ -1,61 +1,9 @@
 """Simulated cycles and flash of the AVR's arithmetic helpers, through `lk.measure`."""
 
 import numpy as np
+from operations import add, divide, divide_u16, divide_u32, high_u32, less, multiply, square_root, to_float, to_integer
 
 import labkit as lk
-from labkit import f32, i32, onchip, u16, u32
-from labkit.compiler import mul_high, sqrt
-
-
-@onchip
-def add(a: f32, b: f32) -> f32:
-    return a + b
-
-
-@onchip
-def multiply(a: f32, b: f32) -> f32:
-    return a * b
-
-
-@onchip
-def divide(a: f32, b: f32) -> f32:
-    return a / b
-
-
-@onchip
-def square_root(a: f32) -> f32:
-    return sqrt(a)
-
-
-@onchip
-def less(a: f32, b: f32) -> bool:
-    return a < b
-
-
-@onchip
-def to_float(a: i32) -> f32:
-    return f32(a)
-
-
-@onchip
-def to_integer(a: f32) -> i32:
-    return i32(a)
-
-
-@onchip
-def divide_u16(a: u16, b: u16) -> u16:
-    return a // b
-
-
-@onchip
-def divide_u32(a: u32, b: u32) -> u32:
-    return a // b
-
-
-@onchip
-def high_u32(a: u32, b: u32) -> u32:
-    return mul_high(a, b)
-
 
 rng = np.random.default_rng(0)
 x, y = rng.uniform(-100, 100, (2, 1000)).astype(np.float32)

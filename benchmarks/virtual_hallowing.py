@@ -3,10 +3,10 @@
 import time
 
 import numpy as np
+from operations import add, divide, divide_u32, high_u32, multiply, square_root, to_float
 
 import labkit as lk
-from labkit import boards, f32, i32, onchip, u32
-from labkit.compiler import mul_high, sqrt
+from labkit import boards
 from labkit.toolchain.project import build_firmware
 from labkit.virtual.board import VirtualBoard
 from labkit.virtual.events import SECOND
@@ -19,41 +19,6 @@ CASES = {  # the app's options, and the board's
     "maze, update=full, transfer=polled": ({}, {"update": "full", "transfer": "polled"}),
     "maze, update=full, transfer=interrupt": ({}, {"update": "full", "transfer": "interrupt"}),
 }
-
-
-@onchip
-def divide_u32(a: u32, b: u32) -> u32:
-    return a // b
-
-
-@onchip
-def high_u32(a: u32, b: u32) -> u32:
-    return mul_high(a, b)
-
-
-@onchip
-def add(a: f32, b: f32) -> f32:
-    return a + b
-
-
-@onchip
-def multiply(a: f32, b: f32) -> f32:
-    return a * b
-
-
-@onchip
-def divide(a: f32, b: f32) -> f32:
-    return a / b
-
-
-@onchip
-def square_root(a: f32) -> f32:
-    return sqrt(a)
-
-
-@onchip
-def to_float(a: i32) -> f32:
-    return f32(a)
 
 
 def speed(options: dict, settings: dict) -> tuple[float, float]:
