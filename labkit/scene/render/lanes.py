@@ -225,17 +225,6 @@ gather_one, gather_two = _gather(2), _gather(4)  # 8-byte texels: one, or one an
 
 
 @intrinsic
-def prefetch(typing_context: Any, numbers: Any, at: Any, base: Any) -> Any:
-    """Start fetching what a gather with the same arguments will read."""
-
-    def generate(context: Any, builder: Any, signature: Any, args: Any) -> None:
-        for address in _lane_addresses(context, builder, signature, args, _BYTE):
-            _call(builder, "llvm.prefetch.p0", ll.VoidType(), address, _WORD(0), _WORD(3), _WORD(1))
-
-    return types.void(numbers, at, types.int64), generate
-
-
-@intrinsic
 def take_next(typing_context: Any, counter: Any) -> Any:
     """Add one to `counter[0]` and return what it held. No two threads get the same number."""
 
