@@ -141,7 +141,7 @@ class ChipFunction(Specialisable):
     @property
     def numba(self) -> Any:
         """This function for plain `numba.njit` code to call: no guards, and live values as they are now."""
-        from labkit.compiler.host.kernel import for_numba
+        from labkit.compiler.host.for_numba import for_numba
 
         return for_numba(self.checked_form())
 

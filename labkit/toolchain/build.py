@@ -1,7 +1,7 @@
 """Compiling and linking a project with the clang and the linker inside the ziglang wheel."""
 
-import hashlib
 import importlib.metadata
+import inspect
 import re
 import subprocess
 import tempfile
@@ -11,12 +11,13 @@ from pathlib import Path
 
 import ziglang
 
-from labkit import paths, progress
+from labkit import cache, progress
 from labkit.errors import LabkitError
 from labkit.toolchain.avr_carry import mend_carries
 from labkit.toolchain.families import Recipe
 
 _ZIG_HOME = Path(ziglang.__file__).parent
+_TOOLS = (importlib.metadata.version("ziglang"), Path(inspect.getfile(mend_carries)).read_bytes())
 COMMON_FLAGS = [
     "-std=c99", "-Os", "-g", "-ffreestanding", "-ffp-contract=off", "-fno-math-errno", "-ffunction-sections",
     "-fdata-sections",
@@ -43,32 +44,33 @@ def _with_headers(name: str, files: Files) -> list[str]:
     return [files[name], *(text for header in included for text in _with_headers(header, files))]
 
 
-def _compile(name: str, files: Files, recipe: Recipe, folder: Path) -> Path:
-    """The object file of one source, kept under a hash of all that goes into it."""
-    flags = [*recipe.clang_flags, *COMMON_FLAGS, "-fdebug-compilation-dir=.", "-nostdinc"]
-    inputs = [importlib.metadata.version("ziglang"), name, *flags, *_with_headers(name, files)]
-    kept = paths.cache_folder("objects") / f"{hashlib.sha256(repr(inputs).encode()).hexdigest()[:32]}.o"
-    if not kept.exists():
-        clang, source = ["clang", *flags, "-w", "-isystem", str(_ZIG_HOME / "lib" / "include")], name
-        if "--target=avr" in flags and name.endswith(".c"):
-            # Only a file that needs mending is built from assembly, since that loses its line numbers.
-            _zig([*clang, "-g0", "-S", name, "-o", f"{name}.s"], folder)
-            assembly = (folder / f"{name}.s").read_text(encoding="utf-8")
-            if (mended := mend_carries(assembly)) != assembly:
-                clang, source = [*clang, "-g0"], f"{name}.s"
-                (folder / source).write_text(mended, encoding="utf-8")
-        _zig([*clang, "-c", source, "-o", f"{name}.o"], folder)
-        (folder / f"{name}.o").replace(kept)
-    return kept
+def _compile(name: str, flags: list[str], folder: Path) -> bytes:
+    clang, source = ["clang", *flags, "-w", "-isystem", str(_ZIG_HOME / "lib" / "include")], name
+    if "--target=avr" in flags and name.endswith(".c"):
+        # Only a file that needs mending is built from assembly, since that loses its line numbers.
+        _zig([*clang, "-g0", "-S", name, "-o", f"{name}.s"], folder)
+        assembly = (folder / f"{name}.s").read_text(encoding="utf-8")
+        if (mended := mend_carries(assembly)) != assembly:
+            clang, source = [*clang, "-g0"], f"{name}.s"
+            (folder / source).write_text(mended, encoding="utf-8")
+    _zig([*clang, "-c", source, "-o", f"{name}.o"], folder)
+    return (folder / f"{name}.o").read_bytes()
 
 
 def build(files: Files, recipe: Recipe, entry: str = "") -> bytes:
     """The ELF file of a project. With an `entry`, only that function and what it needs."""
     progress.report("Compiling the C")
-    with tempfile.TemporaryDirectory(dir=paths.cache_folder("objects")) as scratch, ThreadPoolExecutor() as pool:
+    flags = [*recipe.clang_flags, *COMMON_FLAGS, "-fdebug-compilation-dir=.", "-nostdinc"]
+    with tempfile.TemporaryDirectory() as scratch, ThreadPoolExecutor() as pool:
         folder = Path(scratch)
         for name, text in files.items():
             (folder / name).write_text(text, encoding="utf-8")
-        objects = pool.map(lambda name: str(_compile(name, files, recipe, folder)), filter(is_source, files))
+
+        def object_file(name: str) -> str:
+            key = (_TOOLS, name, flags, _with_headers(name, files))
+            (folder / f"{name}.o").write_bytes(cache.kept("objects", key, lambda: _compile(name, flags, folder)))
+            return f"{name}.o"
+
+        objects = pool.map(object_file, filter(is_source, files))
         _zig(["ld.lld", "--gc-sections", "-T", "link.ld", "-e", entry or recipe.entry, *objects, "-o", "elf"], folder)
         return (folder / "elf").read_bytes()

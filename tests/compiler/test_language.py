@@ -9,7 +9,7 @@ import pytest
 import labkit as lk
 from labkit import Array, Param, Record, copy, f32, i8, i16, i32, onchip, sqrt, u8, u16, u32, vec2, vec3
 from labkit.compiler import Unsolved
-from labkit.compiler.host.kernel import _compile
+from labkit.compiler.host import native
 from tests import tools
 from tests.compiler.programs import load
 
@@ -184,12 +184,12 @@ def test_live_values_change_results_and_exports_without_a_compilation():
         return table[i] * gain
 
     assert scaled(1) == 12
-    compiled = _compile.cache_info().misses
+    compiled = native.compiled.cache_info().misses
     gain.value, table[1] = 3, 7
     assert on_both(scaled, 1) == 21
     table = np.array([1, 2], np.int16)
     assert scaled(1) == 6
-    assert _compile.cache_info().misses == compiled
+    assert native.compiled.cache_info().misses == compiled
 
 
 def test_redefining_a_helper_changes_its_callers(tmp_path):
