@@ -31,7 +31,23 @@ def _misses(core: Core, line: int) -> int:
         return 0
     hit = core.ways == 2 and core.tags[first + 1] == line
     core.tags[first], core.tags[first + 1] = line, newest
+    core.cache_version += 1
     return 0 if hit else 1
+
+
+@inlined
+def _fetch_cycles(core: Core, block: Any, address: int) -> int:
+    """Lost to the flash cache's misses. A block that left the cache as it found it will do so until that changes."""
+    if block.cache_version == core.cache_version:
+        return 0
+    block.cache_version, misses = core.cache_version, 0
+    for line in range(address >> core.line_shift, ((address + block.size - 1) >> core.line_shift) + 1):
+        misses += _misses(core, line)
+    for slot in range(state.LITERALS):
+        if not block.literals[slot]:
+            break
+        misses += _misses(core, block.literals[slot] >> core.line_shift)
+    return misses * core.miss_cycles
 
 
 @jit.part
@@ -131,15 +147,7 @@ def _runs(core: Core, address: int, size: int) -> bool:
     if block.flags & state.WATCHED and _stops_at_watch(core, address, block.flags):
         return False
 
-    misses = 0
-    if core.miss_cycles and in_flash:
-        for line in range(address >> core.line_shift, ((address + size - 1) >> core.line_shift) + 1):
-            misses += _misses(core, line)
-        for slot in range(state.LITERALS):
-            if not block.literals[slot]:
-                break
-            misses += _misses(core, block.literals[slot] >> core.line_shift)
-    _spend(core, block, block.cycles + misses * core.miss_cycles)
+    _spend(core, block, block.cycles + (_fetch_cycles(core, block, address) if core.miss_cycles and in_flash else 0))
     core.loop_reads |= block.reads & (~core.loop_writes | state.IMPURE)
     core.loop_writes |= block.writes
     core.last_block, core.last_end, core.pc = row, address + size, address

@@ -160,6 +160,7 @@ class CortexMachine:
         core.miss_cycles, core.line_shift = miss_cycles, line_bytes.bit_length() - 1
         core.set_mask, core.ways = lines // ways - 1, ways
         self.core["tags"] = -1
+        core.cache_version += 1
 
     def set_irq(self, irq: int, level: bool) -> None:
         """Raise or lower an interrupt line."""

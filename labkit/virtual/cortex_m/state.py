@@ -26,6 +26,7 @@ LITERALS = 6
 BLOCK = np.dtype(
     [
         ("spent", "i8"),
+        ("cache_version", "i8"),  # the core's, when it last looked itself up in the flash cache
         ("reads", "i4"),  # registers that it reads before it writes them, a bit each
         ("writes", "i4"),
         ("literals", "u4", LITERALS),  # addresses of the constants that it loads, up to a zero
@@ -43,7 +44,7 @@ _NUMBERS = """
     cycles idle_cycles deadline until epoch_cycles epoch_time pc stop detail asleep passing
     last_block last_end loop_start loop_cycles loop_reads loop_writes
     flash_start flash_size ram_start ram_size lowest_stack stack_limit
-    line_shift set_mask ways miss_cycles
+    line_shift set_mask ways miss_cycles cache_version
     vector_table exception_count may_interrupt depth entry_cycles exit_cycles has_basepri subpriority_mask saves_fpu
     tick_due log_used systick_wraps_at
     engine blocks ram_at flash_at scratch_at read_register write_register stop_engine
