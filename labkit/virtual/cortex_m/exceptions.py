@@ -3,7 +3,7 @@
 from unicorn import arm_const as arm
 
 from labkit.virtual import jit
-from labkit.virtual.cortex_m import native, state
+from labkit.virtual.cortex_m import faults, native, state
 from labkit.virtual.cortex_m.state import Core, word_at
 
 SP, LR, PC, FLAGS = arm.UC_ARM_REG_SP, arm.UC_ARM_REG_LR, arm.UC_ARM_REG_PC, arm.UC_ARM_REG_XPSR_NZCVQG
@@ -12,6 +12,10 @@ _S0, _FPSCR = arm.UC_ARM_REG_S0, arm.UC_ARM_REG_FPSCR
 _STACKED = (arm.UC_ARM_REG_R0, arm.UC_ARM_REG_R1, arm.UC_ARM_REG_R2, arm.UC_ARM_REG_R3, arm.UC_ARM_REG_R12, LR)
 _FRAME, _FPU_FRAME, _PC_SLOT, _XPSR_SLOT, _FPSCR_SLOT = 32, 72, 24, 28, 96
 _PADDED, _WITH_FPU = 1 << 9, 1 << 20  # in the stacked xPSR; the second is a reserved bit
+
+_OVERFLOW = faults.fault("the stack reached {:#x}, and the variables end at {stack_limit:#x}")
+_NO_HANDLER = faults.fault("exception {} has no handler in the vector table at {vector_table:#x}")
+_NO_FRAME = faults.fault("an interrupt's saved registers would be at {:#x}, which is not in RAM")
 
 
 @jit.part
@@ -32,7 +36,7 @@ def note_stack(core: Core, lowest: int) -> None:
     if lowest < core.lowest_stack:
         core.lowest_stack = lowest
         if lowest < core.stack_limit:
-            state.halt(core, state.STACK_OVERFLOW, lowest)
+            faults.halt(core, _OVERFLOW, lowest)
 
 
 @jit.part
@@ -60,9 +64,9 @@ def enter(core: Core, number: int, returns_to: int) -> None:
     note_stack(core, bottom)
     frame, vector = state.host_address(core, bottom, size), state.host_address(core, core.vector_table + 4 * number, 4)
     if not frame:
-        state.halt(core, state.STACK_OVERFLOW, bottom)
+        faults.halt(core, _NO_FRAME, bottom)
     elif not vector or not word_at(vector).value & 1:
-        state.halt(core, state.BAD_VECTOR, number)
+        faults.halt(core, _NO_HANDLER, number)
     if core.stop:
         return
     for slot in range(len(_STACKED)):
@@ -85,7 +89,7 @@ def leave(core: Core) -> None:
     bottom = register(core, SP)
     frame = state.host_address(core, bottom, _FRAME)
     if not frame or not core.depth:
-        state.halt(core, state.STACK_OVERFLOW, bottom)
+        faults.halt(core, _NO_FRAME, bottom)
         return
     status = word_at(frame + _XPSR_SLOT).value
     for slot in range(len(_STACKED)):

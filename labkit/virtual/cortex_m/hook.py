@@ -7,7 +7,7 @@ from typing import Any
 import numba
 
 from labkit.virtual import events, jit
-from labkit.virtual.cortex_m import exceptions, native, state
+from labkit.virtual.cortex_m import exceptions, native, state, systick
 from labkit.virtual.cortex_m.state import Core, block_at
 
 _ROW_BYTES, _MARK = state.BLOCK.itemsize, events.MARK
@@ -46,18 +46,24 @@ def _fetch_cycles(core: Core, block: Any, address: int) -> int:
     for slot in range(state.LITERALS):
         if not block.literals[slot]:
             break
-        misses += _misses(core, block.literals[slot] >> core.line_shift)
+        misses += _misses(core, numba.int64(block.literals[slot]) >> core.line_shift)
     return misses * core.miss_cycles
 
 
 @jit.part
 def _catch_up(core: Core) -> None:
-    """Bring the chip's compiled peripherals, if it has any, up to now."""
+    """Bring SysTick, and the chip's compiled peripherals if it has any, up to now."""
+    systick.catch_up(core)
     if core.tick:
-        native.call(core.tick, core.tick_argument, 0, 0)
+        native.call(core.tick, core.tick_argument)
         core.loop_start = -1
     if core.log_used > state.LOG_SIZE - state.LOG_MARGIN:
-        state.halt(core, state.LOG_FULL, 0)
+        state.pause(core, state.LOG_FULL, 0)
+
+
+@inlined
+def _next_event(core: Core) -> int:
+    return min(core.until, core.tick_due, core.systick_wraps_at)
 
 
 @jit.part
@@ -70,16 +76,16 @@ def _attend(core: Core, address: int) -> bool:
         elif core.cycles >= core.until:
             break
         else:
-            slept = max(1, min(core.until, core.tick_due) - core.cycles)
+            slept = max(1, _next_event(core) - core.cycles)
             core.cycles += slept
             core.idle_cycles += slept
             block_at(core.last_block).spent += slept
             _catch_up(core)
     if core.cycles >= core.until:
-        state.halt(core, state.AT_TIME, 0)
+        state.pause(core, state.AT_TIME, 0)
     if core.stop:
         return True
-    core.deadline = min(core.until, core.tick_due)
+    core.deadline = _next_event(core)
     if core.may_interrupt and core.passing != address:
         number = exceptions.most_urgent(core)
         if not number:
@@ -97,10 +103,10 @@ def _attend(core: Core, address: int) -> bool:
 @jit.part
 def _stops_at_watch(core: Core, address: int, flags: int) -> bool:
     if core.tick:
-        native.call(core.tick, core.tick_argument, 0, 0)
+        native.call(core.tick, core.tick_argument)
     if core.passing != address and flags & state.STOPS:
         core.passing = address
-        state.halt(core, state.AT_WATCH, address)
+        state.pause(core, state.AT_WATCH, address)
         return True
     core.passing = core.loop_start = -1
     state.log(core, state.now(core), 0, _MARK, address, core.cycles)
@@ -134,7 +140,7 @@ def _runs(core: Core, address: int, size: int) -> bool:
     row = core.blocks + (offset >> 1) * _ROW_BYTES
     block, last = block_at(row), block_at(core.last_block)
     if block.size != size:
-        native.call(core.price, address, size, 0)
+        native.call(core.price, address, size)
     if address != core.last_end and core.last_end >= 0:
         _spend(core, last, last.taken + block.landing)
         if address < core.last_end:
@@ -161,9 +167,9 @@ def block_hook() -> Any:
     def on_block(engine: int, address: int, size: int, argument: int) -> int:
         core = state.core_at(argument)
         if not _runs(core, address, numba.int64(size)) and core.stop:
-            if core.stop != state.PERIPHERAL_FAULT:  # which the block before is to blame for
+            if core.stop != state.FAULT:  # which the block before is to blame for
                 core.pc = address
-            native.call(core.stop_engine, engine, 0, 0)
+            native.call(core.stop_engine, engine)
         return stamp
 
-    return native.callback(numba.int64(native.ADDRESS, native.ADDRESS, native.WORD, native.ADDRESS), on_block)
+    return native.callback(native.READ, on_block)

@@ -3,7 +3,7 @@
 import ctypes
 import heapq
 import itertools
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
@@ -14,7 +14,7 @@ from unicorn.unicorn_py3.unicorn import Uc, uclib
 from labkit.boards import Board
 from labkit.toolchain.image import Image
 from labkit.virtual import events
-from labkit.virtual.cortex_m import state
+from labkit.virtual.cortex_m import faults, state
 from labkit.virtual.cortex_m.blocks import Blocks
 from labkit.virtual.cortex_m.hook import block_hook
 from labkit.virtual.cortex_m.peripheral import Peripheral
@@ -23,7 +23,7 @@ from labkit.virtual.cortex_m.timing import CoreModel
 from labkit.virtual.machine import BoardFault
 
 _POINTER, _WIDE = ctypes.c_void_p, ctypes.c_uint64
-_PRICE = ctypes.CFUNCTYPE(None, _WIDE, _WIDE, _WIDE)
+_PRICE = ctypes.CFUNCTYPE(None, _WIDE, _WIDE)
 _READ = ctypes.CFUNCTYPE(_WIDE, _POINTER, _WIDE, ctypes.c_uint, _POINTER)
 _WRITE = ctypes.CFUNCTYPE(None, _POINTER, _WIDE, ctypes.c_uint, _WIDE, _POINTER)
 _PAGE, _BRANCH_TO_SELF = 0x400, b"\xfe\xe7"
@@ -117,7 +117,8 @@ class CortexMachine:
         # Some linker scripts reserve the stack as a section, which then counts among the variables.
         core.stack_limit = max(self.ram_range.start, self.image.ram.stop * (self.image.ram.stop < self._stack_top))
         core.last_end = core.loop_start = core.passing = -1
-        core.tick_due, core.exception_count = state.NEVER, state.FIRST_IRQ + model.irqs
+        core.tick_due = core.systick_wraps_at = state.NEVER
+        core.exception_count = state.FIRST_IRQ + model.irqs
         core.entry_cycles, core.exit_cycles, core.has_basepri = model.entry_cycles, model.exit_cycles, model.mainline
 
     # What a chip's peripherals use.
@@ -139,11 +140,24 @@ class CortexMachine:
                 self._fail(error)
 
         self._callbacks += (both := (_READ(read), _WRITE(write)))
-        reader = peripheral.read_callback(_address(both[0]))
-        self.map_registers(peripheral.base, peripheral.SIZE, reader, _address(both[1]), self.core_address)
+        self._map(peripheral.base, peripheral.SIZE, self.core_address, *peripheral.callbacks(*map(_address, both)))
 
-    def map_registers(self, base: int, size: int, read: int, write: int, argument: int) -> None:
-        """Send accesses to C functions, with the signatures of unicorn's `uc_mmio_map`."""
+    def add_compiled(self, record: np.ndarray, callbacks: Sequence[Any], blocks: list[tuple[int, int, int]]) -> None:
+        """Peripherals whose state is `record`, with callbacks for a read, a write and the passing of time.
+
+        A block is its base, its size, and a number that the callbacks find added to the record's address.
+        """
+        read, write, tick = (callback.address for callback in callbacks)
+        record["core"], self._numbers.tick, self._numbers.tick_argument = self.core_address, tick, record.ctypes.data
+        for base, size, number in blocks:
+            self._map(base, size, record.ctypes.data + number, read, write)
+
+    def add_rom(self, address: int, data: bytes) -> None:
+        self.engine.mem_map(address, _PAGE, unicorn.UC_PROT_READ)
+        self.write(address, data)
+
+    def _map(self, base: int, size: int, argument: int, *callbacks: int) -> None:
+        read, write = callbacks
         if status := uclib.uc_mmio_map(self.engine._uch, base, size, read, argument, write, argument):
             raise unicorn.UcError(status)
 
@@ -186,10 +200,6 @@ class CortexMachine:
         if cycle < core.until:
             core.until, core.deadline = cycle, min(cycle, core.deadline)
 
-    def explain(self, detail: int) -> str:
-        """The fault that a compiled peripheral halted the core with."""
-        raise NotImplementedError
-
     # The Machine protocol, without the pins and the devices.
 
     @property
@@ -223,7 +233,7 @@ class CortexMachine:
                 if self.time >= until:
                     return None
                 due = min(until, self._actions[0][0]) if self._actions else until
-                core.until = min(self._cycle_at(due), self.system.wraps_at)
+                core.until = self._cycle_at(due)
                 self._execute()
                 if core.stop == state.AT_WATCH:
                     self._act()
@@ -265,8 +275,6 @@ class CortexMachine:
     def _act(self) -> None:
         """Do what is due."""
         core, actions = self._numbers, self._actions
-        while core.cycles >= self.system.wraps_at:
-            self.system.wrap()
         now = self.time
         while actions and actions[0][0] <= now:
             self._acting_at, _, action = heapq.heappop(actions)
@@ -293,12 +301,9 @@ class CortexMachine:
     def _on_halt(self) -> None:
         core = self._numbers
         last = [instruction.name for instruction in self.blocks.instructions(core.pc)[-1:]]
-        if core.stop == state.STACK_OVERFLOW:
-            reason = f"the stack reached {core.detail:#x}, and the variables end at {core.stack_limit:#x}"
-        elif core.stop == state.BAD_VECTOR:
-            reason = f"exception {core.detail} has no handler in the vector table at {core.vector_table:#x}"
-        elif core.stop == state.PERIPHERAL_FAULT:
-            reason = self.explain(core.detail)
+        if core.stop == state.FAULT:
+            limits = {"stack_limit": core.stack_limit, "vector_table": core.vector_table}
+            reason = faults.MESSAGES[core.fault].format(core.detail, **limits)
         elif last in (["wfi"], ["wfe"], ["yield"]):
             core.pc, core.asleep = core.last_end, last == ["wfi"]
             return
@@ -309,9 +314,9 @@ class CortexMachine:
     def _fail(self, error: BaseException) -> None:
         """Stop before the next block, and raise this then: no exception can pass through unicorn."""
         self._failure = self._failure or error
-        self._numbers.stop, self._numbers.deadline = state.PERIPHERAL_FAULT, 0
+        self._numbers.stop, self._numbers.deadline = state.FAULT, 0
 
-    def _price(self, address: int, size: int, _: int) -> None:
+    def _price(self, address: int, size: int) -> None:
         try:
             block = self.blocks.price(address, self.read(address, size))
             if self.model.mainline and any(instruction.name[0] == "v" for instruction in block):

@@ -6,9 +6,14 @@ from typing import Any
 import numba
 import numpy as np
 from llvmlite import ir
+from numba.core import cgutils
 from numba.extending import intrinsic
 
 WORD, ADDRESS = numba.uint32, numba.int64
+# The signatures that unicorn's `uc_mmio_map` asks for, and that of a chip's callback for the passing of time.
+READ = numba.int64(ADDRESS, ADDRESS, WORD, ADDRESS)
+WRITE = numba.int64(ADDRESS, ADDRESS, WORD, ADDRESS, ADDRESS)
+TICK = numba.int64(ADDRESS)
 
 
 def record_at(dtype: np.dtype) -> Any:
@@ -26,14 +31,15 @@ def record_at(dtype: np.dtype) -> Any:
 
 
 @intrinsic
-def call(typing: Any, function: Any, first: Any, second: Any, third: Any) -> Any:
-    """Call the C function at an address. It may take fewer arguments or give no result: both travel in registers."""
+def call(typing: Any, function: Any, *arguments: Any) -> Any:
+    """Call the C function at an address. Its arguments are whole numbers, and so is its result if it has one."""
+    wide = numba.types.StarArgTuple.from_types([ADDRESS] * len(arguments))
 
     def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        kind = ir.FunctionType(ir.IntType(64), [ir.IntType(64)] * 3)
-        return builder.call(builder.inttoptr(args[0], kind.as_pointer()), args[1:])
+        kind = ir.FunctionType(ir.IntType(64), [ir.IntType(64)] * len(arguments))
+        return builder.call(builder.inttoptr(args[0], kind.as_pointer()), cgutils.unpack_tuple(builder, args[1]))
 
-    return numba.int64(ADDRESS, ADDRESS, ADDRESS, ADDRESS), generate
+    return numba.int64(ADDRESS, wide), generate
 
 
 def callback(signature: Any, function: Callable[..., Any]) -> Any:

@@ -36,9 +36,9 @@ class Peripheral:
     def reset_registers(self) -> None:
         self.values.update({register: value for register, (_, _, value) in self.REGISTERS.items()})
 
-    def read_callback(self, in_python: int) -> int:
-        """The address of the C function that answers reads. A block may put compiled code before its Python."""
-        return in_python
+    def callbacks(self, read: int, write: int) -> tuple[int, ...]:
+        """The addresses of the C functions that answer. A block may put compiled code before these, its Python."""
+        return read, write
 
     def check_access(self, register: str) -> None:
         """Raise a BoardFault if the block cannot be used now, as when its clock is gated."""

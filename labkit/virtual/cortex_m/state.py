@@ -15,7 +15,7 @@ LOG_SIZE, LOG_MARGIN = 1 << 16, 1 << 12
 RETURN_ADDRESS = 0x1FFF_F000  # handlers return to here, where neither chip has memory
 
 # Why the core has stopped.
-RUNNING, AT_TIME, AT_WATCH, LOG_FULL, STACK_OVERFLOW, BAD_VECTOR, PERIPHERAL_FAULT = range(7)
+RUNNING, AT_TIME, AT_WATCH, LOG_FULL, FAULT = range(5)
 
 # A block's flags.
 WAITS, INSIDE_IT, MOVES_STACK, WATCHED, STOPS = (1 << bit for bit in range(5))
@@ -41,14 +41,14 @@ BLOCK = np.dtype(
 )
 
 _NUMBERS = """
-    cycles idle_cycles deadline until epoch_cycles epoch_time pc stop detail asleep passing
+    cycles idle_cycles deadline until epoch_cycles epoch_time pc stop fault detail asleep passing
     last_block last_end loop_start loop_cycles loop_reads loop_writes
     flash_start flash_size ram_start ram_size lowest_stack stack_limit
     line_shift set_mask ways miss_cycles cache_version
     vector_table exception_count may_interrupt depth entry_cycles exit_cycles has_basepri subpriority_mask saves_fpu
-    tick_due log_used systick_wraps_at
+    tick_due log_used systick_control systick_reload systick_count systick_wraps_at
     engine blocks ram_at flash_at scratch_at read_register write_register stop_engine
-    price tick tick_argument read_system
+    price tick tick_argument read_system write_system
 """  # the last two rows hold addresses in the host
 CORE = np.dtype(
     [
@@ -95,7 +95,7 @@ def set_irq(core: Core, irq: int, level: bool) -> None:
 
 
 @jit.part
-def halt(core: Core, why: int, detail: int) -> None:
+def pause(core: Core, why: int, detail: int) -> None:
     """Stop before the next block. The first reason stands."""
     if core.stop == RUNNING:
         core.stop, core.detail, core.deadline = why, detail, 0

@@ -1,18 +1,17 @@
-"""The registers that belong to the core itself: SysTick, the NVIC, the system control block and the cycle counter."""
+"""The core's own registers, but for SysTick: the NVIC, the system control block and the cycle counter."""
 
 from typing import TYPE_CHECKING
 
 import numpy as np
 
-from labkit.virtual.cortex_m import state, system_reads
+from labkit.virtual.cortex_m import state, systick
 from labkit.virtual.cortex_m.peripheral import Peripheral
-from labkit.virtual.cortex_m.system_reads import PENDSTCLR, PENDSTSET, PENDSVCLR, PENDSVSET
+from labkit.virtual.cortex_m.systick import PENDSTCLR, PENDSTSET, PENDSVCLR, PENDSVSET
 from labkit.virtual.machine import BoardFault
 
 if TYPE_CHECKING:
     from labkit.virtual.cortex_m.machine import CortexMachine
 
-_ENABLE, _TICKINT, _CLKSOURCE, _COUNTFLAG = 1, 2, 4, 1 << 16
 _SYSRESETREQ, _FULL_FPU_ACCESS, _TRCENA = 4, 0xF << 20, 1 << 24
 # By offset: which bit of each interrupt a bank of NVIC registers shows, and what writing a one makes it.
 _BANKS = {0x100: ("enabled", 1), 0x180: ("enabled", 0), 0x200: ("pending", 1), 0x280: ("pending", 0)}
@@ -23,7 +22,7 @@ _MPU_REGIONS, _AIRCR_KEY, _PRIGROUP = 8, 0x05FA, 7 << 8
 class SystemControl(Peripheral):
     SIZE = 0x1000
     REGISTERS = {
-        "CSR": (0x10, 4, 0), "RVR": (0x14, 4, 0), "CVR": (0x18, 4, 0), "CPUID": (0xD00, 4, 0), "ICSR": (0xD04, 4, 0),
+        "CPUID": (0xD00, 4, 0), "ICSR": (systick.ICSR, 4, 0),
         "VTOR": (0xD08, 4, 0), "AIRCR": (0xD0C, 4, 0xFA05_0000), "SCR": (0xD10, 4, 0), "CPACR": (0xD88, 4, 0),
         "DEMCR": (0xDFC, 4, 0), "CCR": (0xD14, 4, 0x201), "SHCSR": (0xD24, 4, 0), "DHCSR": (0xDF0, 4, 0),
         "FPCCR": (0xF34, 4, 0xC000_0004),
@@ -37,12 +36,11 @@ class SystemControl(Peripheral):
         self.core, self.model = machine.core, machine.model
         self.values["CPUID"] = self.model.cpuid
         self.core["enabled"][: state.FIRST_IRQ] = 1
-        self.wraps_at = self.core["systick_wraps_at"] = state.NEVER  # the cycle at which SysTick next reaches zero
         self._regions: dict[int, dict[str, int]] = {}
 
-    def read_callback(self, in_python: int) -> int:
-        self.machine.core["read_system"] = in_python
-        return system_reads.callback().address
+    def callbacks(self, read: int, write: int) -> tuple[int, ...]:
+        self.machine.core["read_system"], self.machine.core["write_system"] = read, write
+        return tuple(callback.address for callback in systick.callbacks())
 
     def check_access(self, register: str) -> None:
         if register.startswith(("MPU", "FP")) and not self.model.mainline:
@@ -84,47 +82,6 @@ class SystemControl(Peripheral):
         else:
             super().write(offset, size, value)
         self.core["may_interrupt"], self.core["deadline"] = 1, 0
-
-    def read_csr(self) -> int:
-        value = self.values["CSR"]
-        self.values["CSR"] &= ~_COUNTFLAG
-        return value
-
-    def write_csr(self, value: int) -> None:
-        if value & _ENABLE and not value & _CLKSOURCE:
-            raise BoardFault("SysTick is set to count a reference clock that labkit does not model: set CLKSOURCE")
-        count, switched = self.read_cvr(), (value ^ self.values["CSR"]) & _ENABLE
-        self.values["CSR"] = self.values["CSR"] & _COUNTFLAG | value & 7
-        if switched:
-            self._count_from(count, self.machine.cycles)
-
-    def write_rvr(self, value: int) -> None:
-        self.values["RVR"] = value & 0xFF_FFFF
-        if self.wraps_at == state.NEVER:
-            self._count_from(self.values["CVR"], self.machine.cycles)
-
-    def read_cvr(self) -> int:
-        """A cycle on. A block's reads share one instant, and on the chip no two see zero with the interrupt pending."""
-        self.machine.keep_polling()
-        if self.wraps_at == state.NEVER:
-            return self.values["CVR"]
-        return self.wraps_at - self.machine.cycles - 1
-
-    def write_cvr(self, value: int) -> None:
-        self.values["CSR"] &= ~_COUNTFLAG
-        self._count_from(0, self.machine.cycles)
-
-    def _count_from(self, count: int, cycle: int) -> None:
-        self.values["CVR"], reload = count, self.values["RVR"]
-        counts = self.values["CSR"] & _ENABLE and (count or reload)
-        self.wraps_at = self.core["systick_wraps_at"] = cycle + (count or reload + 1) if counts else state.NEVER
-        self.machine.stop_by(self.wraps_at)
-
-    def wrap(self) -> None:
-        self.values["CSR"] |= _COUNTFLAG
-        if self.values["CSR"] & _TICKINT:
-            self.core["pending"][state.SYSTICK] = self.core["may_interrupt"] = 1
-        self._count_from(0, self.wraps_at)
 
     def write_icsr(self, value: int) -> None:
         for number, sets, clears in ((state.SYSTICK, PENDSTSET, PENDSTCLR), (state.PENDSV, PENDSVSET, PENDSVCLR)):

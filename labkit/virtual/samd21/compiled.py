@@ -2,14 +2,11 @@
 
 import functools
 from pathlib import Path
-from typing import Any, NamedTuple
-
-import numba
+from typing import Any
 
 from labkit.virtual import jit
 from labkit.virtual.cortex_m import native
 from labkit.virtual.cortex_m import state as cortex
-from labkit.virtual.cortex_m.native import ADDRESS, WORD
 from labkit.virtual.samd21 import dma, port, spi
 from labkit.virtual.samd21.state import Chip, chip_at
 
@@ -21,7 +18,7 @@ _MOST_BYTES_LATE = 32  # DMA reads memory at most this far behind the core
 def _advance(chip: Chip) -> None:
     core = cortex.core_at(chip.core)
     time = cortex.now(core)
-    while min(chip.spi_done, chip.dma_due) <= time and core.stop != cortex.PERIPHERAL_FAULT:
+    while min(chip.spi_done, chip.dma_due) <= time and core.stop != cortex.FAULT:
         due = min(chip.spi_done, chip.dma_due)
         if due == chip.spi_done:
             spi.finish_byte(chip)
@@ -46,14 +43,9 @@ def _plan(chip: Chip) -> None:
     core.deadline = min(core.deadline, core.tick_due)
 
 
-class Callbacks(NamedTuple):
-    read: Any
-    write: Any
-    tick: Any
-
-
 @functools.cache
-def callbacks() -> Callbacks:
+def callbacks() -> tuple[Any, Any, Any]:
+    """For a read, for a write, and for the passing of time."""
     here = Path(__file__).parent
     stamp = jit.source_stamp(here) ^ jit.source_stamp(here.with_name("cortex_m"))
 
@@ -86,8 +78,4 @@ def callbacks() -> Callbacks:
         _advance(chip_at(argument))
         return stamp
 
-    return Callbacks(
-        native.callback(numba.int64(ADDRESS, ADDRESS, WORD, ADDRESS), read),
-        native.callback(numba.int64(ADDRESS, ADDRESS, WORD, ADDRESS, ADDRESS), write),
-        native.callback(numba.int64(ADDRESS), tick),
-    )
+    return native.callback(native.READ, read), native.callback(native.WRITE, write), native.callback(native.TICK, tick)

@@ -5,10 +5,11 @@ import numpy as np
 from labkit.virtual import jit
 from labkit.virtual.cortex_m import native
 from labkit.virtual.cortex_m import state as cortex
+from labkit.virtual.cortex_m.faults import fault
 from labkit.virtual.cortex_m.state import NEVER, byte_at
 from labkit.virtual.dma_events import DMA_BEGIN, DMA_END
 from labkit.virtual.samd21 import spi
-from labkit.virtual.samd21.state import CHANNELS, UNMODELLED, Chip, fail, fault
+from labkit.virtual.samd21.state import CHANNELS, UNMODELLED, Chip, fail
 
 BASE, IRQ = 0x4100_4800, 6
 CTRL, SWTRIGCTRL, INTPEND, INTSTATUS, BASEADDR, WRBADDR = 0, 0x10, 0x20, 0x24, 0x34, 0x38

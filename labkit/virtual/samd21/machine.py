@@ -1,7 +1,6 @@
 """A SAMD21 just as the UF2 bootloader hands it over: at 1 MHz, with its vectors at 0x2000."""
 
 import numpy as np
-import unicorn
 
 from labkit.boards import Board
 from labkit.toolchain.image import Image
@@ -22,8 +21,7 @@ _COARSE_AT = 0x27  # the top six bits of this byte of the calibration row
 class Samd21(CortexMachine):
     def __init__(self, board: Board, image: Image, seed: int = 0) -> None:
         super().__init__(board, image, seed, M0_PLUS, _FLASH, reset_hz=1e6)
-        self.engine.mem_map(clocks.CALIBRATION_ROW, _PAGE, unicorn.UC_PROT_READ)
-        self.write(clocks.CALIBRATION_ROW + _COARSE_AT, bytes([clocks.COARSE_CALIBRATION << 2]))
+        self.add_rom(clocks.CALIBRATION_ROW, bytes(_COARSE_AT) + bytes([clocks.COARSE_CALIBRATION << 2]))
         self._add_compiled_blocks()
         self.pm, self.sysctrl, self.gclk, self.nvmctrl = Pm(self), Sysctrl(self), Gclk(self), Nvmctrl(self)
         self.nvmctrl.values["CTRLB"] = Nvmctrl.CTRLB_MANW
@@ -40,20 +38,13 @@ class Samd21(CortexMachine):
             start = address - self.ram_range.start + len(self.flash) if address in self.ram_range else address
             self._owners[start : start + size] = number % 65536
         self.chip = chip = self._chips[0]
-        chip["core"], chip["owners"] = self.core_address, self._owners.ctypes.data
+        chip["owners"] = self._owners.ctypes.data
         chip["outside"] = chip["driven"] = events.FLOATING
         chip["outside"][list(i2c.PINS)] = events.HIGH  # the board has pull-ups
         chip["spi_waiting"], chip["spi_done"], chip["dma_due"] = spi.EMPTY, NEVER, NEVER
-        address, (read, write, tick) = self._chips.ctypes.data, compiled.callbacks()
-        self.core["tick"], self.core["tick_argument"] = tick.address, address
-        blocks = {
-            port.BASE: compiled.PORT,
-            port.IOBUS_BASE: compiled.PORT,
-            spi.BASE: compiled.SPI,
-            dma.BASE: compiled.DMA,
-        }
-        for base, block in blocks.items():
-            self.map_registers(base, _PAGE, read.address, write.address, address + block)
+        ports = [(base, _PAGE, compiled.PORT) for base in (port.BASE, port.IOBUS_BASE)]
+        blocks = [*ports, (spi.BASE, _PAGE, compiled.SPI), (dma.BASE, _PAGE, compiled.DMA)]
+        self.add_compiled(self._chips, compiled.callbacks(), blocks)
 
     def clocks_changed(self) -> None:
         masks, chip = self.pm.values, self.chip
@@ -66,9 +57,6 @@ class Samd21(CortexMachine):
         chip["spi_gated"] = not masks["APBCMASK"] & Pm.APBCMASK_SERCOM5
         chip["port_gated"] = not masks["APBBMASK"] & Pm.APBBMASK_PORT
         chip["dma_gated"] = not (masks["AHBMASK"] & Pm.AHBMASK_DMAC and masks["APBBMASK"] & Pm.APBBMASK_DMAC)
-
-    def explain(self, detail: int) -> str:
-        return state.FAULTS[detail].format(int(self.chip["about"]))
 
     def drive_pin(self, pin: int, level: int) -> None:
         self.chip["outside"][pin] = level

@@ -2,8 +2,9 @@
 
 from labkit.virtual import jit
 from labkit.virtual.cortex_m import state as cortex
+from labkit.virtual.cortex_m.faults import fault
 from labkit.virtual.events import FLOATING, HIGH, LOW, PIN
-from labkit.virtual.samd21.state import UNMODELLED, Chip, fail, fault
+from labkit.virtual.samd21.state import UNMODELLED, Chip, fail
 
 BASE, IOBUS_BASE, GROUP_BYTES = 0x4100_4400, 0x6000_0000, 0x80
 DIR, DIRCLR, DIRSET, DIRTGL, OUT, OUTCLR, OUTSET, OUTTGL, IN = range(0, 0x24, 4)

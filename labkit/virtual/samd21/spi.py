@@ -2,10 +2,11 @@
 
 from labkit.virtual import jit
 from labkit.virtual.cortex_m import state as cortex
+from labkit.virtual.cortex_m.faults import fault
 from labkit.virtual.cortex_m.state import NEVER
 from labkit.virtual.events import SECOND, SPI_BYTE
 from labkit.virtual.samd21 import port
-from labkit.virtual.samd21.state import UNMODELLED, Chip, fail, fault
+from labkit.virtual.samd21.state import UNMODELLED, Chip, fail
 
 BASE, IRQ = 0x4200_1C00, 14
 CTRLA, CTRLB, BAUD, INTENCLR, INTENSET, INTFLAG, STATUS, SYNCBUSY, DATA = 0, 4, 12, 0x14, 0x16, 0x18, 0x1A, 0x1C, 0x28

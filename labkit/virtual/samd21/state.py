@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from labkit.virtual import jit
-from labkit.virtual.cortex_m import native
+from labkit.virtual.cortex_m import faults, native
 from labkit.virtual.cortex_m import state as cortex
 
 Chip = Any  # a record of type CHIP
@@ -13,7 +13,7 @@ PINS, CHANNELS = 64, 12
 
 CHANNEL = np.dtype([(name, "i8") for name in "ctrlb inten flags triggered btctrl beats source target next".split()])
 _NUMBERS = """
-    core owners about backlight_wave port_gated dma_gated spi_gated
+    core owners backlight_wave port_gated dma_gated spi_gated
     spi_ctrla spi_ctrlb spi_baud spi_inten spi_txc spi_waiting spi_received spi_overflow spi_byte_time spi_done
     dma_ctrl dma_base dma_write_back dma_chid dma_enabled dma_interrupting dma_active dma_due
 """
@@ -30,21 +30,9 @@ CHIP = np.dtype(
 )
 chip_at = native.record_at(CHIP)
 
-FAULTS: list[str] = []
-
-
-def fault(message: str) -> int:
-    """The number by which compiled code reports this. `{}` stands for the value that it gives with it."""
-    FAULTS.append(message)
-    return len(FAULTS) - 1
-
-
-UNMODELLED = fault("it used {:#010x}, where labkit models no register of that size")
+UNMODELLED = faults.fault("it used {:#010x}, where labkit models no register of that size")
 
 
 @jit.part
 def fail(chip: Chip, number: int, about: int) -> None:
-    core = cortex.core_at(chip.core)
-    if not core.stop:
-        chip.about = about
-        cortex.halt(core, cortex.PERIPHERAL_FAULT, number)
+    faults.halt(cortex.core_at(chip.core), number, about)

@@ -4,11 +4,8 @@ import functools
 from pathlib import Path
 from typing import Any
 
-import numba
-
 from labkit.virtual import jit
 from labkit.virtual.cortex_m import native
-from labkit.virtual.cortex_m.native import ADDRESS, WORD
 from labkit.virtual.stm32c5 import dma, i2c
 from labkit.virtual.stm32c5.state import bus_at
 
@@ -41,8 +38,4 @@ def callbacks() -> tuple[Any, Any, Any]:
         i2c.advance(bus_at(argument))
         return stamp
 
-    return (
-        native.callback(numba.int64(ADDRESS, ADDRESS, WORD, ADDRESS), read),
-        native.callback(numba.int64(ADDRESS, ADDRESS, WORD, ADDRESS, ADDRESS), write),
-        native.callback(numba.int64(ADDRESS), tick),
-    )
+    return native.callback(native.READ, read), native.callback(native.WRITE, write), native.callback(native.TICK, tick)

@@ -2,10 +2,11 @@
 
 from labkit.virtual import jit
 from labkit.virtual.cortex_m import state as cortex
+from labkit.virtual.cortex_m.faults import fault
 from labkit.virtual.cortex_m.state import NEVER
 from labkit.virtual.events import I2C_BYTE, I2C_START, I2C_STOP
 from labkit.virtual.stm32c5 import dma
-from labkit.virtual.stm32c5.state import NO_CHANNEL, Bus, fail, fault, field
+from labkit.virtual.stm32c5.state import NO_CHANNEL, Bus, fail, field
 
 BASE, SIZE, EVENT_IRQ, ERROR_IRQ = 0x4000_5400, 0x400, 44, 45
 PORT, SCL, SDA, FUNCTION = 1, 6, 7, 4

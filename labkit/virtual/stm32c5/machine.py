@@ -37,12 +37,10 @@ class Stm32c5(CortexMachine):
     def _add_bus(self) -> None:
         self._buses = np.zeros(1, state.BUS)
         self.bus = bus = self._buses[0]
-        bus["core"], bus["ends"], bus["isr"] = self.core_address, NEVER, i2c.TXE
+        bus["ends"], bus["isr"] = NEVER, i2c.TXE
         bus["feeding"], bus["device"] = state.NO_CHANNEL, state.NO_DEVICE
-        address, (read, write, tick) = self._buses.ctypes.data, compiled.callbacks()
-        self.core["tick"], self.core["tick_argument"] = tick.address, address
-        self.map_registers(i2c.BASE, i2c.SIZE, read.address, write.address, address)
-        self.map_registers(dma.BASE, dma.SIZE, read.address, write.address, address + compiled.FOR_DMA)
+        blocks = [(i2c.BASE, i2c.SIZE, 0), (dma.BASE, dma.SIZE, compiled.FOR_DMA)]
+        self.add_compiled(self._buses, compiled.callbacks(), blocks)
         self.inform_bus()
 
     def inform_bus(self) -> None:
@@ -55,9 +53,6 @@ class Stm32c5(CortexMachine):
         open_drain = all(port.setting("OTYPER", bit, 1) for bit in wires)
         bus["pins_fault"] = i2c.UNMUXED if not muxed else 0 if open_drain else i2c.PUSH_PULL
         self.core["tick_due"] = self.core["deadline"] = 0
-
-    def explain(self, detail: int) -> str:
-        return state.FAULTS[detail].format(int(self.bus["about"]))
 
     def drive_pin(self, pin: int, level: int) -> None:
         self.ports[pin // 32].drive(pin % 32, level)

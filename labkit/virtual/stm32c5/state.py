@@ -5,35 +5,25 @@ from typing import Any
 import numpy as np
 
 from labkit.virtual import jit
-from labkit.virtual.cortex_m import native
+from labkit.virtual.cortex_m import faults, native
 from labkit.virtual.cortex_m import state as cortex
 
 Bus = Any  # a record of type BUS
 CHANNELS, NO_CHANNEL, NO_DEVICE = 8, -1, -1
 
 _NUMBERS = """
-    core about i2c_gated dma_gated pins_fault scl_held sda_held device divider
+    core i2c_gated dma_gated pins_fault scl_held sda_held device divider
     cr1 cr2 oar1 oar2 timingr isr txdr phase ends left target acknowledged low high feeding
 """
 BUS = np.dtype(
     [*((name, "i8") for name in _NUMBERS.split()), ("half", "i8", CHANNELS), ("channels", "i8", (CHANNELS, 0x80))]
 )  # a channel's registers are kept by their offsets
 bus_at = native.record_at(BUS)
-FAULTS = [""]
-
-
-def fault(reason: str) -> int:
-    """A number for `fail`. The reason may have one field, for what it is about."""
-    FAULTS.append(reason)
-    return len(FAULTS) - 1
 
 
 @jit.part
 def fail(bus: Bus, number: int, about: int) -> None:
-    core = cortex.core_at(bus.core)
-    if core.stop != cortex.PERIPHERAL_FAULT:
-        core.stop, bus.about = cortex.RUNNING, about
-        cortex.halt(core, cortex.PERIPHERAL_FAULT, number)
+    faults.halt(cortex.core_at(bus.core), number, about)
 
 
 @jit.part
