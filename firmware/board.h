@@ -21,9 +21,10 @@ void board_read_controls(Inputs *inputs);
 void board_led(bool lit);
 void wait_ms(uint16_t ms); /* at least this long */
 
-/* The serial port, for apps that ask. On a board without one, these do nothing. */
+/* The serial port, for apps that ask. On a board without one, the first two do nothing. */
 void board_serial_begin(uint32_t baud);
 void board_serial_write(const uint8_t *bytes, uint16_t count);
+int16_t board_serial_read(void); /* a byte, or -1. Only the Nucleo has this: on an AVR, the keys take what arrives */
 
 /* The display bus. */
 bool bus_begin(void); /* false if no display answers */

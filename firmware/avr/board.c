@@ -41,22 +41,20 @@ void board_led(bool lit) {
 }
 
 #ifdef PIN_ENCODER_A
-static Encoder encoder;
-
-static uint8_t encoder_levels(void) { return IS_HIGH(PIN_ENCODER_A) | IS_HIGH(PIN_ENCODER_B) << 1; }
+#include "encoder.h"
 
 #define HAS_ENCODER_PIN(group) (PIN_CHANGE_GROUP(PIN_ENCODER_A) == group || PIN_CHANGE_GROUP(PIN_ENCODER_B) == group)
 #if HAS_ENCODER_PIN(0)
-ISR(PCINT0_vect) { app_encoder_edge(&encoder, encoder_levels()); }
+ISR(PCINT0_vect) { encoder_moved(); }
 #endif
 #if HAS_ENCODER_PIN(1)
-ISR(PCINT1_vect) { app_encoder_edge(&encoder, encoder_levels()); }
+ISR(PCINT1_vect) { encoder_moved(); }
 #endif
 #if HAS_ENCODER_PIN(2)
-ISR(PCINT2_vect) { app_encoder_edge(&encoder, encoder_levels()); }
+ISR(PCINT2_vect) { encoder_moved(); }
 #endif
 #if HAS_ENCODER_PIN(3)
-ISR(PCINT3_vect) { app_encoder_edge(&encoder, encoder_levels()); }
+ISR(PCINT3_vect) { encoder_moved(); }
 #endif
 
 #define WATCH(pin) (SET_HIGH(pin), PCMSK(PIN_CHANGE_GROUP(pin)) |= MASK_OF(pin), PCICR |= 1 << PIN_CHANGE_GROUP(pin))
@@ -118,7 +116,7 @@ void board_begin(void) {
 #ifdef PIN_ENCODER_A
     WATCH(PIN_ENCODER_A);
     WATCH(PIN_ENCODER_B);
-    encoder.levels = encoder_levels();
+    encoder_begin();
 #endif
     keys_begin();
     TCCR0A = 1 << WGM01; /* count to OCR0A, and start again */
@@ -133,9 +131,6 @@ void board_read_controls(Inputs *inputs) {
 #define READ(name, pin, pressed_level) if (IS_HIGH(pin) == pressed_level) inputs->name = true;
     EACH_BUTTON(READ)
 #ifdef PIN_ENCODER_A
-    INTERRUPTS_OFF();
-    inputs->encoder = encoder.count;
-    encoder.count = 0;
-    INTERRUPTS_ON();
+    inputs->encoder = encoder_take();
 #endif
 }

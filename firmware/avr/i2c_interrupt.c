@@ -1,14 +1,8 @@
 /* The display on the two-wire interface, fed by its interrupt. Queued transfers follow one another with a repeated
  * START, and the last ends in a STOP. */
 #include "bus_queue.h"
-#include "registers.h"
+#include "twi.h"
 
-#define COMMAND_STREAM 0x00
-#define DATA_STREAM 0x40
-#define STATUS_MASK 0xF8
-#define START_SENT 0x08
-#define RESTART_SENT 0x10
-#define DATA_ACKNOWLEDGED 0x28
 #define GO_ON (1 << TWINT | 1 << TWEN | 1 << TWIE)
 
 static uint8_t address;
@@ -77,18 +71,13 @@ ISR(__vector_between_transfers) {
         if ((current = queue_front())) {
             TWCR = GO_ON | 1 << TWSTA;
         } else {
-            TWCR = 1 << TWINT | 1 << TWEN | 1 << TWSTO;
+            TWCR = SEND_STOP;
             queue_idle();
         }
     } else {
-        TWCR = 1 << TWINT | 1 << TWEN | 1 << TWSTO;
+        TWCR = SEND_STOP;
         queue_fail();
     }
-}
-
-/* It gives up, since a wire that is held low would otherwise stop the board for good. */
-static WAITS void wait_stop(void) {
-    for (uint16_t patience = 0xFFFF; TWCR & 1 << TWSTO && --patience;) {}
 }
 
 void driver_send(const Transfer *transfer) {
@@ -116,11 +105,4 @@ static bool answers(uint8_t candidate) {
     bus_commands(0, 0);
     bus_wait();
     return !bus_failed();
-}
-
-/* A module that is still in its own power-on reset does not answer, and the main loop asks again. */
-bool bus_begin(void) {
-    TWBR = TWI_BIT_RATE;
-    TWSR = TWI_PRESCALER;
-    return answers(I2C_ADDRESS) || answers(I2C_ADDRESS ^ 1);
 }

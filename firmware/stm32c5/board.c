@@ -38,19 +38,18 @@ static void begin_input(unsigned pin, bool pressed_level) {
 }
 
 #ifdef PIN_ENCODER_A
-static Encoder encoder;
+#define IS_HIGH pin_is_high
+#include "encoder.h"
 
-static uint8_t encoder_levels(void) { return pin_is_high(PIN_ENCODER_A) | pin_is_high(PIN_ENCODER_B) << 1; }
-
-static void encoder_moved(void) {
+static void answer_edge(void) {
     uint32_t lines = 1u << PIN_ENCODER_A % 32 | 1u << PIN_ENCODER_B % 32;
     EXTI_RPR1 = lines;
     EXTI_FPR1 = lines;
-    app_encoder_edge(&encoder, encoder_levels());
+    encoder_moved();
 }
 
-IRQ_HANDLER(ENCODER_A_IRQ) { encoder_moved(); }
-IRQ_HANDLER(ENCODER_B_IRQ) { encoder_moved(); }
+IRQ_HANDLER(ENCODER_A_IRQ) { answer_edge(); }
+IRQ_HANDLER(ENCODER_B_IRQ) { answer_edge(); }
 
 static void watch_edges(unsigned pin, unsigned irq) {
     uint32_t line = 1u << pin % 32;
@@ -71,7 +70,7 @@ void board_begin(void) {
 #ifdef PIN_ENCODER_A
     watch_edges(PIN_ENCODER_A, ENCODER_A_IRQ);
     watch_edges(PIN_ENCODER_B, ENCODER_B_IRQ);
-    encoder.levels = encoder_levels();
+    encoder_begin();
 #endif
     board_start_millis();
 }
@@ -82,9 +81,6 @@ void board_read_controls(Inputs *inputs) {
 #define READ(name, pin, pressed_level) inputs->name = pin_is_high(pin) == pressed_level;
     EACH_BUTTON(READ)
 #ifdef PIN_ENCODER_A
-    INTERRUPTS_OFF();
-    inputs->encoder = encoder.count;
-    encoder.count = 0;
-    INTERRUPTS_ON();
+    inputs->encoder = encoder_take();
 #endif
 }

@@ -26,7 +26,7 @@ void board_serial_write(const uint8_t *bytes, uint16_t count) {
     }
 }
 
-/* The next byte that has arrived, or -1. One that comes before the last was read is lost. */
+/* A byte that comes before the last was read is lost. */
 int16_t board_serial_read(void) {
     USART_ICR = USART_ICR_ORECF;
     return USART_ISR & USART_ISR_RXNE ? (int16_t)USART_RDR : -1;

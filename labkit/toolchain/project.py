@@ -72,7 +72,7 @@ def build_firmware(program: Program) -> Firmware:
     elf = build(files, recipe)
     files |= {"Makefile": _makefile(files, recipe), "README.md": _readme(program, recipe)}
     firmware = Firmware(program, files, code, elf, program.snapshot())
-    check_fits(firmware.image, board)
+    check_fits(firmware.image, board, recipe.deepest_stack)
     return firmware
 
 
@@ -117,7 +117,7 @@ between its pin and ground, as does the encoder's common pin.
 ## Use
 
     labkit run firmware.elf --board {board.name}
-    labkit flash firmware{recipe.image_suffix} --board {board.name}
+    labkit flash firmware.elf --board {board.name}
 
 To build it without labkit, install {recipe.gcc}gcc and run `make`, which gives `gcc-firmware.hex`.
 """

@@ -1,10 +1,12 @@
 """Refusing an image that a board cannot hold."""
 
+from collections.abc import Callable
+
 from labkit.boards import Board
 from labkit.errors import LabkitError
 from labkit.toolchain.image import Image
 
-LEAST_STACK = 100  # bytes; the main loop, a driver and an interrupt need about this much
+LEAST_STACK = 100  # bytes, where the true need is not known: the main loop, a driver and an interrupt
 
 
 class TooLarge(LabkitError):
@@ -16,15 +18,15 @@ def largest(image: Image, in_ram: bool, count: int = 5) -> list[tuple[str, int]]
     return [entry for entry in sorted(sizes, key=lambda entry: -entry[1])[:count] if entry[1]]
 
 
-def check_fits(image: Image, board: Board) -> None:
-    needs = (
-        ("flash", image.end - board.flash_start, board.flash_bytes, ""),
-        ("RAM", len(image.ram) + LEAST_STACK, board.ram_bytes, f", {LEAST_STACK} of them for the stack"),
-    )
-    for memory, needed, held, remark in needs:
-        if needed > held:
-            parts = ", ".join(f"{name} {size:,}" for name, size in largest(image, memory == "RAM"))
-            raise TooLarge(
-                f"This needs {needed:,} bytes of {memory}{remark}, and {board.name} has {held:,}."
-                + f" The largest parts: {parts}." * bool(parts)
-            )
+def check_fits(image: Image, board: Board, deepest_stack: Callable[[Image], int] | None = None) -> None:
+    if (flash := image.end - board.flash_start) > board.flash_bytes:
+        raise _too_large(f"{flash:,} bytes of flash, and {board.name} has {board.flash_bytes:,}", image, in_ram=False)
+    stack = deepest_stack(image) if deepest_stack else LEAST_STACK
+    if (ram := len(image.ram) + stack) > board.ram_bytes:
+        need = f"{ram:,} bytes of RAM, {stack:,} of them for calls and local variables on the stack"
+        raise _too_large(f"{need}, and {board.name} has {board.ram_bytes:,}", image, in_ram=True)
+
+
+def _too_large(need: str, image: Image, in_ram: bool) -> TooLarge:
+    parts = ", ".join(f"{name} {size:,}" for name, size in largest(image, in_ram))
+    return TooLarge(f"This needs {need}." + f" The largest parts: {parts}." * bool(parts))

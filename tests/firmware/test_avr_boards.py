@@ -133,6 +133,24 @@ def test_a_data_line_held_low_hangs_nothing():
     assert list(virtual.frames(virtual.machine.time + 700 * MILLISECOND))[-1].shown
 
 
+@pytest.mark.parametrize("transfer", ["polled", "interrupt"])
+def test_a_display_that_a_reset_cut_off_in_its_acknowledge_is_given_the_clock_that_it_waits_for(transfer):
+    run, (sda, scl) = Run(firmware("uno", transfer=transfer)), map(boards.pin_number, ("PC4", "PC5"))
+
+    def let_go_when_the_clock_falls(log):
+        if np.any((log["kind"] == events.PIN) & (log["a"] == scl) & (log["b"] == events.LOW)):
+            run.virtual.machine.drive_pin(sda, events.FLOATING)
+
+    run.virtual.machine.drive_pin(sda, events.LOW)
+    run.virtual.listeners.append(let_go_when_the_clock_falls)
+    assert run.advance(0.8).figures.matches_model
+
+
+def test_no_button_goes_where_pressing_it_would_end_spi_master_mode():
+    with pytest.raises(lk.LabkitError, match="fire is on PB4.*SS"):
+        firmware("atmega324a", pin_cs="PB2", pin_fire="PB4")
+
+
 def complaint(built):
     """What is wrong with this firmware, if anything."""
     run = Run(built)
@@ -165,7 +183,7 @@ def complaint(built):
         ("uno", "board.c", "TIMSK0 = 1 << OCIE0A;", "no frames"),
         ("uno", "startup.S", "clr r1", ""),
         ("uno", "startup.S", "st X+, r0", ""),
-        ("uno", "i2c_interrupt.c", "TWBR = TWI_BIT_RATE;", "rated for 400,000"),
+        ("uno", "twi.h", "TWBR = TWI_BIT_RATE;", "rated for 400,000"),
         ("uno", "oled.c", "0x8D, 0x14 /* charge pump on */,", "charge pump is off"),
         ("uno", "oled.c", "SEGMENT_REMAP,", "wrong picture"),
         ("uno", "oled.c", "COM_SCAN_DOWN,", "wrong picture"),

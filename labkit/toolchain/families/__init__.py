@@ -1,9 +1,11 @@
 """How each chip family's firmware is built. A family is a module here with a function `recipe(board)`."""
 
 import importlib
+from collections.abc import Callable
 from dataclasses import dataclass
 
 from labkit.boards import Board
+from labkit.toolchain.image import Image
 
 
 @dataclass(frozen=True)
@@ -22,6 +24,8 @@ class Recipe:
     gcc_flags: list[str]
     gcc_link_flags: list[str]
     image_suffix: str  # of the file that the bootloader takes
+    mend: Callable[[str], str] | None = None  # puts right the assembly that clang writes for a C file
+    deepest_stack: Callable[[Image], int] | None = None  # in bytes, where the machine code can tell
 
 
 def recipe(board: Board) -> Recipe:

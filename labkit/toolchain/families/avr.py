@@ -2,12 +2,15 @@
 
 import math
 
-from labkit.boards import Board
+from labkit.boards import BUTTONS, Board
 from labkit.errors import LabkitError
+from labkit.toolchain.avr_carry import mend_carries
+from labkit.toolchain.avr_stack import deepest_stack
 from labkit.toolchain.families import Recipe
 
 _SLOWEST_HZ, _FASTEST_HZ = 1_000_000, 20_000_000
 _QUEUE_SLOTS = 8  # of five bytes each
+_SPI_SS = {"atmega328p": "PB2", "atmega324a": "PB4"}
 # Each SPI divider, with its SPR bits and SPI2X.
 _SPI_DIVIDERS = {2: (0, 1), 4: (0, 0), 8: (1, 1), 16: (1, 0), 32: (2, 1), 64: (2, 0), 128: (3, 0)}
 
@@ -16,14 +19,14 @@ def recipe(board: Board) -> Recipe:
     if not _SLOWEST_HZ <= board.cpu_hz <= _FASTEST_HZ:
         raise LabkitError(f"cpu_hz is {_SLOWEST_HZ:,} to {_FASTEST_HZ:,} on an AVR, not {board.cpu_hz:,}.")
     divider, defines = (_twi if board.bus == "i2c" else _spi)(board, board.cpu_hz / board.bus_hz)
-    drivers = [f"avr/{board.bus}.c"]
+    drivers = ["avr/twi.h", "avr/i2c.c"] if board.bus == "i2c" else ["avr/spi.c"]
     if board.transfer == "interrupt":
-        drivers = ["bus_queue.h", "bus_queue.c", "avr/i2c_interrupt.c"]
+        drivers = ["bus_queue.h", "bus_queue.c", "avr/twi.h", "avr/i2c_interrupt.c"]
         bytes_per_ms = int(board.cpu_hz / (divider + 20) / 20_000) or 1
         # A power of two, since dividing by it then needs no helper.
         defines |= {"BUS_QUEUE_SLOTS": _QUEUE_SLOTS, "BUS_BYTES_PER_MS": 1 << bytes_per_ms.bit_length() - 1}
     return Recipe(
-        start_up=["avr/startup.S", "avr/link.ld", "avr/registers.h", "avr/board.c"],
+        start_up=["avr/startup.S", "avr/link.ld", "avr/registers.h", "encoder.h", "avr/board.c"],
         arithmetic=["avr/macros.h", "avr/runtime.S", "avr/float.S", "avr/float_sqrt.S", "avr/float_convert.S"],
         drivers=drivers,
         clang_only=["avr/startup.S", "avr/runtime.S"],
@@ -35,6 +38,8 @@ def recipe(board: Board) -> Recipe:
         gcc_flags=[f"-mmcu={board.chip}"],
         gcc_link_flags=[],
         image_suffix=".hex",
+        mend=mend_carries,
+        deepest_stack=deepest_stack,
     )
 
 
@@ -52,6 +57,9 @@ def _twi(board: Board, wanted: float) -> tuple[int, dict[str, int]]:
 
 
 def _spi(board: Board, wanted: float) -> tuple[int, dict[str, int]]:
+    for role in (*BUTTONS, "encoder_a", "encoder_b"):
+        if board.pins.get(role) == (pin := _SPI_SS[board.chip]):
+            raise LabkitError(f"{role} is on {pin}, the chip's SS pin, where a low input stops SPI. Move it.")
     for divider, (rate, double) in _SPI_DIVIDERS.items():
         if divider >= wanted:
             return divider, {"SPI_DIVIDER": divider, "SPI_RATE_BITS": rate, "SPI_DOUBLE": double}

@@ -33,7 +33,7 @@ def recipe(board: Board) -> Recipe:
     return cortex_recipe(
         M33,
         irq_count=IRQ_COUNT,
-        start_up=["stm32c5/link.ld", "stm32c5/registers.h", "stm32c5/pins.h", "stm32c5/board.c"],
+        start_up=["stm32c5/link.ld", "stm32c5/registers.h", "stm32c5/pins.h", "encoder.h", "stm32c5/board.c"],
         drivers=["bus_queue.h", "bus_queue.c", "stm32c5/i2c.c", "stm32c5/serial.c"],
         defines=defines | _encoder_irqs(board),
         bus_hz=timing.hz,
