@@ -1,13 +1,10 @@
 """Options and output that several commands have in common."""
 
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
-
-from labkit import progress
 
 if TYPE_CHECKING:
     from labkit.boards import Board
@@ -59,19 +56,3 @@ def firmware_or_image(target: str, board: str, settings: dict[str, str]) -> tupl
         firmware = firmware_for(target, board, settings)
         return firmware, firmware.board
     return load_image(Path(target)), boards.board(board, **settings)
-
-
-@contextmanager
-def showing_progress() -> Iterator[None]:
-    """On standard error, and only if that is a terminal."""
-    from tqdm import tqdm
-
-    with tqdm(total=1, leave=False, disable=None, bar_format="{desc} {percentage:3.0f}% {bar:20}") as bar:
-
-        def show(step: str, fraction: float | None) -> None:
-            if not bar.disable:
-                bar.set_description_str(step, refresh=step != bar.desc)
-                bar.update((fraction or 0) - bar.n)
-
-        with progress.listening(show):
-            yield

@@ -4,7 +4,8 @@ from typing import Any
 
 import click
 
-from labkit.cli._shared import json_option, showing_progress
+from labkit import progress
+from labkit.cli._shared import json_option
 
 _PARAGRAPH = """\
 {name}: {title}
@@ -31,7 +32,7 @@ def command(board: str | None, as_json: bool) -> None:
 
     described = {}
     for name in [board] if board else boards.NAMES:
-        with showing_progress():
+        with progress.shown():
             described[name] = describe(boards.board(name))
         if not as_json:
             click.echo(_paragraph(name, described[name]))

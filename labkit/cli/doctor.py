@@ -2,7 +2,8 @@ import textwrap
 
 import click
 
-from labkit.cli._shared import board_options, showing_progress
+from labkit import progress
+from labkit.cli._shared import board_options
 
 
 @click.command()
@@ -12,7 +13,7 @@ def command(board: str, settings: dict[str, str]) -> None:
     from labkit import boards
     from labkit.workflow.doctor import check_usb, check_virtual
 
-    with showing_progress():
+    with progress.shown():
         findings = [check_virtual(boards.board(board, **settings)), *check_usb()]
     for level, text in findings:
         click.echo(f"{level:9}{textwrap.indent(text, ' ' * 9).lstrip()}")

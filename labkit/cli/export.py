@@ -2,7 +2,8 @@ from pathlib import Path
 
 import click
 
-from labkit.cli._shared import FOLDER, board_options, firmware_for, showing_progress
+from labkit import progress
+from labkit.cli._shared import FOLDER, board_options, firmware_for
 
 
 @click.command()
@@ -11,6 +12,6 @@ from labkit.cli._shared import FOLDER, board_options, firmware_for, showing_prog
 @click.option("-o", "--output", type=FOLDER, required=True, help="The folder for the project.")
 def command(app: str, board: str, settings: dict[str, str], output: Path) -> None:
     """Write an app's C project and build its image."""
-    with showing_progress():
+    with progress.shown():
         firmware = firmware_for(app, board, settings, output)
     click.echo(f"{firmware}\nWrote {output}")

@@ -2,7 +2,8 @@ from pathlib import Path
 
 import click
 
-from labkit.cli._shared import FOLDER, board_options, firmware_or_image, showing_progress
+from labkit import progress
+from labkit.cli._shared import FOLDER, board_options, firmware_or_image
 
 
 @click.command()
@@ -16,7 +17,7 @@ def command(target: str, board: str, settings: dict[str, str], port: str | None,
     from labkit.toolchain.image import Image
     from labkit.workflow.deploy import deploy
 
-    with showing_progress():
+    with progress.shown():
         built, chosen = firmware_or_image(target, board, settings)
         flashed = flash(built, chosen, port, drive) if isinstance(built, Image) else deploy(built, "usb", port, drive)
     click.echo(flashed)

@@ -4,7 +4,8 @@ from typing import Any
 
 import click
 
-from labkit.cli._shared import FILE, showing_progress
+from labkit import progress
+from labkit.cli._shared import FILE
 
 
 @click.command(context_settings={"show_default": True})
@@ -25,7 +26,7 @@ def command(source: Path, to: Path, timeout: float, memory: int, **settings: Any
     from labkit.course.marking.batch import grade
     from labkit.course.marking.supervisor import Limits
 
-    with showing_progress():
+    with progress.shown():
         marked, ignored, feedback = grade(source, to, limits=Limits(timeout, memory), **settings)
     statuses = ", ".join(f"{count} {status}" for status, count in Counter(each.status for each in marked).items())
     click.echo(f"Marked {len(marked)} ({statuses}). The marks are in {to}, and the feedback in {feedback}.")

@@ -2,7 +2,8 @@ from pathlib import Path
 
 import click
 
-from labkit.cli._shared import FOLDER, showing_progress
+from labkit import progress
+from labkit.cli._shared import FOLDER
 
 
 @click.command()
@@ -11,6 +12,6 @@ def command(folder: Path) -> None:
     """Write the lessons as web pages, without solutions."""
     from labkit.course.edition import write_edition
 
-    with showing_progress():
+    with progress.shown():
         contents = write_edition(folder)
     click.echo(f"Open {contents}")

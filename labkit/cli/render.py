@@ -4,8 +4,9 @@ from typing import Any
 
 import click
 
+from labkit import progress
 from labkit.cli._drawing import drawing_options
-from labkit.cli._shared import FILE, json_option, showing_progress
+from labkit.cli._shared import FILE, json_option
 
 
 @click.command()
@@ -27,7 +28,7 @@ def command(
     loaded = load_scene(scene, files := Files())
     if output.exists() and any(stamp and output.samefile(path) for path, stamp in files.stamps.items()):
         raise click.ClickException(f"{output} is one of the scene's own files. Choose another name.")
-    with showing_progress():
+    with progress.shown():
         ms = save(loaded, output, Renderer(**drawing), size, frames, start)
     figures = {"triangles": loaded.triangles, "ms_per_frame": round(ms, 3), "frames": frames, "output": str(output)}
     click.echo(json.dumps(figures) if as_json else f"{output}: {loaded.triangles:,} triangles, {ms:.1f} ms a frame")

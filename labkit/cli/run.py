@@ -5,7 +5,8 @@ from pathlib import Path
 
 import click
 
-from labkit.cli._shared import FILE, board_options, firmware_or_image, json_option, showing_progress
+from labkit import progress
+from labkit.cli._shared import FILE, board_options, firmware_or_image, json_option
 
 
 @click.command()
@@ -42,7 +43,7 @@ def command(
     script = read_script(inputs) if inputs else []
     if seconds is None:
         seconds = max([2.0, *(min(step.ms / 1000 + 0.25, 3600) for step in script)])
-    with showing_progress(), contextlib.redirect_stdout(sys.stderr):  # an app's prints are not the result
+    with progress.shown(), contextlib.redirect_stdout(sys.stderr):  # an app's prints are not the result
         run = Run(*firmware_or_image(target, board, settings)).play(script)
         for note in run.firmware.notes if run.firmware else ():
             click.echo(note, err=True)

@@ -5,7 +5,6 @@ import click
 
 from labkit import progress
 from labkit.cli._drawing import drawing_options
-from labkit.cli._shared import showing_progress
 
 
 @click.command()
@@ -26,7 +25,7 @@ def command(scenes: tuple[str, ...], size: tuple[int, int], **drawing: Any) -> N
     from labkit.scene.window import run_window
 
     viewer = Viewer(scenes, Renderer(**drawing), partial(click.echo, err=True))
-    with showing_progress():
+    with progress.shown():
         progress.report("Starting the renderer", None)
         viewer.renderer.render(viewer.scene, size)  # compiled now, the window never stands frozen
     run_window(viewer.frame, viewer.title, size)

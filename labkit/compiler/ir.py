@@ -162,7 +162,7 @@ class Function:
     inline: bool | None
     library: bool
     driver: bool
-    has_effects: bool
+    reaches_driver: bool  # it is one, or calls one
     # What each outside name meant when this was checked, its callees' included.
     bindings: dict[Any, tuple[Callable[[], Any], Any]]
     dropped_lines: set[int]  # whose comments describe no code
@@ -170,6 +170,11 @@ class Function:
     @property
     def name(self) -> str:
         return self.source.name
+
+    @property
+    def has_effects(self) -> bool:
+        """Whether a call changes anything outside it, on a board."""
+        return self.reaches_driver or any(param.written for param in self.params)
 
     @property
     def stale(self) -> bool:

@@ -1,8 +1,7 @@
 """A chip function held as it is now, whatever later happens to sliders, arrays and helpers."""
 
+from functools import cached_property
 from typing import Any
-
-import numpy as np
 
 from labkit.compiler import ir
 from labkit.compiler.values import memory_of
@@ -17,8 +16,14 @@ class Snapshot:
         live = {id(node.value): node.value for node in captured if isinstance(node, ir.Captured)}
         self._values = {key: memory_of(value).copy() for key, value in live.items()}
 
-    def __call__(self, *references: Any) -> None:
+    @cached_property
+    def _compiled(self) -> tuple[Any, list[int]]:
         from labkit.compiler.host.kernel import kernel_for
 
-        columns = [(memory_of(value), 0) for value in (*references, np.zeros(1))]
-        kernel_for(self.function, False).run(columns, 1, self._values)
+        kernel = kernel_for(self.function, False)
+        return kernel, [self._values[id(value)].ctypes.data for value in kernel.live]
+
+    def __call__(self, *references: Any) -> None:
+        kernel, live = self._compiled
+        columns = [word for value in references for word in (memory_of(value).ctypes.data, 0)]
+        kernel.run_at([*columns, 0, 0], 1, live)

@@ -152,7 +152,8 @@ class Record(Stored):
         self._memory[name] = to_memory(kind, value, f"{type(self).__name__}.{name}")
 
     def __copy__(self) -> Self:
-        return view(self.chip_type, self._memory.copy())
+        memory = np.frombuffer(bytearray(self._memory.tobytes()), self._memory.dtype)  # NumPy goes field by field
+        return view(self.chip_type, memory[0, ...])
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, type(self)) and bool(self._memory == other._memory)

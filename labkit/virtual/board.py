@@ -56,6 +56,7 @@ class VirtualBoard:
     def _connect_display(self, plugged_in: bool) -> None:
         """Either way the panel has lost its power, and with it its settings and its picture."""
         board, self._plugged_in = self.board, plugged_in
+        self._steady_glass: np.ndarray | None = None  # of the last frame, until the panel hears anything more
         driver = importlib.import_module(f"labkit.virtual.panels.{board.panel.driver}")
         self.panel: PanelModel = driver.new_panel(board, self._seed)
         self.machine.connect_i2c(board.i2c_address if plugged_in and board.bus == "i2c" else None)
@@ -122,14 +123,16 @@ class VirtualBoard:
 
     def _step(self, until: int) -> list[Frame]:
         machine = self.machine
-        while self._due and self._due[0][0] <= machine.time:
+        now = machine.time
+        while self._due and self._due[0][0] <= now:
             heapq.heappop(self._due)[2]()
-        stopped = machine.run(min(until, machine.time + _SLICE, self._due[0][0] if self._due else until))
+        stopped = machine.run(min(until, now + _SLICE, self._due[0][0] if self._due else until))
         mark = self._marks.get(stopped)
         if len(log := machine.take_events()):
             is_lone_mark = len(log) == 1 and log["kind"][0] == events.MARK  # which is nothing to a panel
             if self._plugged_in and not is_lone_mark:
                 self.panel.consume(log)
+                self._steady_glass = None
             for listener in self.listeners:
                 listener(log)
         if mark == "latched":
@@ -154,4 +157,6 @@ class VirtualBoard:
     def _end_frame(self, shown: bool) -> Frame:
         before, self._last = self._last or self._totals(), self._totals()
         duration, busy, sent = (now - then for now, then in zip(self._last, before, strict=True))
-        return Frame(self.machine.time, duration, self._latched.popleft(), self.glass(), busy, max(0, sent), shown)
+        glass = self.glass() if self._steady_glass is None or not shown else self._steady_glass
+        self._steady_glass = glass if shown else None
+        return Frame(self._last[0], duration, self._latched.popleft(), glass, busy, max(0, sent), shown)

@@ -8,6 +8,7 @@ from labkit.boards import Board
 from labkit.workflow.export import fits
 
 
+@progress.shown()
 def apps_that_fit(board: Board) -> list[str]:
     """Found by building each, so the first call takes a while."""
     names = list(apps.BUNDLED)

@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import Literal, overload
 
-from labkit import options
+from labkit import options, progress
 from labkit.errors import LabkitError
 from labkit.flash import Flashed, flash
 from labkit.toolchain.project import Firmware
@@ -16,6 +16,7 @@ FIRST_SECONDS = 0.5  # of board time: start-up, and enough frames for a rate
 def deploy(firmware: Firmware, to: Literal["virtual"] = ...) -> Run: ...
 @overload
 def deploy(firmware: Firmware, to: str, port: str | None = ..., drive: str | Path | None = ...) -> Run | Flashed: ...
+@progress.shown()
 def deploy(
     firmware: Firmware, to: str = "virtual", port: str | None = None, drive: str | Path | None = None
 ) -> Run | Flashed:

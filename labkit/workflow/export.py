@@ -6,7 +6,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from labkit import boards
+from labkit import boards, progress
 from labkit.apps.app import App
 from labkit.boards import BoardLike
 from labkit.errors import LabkitError
@@ -17,6 +17,7 @@ from labkit.toolchain.sketch import arduino_sketch
 MANIFEST = ".labkit-export.json"
 
 
+@progress.shown()
 def export(app: App, board: BoardLike = "uno", to: str | Path | None = None, **settings: Any) -> Firmware:
     """Build `app` for `board`, with the live values as they are now, and write the C project to `to`."""
     if not isinstance(app, App):

@@ -33,6 +33,7 @@ class Cost:
         return f"{self.name} on {self.board.name} (simulated): {spread}, {self.flash_bytes:,} bytes of flash"
 
 
+@progress.shown()
 def measure(function: ChipFunction, *args: Any, board: BoardLike = "uno") -> Cost:
     """Run `function` on the virtual chip, with an array or one value for each parameter.
 

@@ -37,6 +37,7 @@ def parse(received: bytes) -> Report | None:
     return Report(*map(int, found.groups())) if found else None
 
 
+@progress.shown()
 def simulated_report(firmware: Firmware) -> Report:
     """From the virtual board's serial port or, if it has none, as its glass shows it."""
     if not (isinstance(firmware, Firmware) and isinstance(firmware.program.app, Reporting)):
@@ -58,6 +59,7 @@ def simulated_report(firmware: Firmware) -> Report:
     raise LabkitError(f"No report came in {_LONGEST_SECONDS} s of board time. Ask Reporting for fewer frames.")
 
 
+@progress.shown()
 def read_report(port: str | None = None, seconds: float = 30) -> Report:
     """Wait for a real board's report. Nothing is written to the port, but opening it restarts an Uno."""
     if port is None:

@@ -1,7 +1,7 @@
 """Firmware on a virtual board, with every frame checked against the notebook's."""
 
 import time
-from collections import Counter
+from collections import Counter, deque
 from collections.abc import Iterable, Iterator
 from dataclasses import asdict, dataclass
 
@@ -18,6 +18,9 @@ from labkit.virtual.board import Frame, VirtualBoard
 from labkit.virtual.events import MILLISECOND, SECOND
 from labkit.virtual.script import Step
 from labkit.workflow.profile import Profile, charged
+
+_INPUTS = Inputs.chip_type.dtype
+_STAGE = 100 * MILLISECOND
 
 
 @dataclass(frozen=True)
@@ -41,6 +44,7 @@ class Figures:
 class Run:
     """A virtual board that is switched on. It runs only when asked to."""
 
+    @progress.shown()
     def __init__(self, firmware: Firmware | Image, board: Board | None = None) -> None:
         self.firmware = firmware if isinstance(firmware, Firmware) else None
         if isinstance(firmware, Firmware):
@@ -54,7 +58,7 @@ class Run:
         self.frame_count = 0
         self.first_mismatch: int | None = None  # the number of the frame, from 0
         self._changing: list[tuple[int, int, int]] = []  # duration, busy cycles and bus bytes of each
-        self._last_glass: np.ndarray | None = None
+        self._last_glass: bytes | None = None
         self._wall_seconds = 0.0
 
     @property
@@ -70,7 +74,10 @@ class Run:
 
     def frames(self, seconds: float, finish: bool = True) -> Iterator[Frame]:
         """Run on for `seconds` and, if `finish`, to the end of the frame under way."""
-        frames = self.virtual.frames(self.virtual.machine.time + round(seconds * SECOND), finish)
+        return self._frames(self.virtual.machine.time + round(seconds * SECOND), finish)
+
+    def _frames(self, until: int, finish: bool) -> Iterator[Frame]:
+        frames = self.virtual.frames(until, finish)
         while True:
             began = time.perf_counter()
             frame = next(frames, None)
@@ -80,18 +87,25 @@ class Run:
             self._account(frame)
             yield frame
 
+    @progress.shown()
     def advance(self, seconds: float, finish: bool = True) -> "Run":
-        began = self.seconds
-        for _ in self.frames(seconds, finish):
-            progress.report("Running the virtual board", min(1, (self.seconds - began) / (seconds or 1)))
+        began = self.virtual.machine.time
+        until = began + round(seconds * SECOND)
+        # In stages, since an image that labkit did not build has no frames at which to report.
+        for stage in range(began + _STAGE, until, _STAGE):
+            deque(self._frames(stage, finish=False), maxlen=0)
+            progress.report("Running the virtual board", (stage - began) / (until - began))
+        deque(self._frames(until, finish), maxlen=0)
         return self
 
+    @progress.shown()
     def start(self, limit: float = 5) -> "Run":
         """Run through start-up to the end of the first frame, but for no more than `limit` seconds."""
         if not self.frame_count and "lk_mark_shown" in self.image.symbols:
             next(self.frames(limit, finish=False), None)
         return self
 
+    @progress.shown()
     def until_timed(self, limit: float = 10) -> "Run":
         """Run on, if need be, until there are enough frames for a rate, but for no more than `limit` seconds."""
         frames = self.frames(limit, finish=False)
@@ -115,16 +129,16 @@ class Run:
 
     def _account(self, frame: Frame) -> None:
         if self.model:
-            layout = Inputs.chip_type.dtype
-            memory = np.frombuffer(frame.inputs.ljust(layout.itemsize, b"\0"), layout)
+            memory = np.frombuffer(frame.inputs.ljust(_INPUTS.itemsize, b"\0"), _INPUTS)
             self.model.advance(view(Inputs.chip_type, memory[0, ...]))
         if not frame.shown:
             return
-        if self.model and self.first_mismatch is None and not np.array_equal(self.model.picture(), frame.glass):
+        glass = frame.glass.tobytes()
+        if self.model and self.first_mismatch is None and self.model.picture().tobytes() != glass:
             self.first_mismatch = self.frame_count
-        if self._last_glass is not None and not np.array_equal(frame.glass, self._last_glass):
+        if self._last_glass not in (None, glass):
             self._changing.append((frame.duration, frame.busy_cycles, frame.bus_bytes))
-        self._last_glass = frame.glass
+        self._last_glass = glass
         self.frame_count += 1
 
     @property

@@ -33,6 +33,7 @@ def _switched_on(firmware: Firmware, seconds: float, inputs: Iterable[Step]) -> 
     return run
 
 
+@progress.shown()
 def trace(firmware: Firmware, seconds: float = 0.1, inputs: Iterable[Step] = ()) -> Trace:
     """Record a new virtual board from reset until `seconds` after its first frame, and on to a frame's end."""
     run = _switched_on(firmware, seconds, script := list(inputs))
@@ -44,6 +45,7 @@ def trace(firmware: Firmware, seconds: float = 0.1, inputs: Iterable[Step] = ())
     return recording.stop()
 
 
+@progress.shown()
 def profile(firmware: Firmware, seconds: float = 0.2, inputs: Iterable[Step] = ()) -> Profile:
     """Where a new virtual board's cycles go, for `seconds` after its first frame and on to a frame's end."""
     return _switched_on(firmware, seconds, inputs).start(LONGEST_SECONDS).profile(seconds)
@@ -71,6 +73,7 @@ class Timed:
     ram_bytes: int
 
 
+@progress.shown()
 def timed(firmware: Firmware, frames: int = 4) -> Timed:
     """The means over some frames, once the pipeline is full (simulated)."""
     run = _switched_on(firmware, LONGEST_SECONDS, ())

@@ -8,7 +8,7 @@ import pytest
 
 import labkit as lk
 from labkit import Array, Param, Record, copy, f32, i8, i16, i32, onchip, sqrt, u8, u16, u32, vec2, vec3
-from labkit.compiler import Unsolved
+from labkit.compiler import Unsolved, driver
 from labkit.compiler.host import native
 from tests import tools
 from tests.compiler.programs import load
@@ -304,3 +304,25 @@ def loop(int: i16, new: i16, θ: i16, _X: i16, B1: i16, PORTB: i16, uint8_t: i16
 def test_casts_outside_chip_functions_match_those_inside():
     assert (u8(300), i8(200), i16(1e9), u8(-3.5), i32(float("nan"))) == (44, -56, 32767, 0, 0)
     assert u8(np.array([-1.0, 7.9, 300.0])).tolist() == [0, 7, 255]
+
+
+def test_a_driver_is_still_called_when_its_caller_also_fills_a_local_array():
+    @driver
+    def bus_poke(value: u8) -> None: ...
+
+    @onchip
+    def fill_and_send(buffer: Array[u8, 2]) -> None:
+        buffer[0] = 7
+        bus_poke(buffer[0])
+
+    @onchip
+    def sent() -> u8:
+        buffer = Array[u8, 2]()
+        fill_and_send(buffer)
+        return buffer[0]
+
+    @onchip
+    def chatty() -> None:
+        print(sent())
+
+    assert "(void)(sent());" in chatty.c_source

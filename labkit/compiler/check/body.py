@@ -58,6 +58,5 @@ def _one_pass(checker: Statements, function: Any, arguments: tuple[Argument, ...
             target.written = True
     return ir.Function(
         function.source, params, checker.result, body, function.guards, function.inline, function.library,
-        function.driver, function.driver or checker.has_effects or any(param.written for param in params),
-        checker.bindings, checker.dropped_lines,
+        function.driver, function.driver or checker.calls_driver, checker.bindings, checker.dropped_lines,
     )  # fmt: skip

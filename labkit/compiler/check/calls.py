@@ -33,7 +33,7 @@ _ADVICE = {
 
 
 class Calls(Expressions):
-    has_effects = False
+    calls_driver = False
 
     def on_Call(self, node: ast.Call) -> Operand:
         target = self.expression(node.func)
@@ -147,7 +147,7 @@ class Calls(Expressions):
         except CompileError as error:
             raise CompileError(self.source.point(node, f"{error}\n  which is called")) from None
         self.bindings |= callee.bindings
-        self.has_effects |= callee.driver or (callee.has_effects and not any(p.written for p in callee.params))
+        self.calls_driver |= callee.reaches_driver
         for param in callee.params:
             if param.written:
                 self.write_to(values[param.name], written_at.get(param.name, node))

@@ -2,10 +2,13 @@
 
 import functools
 import time
+from array import array
+from collections.abc import Callable
 
 import numpy as np
 from llvmlite import ir as ll
 
+from labkit import progress
 from labkit.compiler import ir
 from labkit.compiler import types as t
 from labkit.compiler.host import lower, native, reports
@@ -46,7 +49,9 @@ class Kernel:
             cell if t.by_reference(param.type) else builder.load(cell, typ=llvm_type(param.type))
             for cell, param in zip(cells, self.function.params, strict=True)
         ]
-        builder.store(builder.call(body.llvm, [context, *args]), result)
+        value = builder.call(body.llvm, [context, *args])
+        if self.function.result != t.VOID:
+            builder.store(value, result)
         row.add_incoming(start, first)
         row.add_incoming(following := builder.add(row, LONG(1), flags=["nsw"]), loop)
         goes_on = builder.icmp_signed("<", following, stop)
@@ -55,23 +60,37 @@ class Kernel:
         builder.cbranch(goes_on, loop, done)
         ll.IRBuilder(done).ret_void()
 
-    def run(
-        self, columns: list[tuple[np.ndarray, int]], count: int, frozen: dict[int, np.ndarray] | None = None
-    ) -> None:
+    def run(self, columns: list[tuple[np.ndarray, int]], count: int) -> None:
         """`columns` pairs the memory of each argument, then of the result, with its step in bytes."""
-        live = [np.asarray(frozen[id(value)] if frozen else memory_of(value), order="C") for value in self.live]
-        log = np.zeros(lower.LOG_BYTES * self.prints, np.uint8)
-        context = np.array([0] * lower.LOG_ADDRESS + [memory.ctypes.data for memory in (log, *live)], np.int64)
-        table = np.array([(memory.ctypes.data, step) for memory, step in columns], np.int64)
-        done, size = 0, 16
+        live = [np.asarray(memory_of(value), order="C") for value in self.live]
+        table = [word for memory, step in columns for word in (memory.ctypes.data, step)]
+        self.run_at(table, count, [memory.ctypes.data for memory in live])
+
+    def run_at(self, columns: list[int], count: int, live: list[int]) -> None:
+        """The same, with addresses in place of the columns' memory and of the live values."""
+        log = array("B", bytes(lower.LOG_BYTES * self.prints))
+        context = array("q", [0] * lower.LOG_ADDRESS + [log.buffer_info()[0], *live])
+        table = array("q", columns)
+        run_rows = functools.partial(self.compiled, context.buffer_info()[0], table.buffer_info()[0])
+        if count == 1:
+            run_rows(0, 1)
+        else:
+            self._in_slices(run_rows, count, context)
+        if self.prints:
+            reports.print_log(np.asarray(log), context[lower.LOG_USED], self.sites)
+        if fault := context[lower.FAULT]:
+            raise reports.fault(*self.sites[fault - 1], context[lower.OPERANDS :][:2].tolist())
+
+    @progress.shown()
+    def _in_slices(self, run_rows: Callable[[int, int], None], count: int, context: array) -> None:
+        done, size, started = 0, 1, time.perf_counter()
         while done < count and not context[lower.FAULT]:
             began = time.perf_counter()
-            self.compiled(context.ctypes.data, table.ctypes.data, done, min(count, done + size))
+            if began - started > progress.QUIET_SECONDS:
+                progress.report(f"Running {self.function.name}", done / count)
+            run_rows(done, min(count, done + size))
             done += size
             size *= 8 if time.perf_counter() - began < _SLICE_SECONDS / 8 else 1
-        reports.print_log(log, int(context[lower.LOG_USED]), self.sites)
-        if fault := int(context[lower.FAULT]):
-            raise reports.fault(*self.sites[fault - 1], context[lower.OPERANDS :][:2].tolist())
 
 
 kernel_for = functools.lru_cache(maxsize=512)(Kernel)
