@@ -9,6 +9,8 @@ from labkit.virtual.cortex_m import instructions, state
 from labkit.virtual.cortex_m.instructions import Instruction
 from labkit.virtual.cortex_m.timing import CoreModel
 
+_ENDINGS = {"wfi": state.HINTS | state.SLEEPS, "wfe": state.HINTS, "yield": state.HINTS}
+
 
 class Blocks:
     def __init__(self, model: CoreModel, image: Image, flash: range, ram: range) -> None:
@@ -22,9 +24,6 @@ class Blocks:
         in_flash = address in self.flash
         return self.rows[(address - self.flash.start if in_flash else address - self.ram.start + len(self.flash)) // 2]
 
-    def instructions(self, address: int) -> list[Instruction]:
-        return self._priced[address][0] if address in self._priced else []
-
     def price(self, address: int, code: bytes) -> list[Instruction]:
         block, governed = instructions.decode(code, address, self._governed.get(address, 0))
         price, row = self.model.price(block), self.row(address)
@@ -34,6 +33,7 @@ class Blocks:
         literals = list({one.literal >> 3: one.literal for one in block if one.literal}.values())[: state.LITERALS]
         row["literals"] = literals + [0] * (state.LITERALS - len(literals))
         row["flags"] |= state.MOVES_STACK * moves_stack | state.WAITS * any(address in wait for wait in self._waits)
+        row["flags"] |= _ENDINGS.get(block[-1].name, 0)
         if governed:
             self._governed[address + len(code)] = governed
             self.row(address + len(code))["flags"] |= state.INSIDE_IT

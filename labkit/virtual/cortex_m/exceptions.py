@@ -70,7 +70,7 @@ def enter(core: Core, number: int, returns_to: int) -> None:
     if core.stop:
         return
     for slot in range(len(_STACKED)):
-        word_at(frame + 4 * slot).value = register(core, _STACKED[slot])
+        native.call(core.read_register, core.engine, _STACKED[slot], frame + 4 * slot)
     word_at(frame + _PC_SLOT).value = returns_to
     word_at(frame + _XPSR_SLOT).value = register(core, _XPSR) | _PADDED * (top >> 2 & 1) | _WITH_FPU * core.saves_fpu
     if core.saves_fpu:
@@ -93,7 +93,7 @@ def leave(core: Core) -> None:
         return
     status = word_at(frame + _XPSR_SLOT).value
     for slot in range(len(_STACKED)):
-        set_register(core, _STACKED[slot], word_at(frame + 4 * slot).value)
+        native.call(core.write_register, core.engine, _STACKED[slot], frame + 4 * slot)
     bottom += _FRAME + (4 if status & _PADDED else 0)
     if status & _WITH_FPU:
         bottom += _FPU_FRAME

@@ -173,3 +173,21 @@ def block_hook() -> Any:
         return stamp
 
     return native.callback(native.READ, on_block)
+
+
+@functools.cache
+def runner() -> Any:
+    """Runs unicorn until the core stops, or meets an instruction that it does not have."""
+    stamp = jit.source_stamp(Path(__file__).parent)
+
+    def run(argument: int) -> int:
+        core = state.core_at(argument)
+        while True:
+            core.stop, core.deadline, core.loop_start = state.RUNNING, 0, -1
+            native.call(core.start_engine, core.engine, core.pc | 1, 0, 0, 0)
+            flags = block_at(core.last_block).flags
+            if core.stop or core.last_end < 0 or not flags & state.HINTS:
+                return stamp
+            core.pc, core.asleep = core.last_end, flags & state.SLEEPS
+
+    return native.callback(native.TICK, run).ctypes

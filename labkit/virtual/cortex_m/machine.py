@@ -1,5 +1,6 @@
 """A Cortex-M core with its memories, as Python drives it. A chip is a subclass that adds peripherals."""
 
+import bisect
 import ctypes
 import heapq
 import itertools
@@ -16,7 +17,7 @@ from labkit.toolchain.image import Image
 from labkit.virtual import events
 from labkit.virtual.cortex_m import faults, state
 from labkit.virtual.cortex_m.blocks import Blocks
-from labkit.virtual.cortex_m.hook import block_hook
+from labkit.virtual.cortex_m.hook import block_hook, runner
 from labkit.virtual.cortex_m.peripheral import Peripheral
 from labkit.virtual.cortex_m.system import CycleCounter, SystemControl
 from labkit.virtual.cortex_m.timing import CoreModel
@@ -28,6 +29,7 @@ _READ = ctypes.CFUNCTYPE(_WIDE, _POINTER, _WIDE, ctypes.c_uint, _POINTER)
 _WRITE = ctypes.CFUNCTYPE(None, _POINTER, _WIDE, ctypes.c_uint, _WIDE, _POINTER)
 _PAGE, _BRANCH_TO_SELF = 0x400, b"\xfe\xe7"
 _CODE, _DATA = unicorn.UC_PROT_READ | unicorn.UC_PROT_EXEC, unicorn.UC_PROT_READ | unicorn.UC_PROT_WRITE
+_UNKNOWN_INSTRUCTION = "it reached an instruction that this core does not have, or jumped to an even address"
 _TRAPS = {
     2: "it made a supervisor call, which labkit does not model",
     3: "it jumped to an address that holds no code",
@@ -40,11 +42,6 @@ _TRAPS = {
 
 def _address(function: Any) -> int:
     return ctypes.cast(function, _POINTER).value or 0
-
-
-def _rows(log: np.ndarray) -> np.ndarray:
-    """Events as rows of plain words, time first: NumPy joins records slowly."""
-    return log.view(np.int64).reshape(-1, events.EVENT.itemsize // 8)
 
 
 class CortexMachine:
@@ -68,9 +65,9 @@ class CortexMachine:
         self._actions: list[tuple[int, int, Callable[[], None]]] = []
         self._order = itertools.count()
         self._acting_at: int | None = None
-        self._log = _rows(self.core["log"])
+        self._log = self.core["log"].view(np.int64).reshape(state.LOG_SIZE, -1)  # NumPy joins records slowly
         self._logs: list[np.ndarray] = []
-        self._logged: list[tuple[int, int, int, int, int]] = []
+        self._logged: list[tuple[int, int, int, int]] = []  # by Python, as rows of `_log`
         self._failure: BaseException | None = None
         self._callbacks: list[Any] = []  # unicorn holds their addresses only
         self._code_pages: set[int] = set()
@@ -102,7 +99,7 @@ class CortexMachine:
         core = self._numbers
         core.engine, core.price = _address(engine._uch), _address(price)
         core.read_register, core.write_register = _address(uclib.uc_reg_read), _address(uclib.uc_reg_write)
-        core.stop_engine = _address(uclib.uc_emu_stop)
+        core.start_engine, core.stop_engine = _address(uclib.uc_emu_start), _address(uclib.uc_emu_stop)
         core.blocks, core.last_block = self.blocks.rows.ctypes.data, self.blocks.rows[-1:].ctypes.data
         core.flash_at, core.flash_start, core.flash_size = self.flash.ctypes.data, self.flash_range[0], len(self.flash)
         core.ram_at, core.ram_start, core.ram_size = self.ram.ctypes.data, self.ram_range[0], len(self.ram)
@@ -189,8 +186,8 @@ class CortexMachine:
         heapq.heappush(self._actions, (time, next(self._order), action))
         self.stop_by(self._cycle_at(time))
 
-    def log(self, kind: int, a: int = 0, b: int = 0, length: int = 0, time: int | None = None) -> None:
-        self._logged.append((self.time if time is None else time, length, b, a, kind))
+    def log(self, kind: int, a: int = 0, b: int = 0, length: int = 0) -> None:
+        self._logged.append((self.time, length, b, a | kind << 32))
 
     def keep_polling(self) -> None:
         self._numbers.loop_start = -1
@@ -250,17 +247,18 @@ class CortexMachine:
         return self.engine.reg_read(arm.UC_ARM_REG_LR) & ~1
 
     def take_events(self) -> np.ndarray:
-        core, logged = self._numbers, np.array(sorted(self._logged, key=lambda event: event[0]), events.EVENT)
+        core = self._numbers
         log = self._log[: core.log_used]
         if self._logs:
             log = np.concatenate([*self._logs, log])
         # Compiled code and Python have each logged in order. Slices merge them with one copy.
-        parts, start = [], 0
-        for row, stop in zip(_rows(logged), np.searchsorted(log[:, 0], logged["time"], "right").tolist(), strict=True):
-            parts += [log[start:stop], row[None]]
+        parts, start, times = [], 0, log[:, 0]
+        for row in self._logged:
+            stop = bisect.bisect_right(times, row[0], start)
+            parts += [log[start:stop], np.array([row])]
             start = stop
         self._logs, self._logged, core.log_used = [], [], 0
-        return np.concatenate([*parts, log[start:]]).view(events.EVENT)[:, 0]
+        return np.frombuffer(np.concatenate([*parts, log[start:]]), events.EVENT)
 
     def read(self, address: int, size: int) -> bytes:
         return bytes(self.engine.mem_read(address, size))
@@ -286,30 +284,18 @@ class CortexMachine:
 
     def _execute(self) -> None:
         core = self._numbers
+        if self._failure is None:
+            runner()(self.core_address)
+        if self._failure is None and core.stop in (state.RUNNING, state.FAULT):
+            message = faults.MESSAGES[core.fault] if core.stop else _UNKNOWN_INSTRUCTION
+            self._fail(
+                BoardFault(message.format(core.detail, stack_limit=core.stack_limit, vector_table=core.vector_table))
+            )
         if self._failure:
             raise self._failure
-        core.stop, core.deadline, core.loop_start = state.RUNNING, 0, -1
-        uclib.uc_emu_start(self.engine._uch, core.pc | 1, 0, 0, 0)
         if core.stop == state.LOG_FULL:
             self._logs.append(self._log[: core.log_used].copy())
             core.log_used = 0
-        elif self._failure is None and core.stop not in (state.AT_TIME, state.AT_WATCH):
-            self._on_halt()
-        if self._failure:
-            raise self._failure
-
-    def _on_halt(self) -> None:
-        core = self._numbers
-        last = [instruction.name for instruction in self.blocks.instructions(core.pc)[-1:]]
-        if core.stop == state.FAULT:
-            limits = {"stack_limit": core.stack_limit, "vector_table": core.vector_table}
-            reason = faults.MESSAGES[core.fault].format(core.detail, **limits)
-        elif last in (["wfi"], ["wfe"], ["yield"]):
-            core.pc, core.asleep = core.last_end, last == ["wfi"]
-            return
-        else:
-            reason = "it reached an instruction that this core does not have, or jumped to an even address"
-        self._fail(BoardFault(reason))
 
     def _fail(self, error: BaseException) -> None:
         """Stop before the next block, and raise this then: no exception can pass through unicorn."""
@@ -342,7 +328,7 @@ class CortexMachine:
         return False
 
     def _on_trap(self, engine: Any, number: int, _: Any) -> None:
-        self._fail(BoardFault(_TRAPS.get(number, "it reached an instruction that this core does not have")))
+        self._fail(BoardFault(_TRAPS.get(number, _UNKNOWN_INSTRUCTION)))
         engine.emu_stop()
 
     def _whereabouts(self) -> str:

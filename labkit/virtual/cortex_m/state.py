@@ -17,8 +17,8 @@ RETURN_ADDRESS = 0x1FFF_F000  # handlers return to here, where neither chip has 
 # Why the core has stopped.
 RUNNING, AT_TIME, AT_WATCH, LOG_FULL, FAULT = range(5)
 
-# A block's flags.
-WAITS, INSIDE_IT, MOVES_STACK, WATCHED, STOPS = (1 << bit for bit in range(5))
+# A block's flags. HINTS: it ends in an instruction at which unicorn returns, such as WFI, which also SLEEPS.
+WAITS, INSIDE_IT, MOVES_STACK, WATCHED, STOPS, HINTS, SLEEPS = (1 << bit for bit in range(7))
 IMPURE = 1 << 17  # among a block's reads and writes: it does more than compute registers from memory
 LITERALS = 6
 
@@ -47,7 +47,7 @@ _NUMBERS = """
     line_shift set_mask ways miss_cycles cache_version
     vector_table exception_count may_interrupt depth entry_cycles exit_cycles has_basepri subpriority_mask saves_fpu
     tick_due log_used systick_control systick_reload systick_count systick_wraps_at
-    engine blocks ram_at flash_at scratch_at read_register write_register stop_engine
+    engine blocks ram_at flash_at scratch_at read_register write_register start_engine stop_engine
     price tick tick_argument read_system write_system
 """  # the last two rows hold addresses in the host
 CORE = np.dtype(
