@@ -1,7 +1,7 @@
 """Uno, Nano and clones: STK500 version 1 (application note AVR061), as Optiboot and the older loader speak it."""
 
 import contextlib
-import time
+from time import sleep
 
 import serial
 
@@ -23,14 +23,8 @@ SIGNATURES = {
     "1e950f": "atmega328p", "1e9514": "atmega328", "1e9516": "atmega328pb", "1e9406": "atmega168",
     "1e940b": "atmega168p", "1e9307": "atmega8", "1e9515": "atmega324a", "1e9801": "atmega2560",
 }  # fmt: skip
-GET_SYNC, LEAVE, LOAD_ADDRESS, WRITE_PAGE, READ_PAGE, READ_SIGNATURE = (
-    b"\x30",
-    b"\x51",
-    b"\x55",
-    b"\x64",
-    b"\x74",
-    b"\x75",
-)
+GET_SYNC, LEAVE, READ_SIGNATURE = b"\x30", b"\x51", b"\x75"
+LOAD_ADDRESS, WRITE_PAGE, READ_PAGE = b"\x55", b"\x64", b"\x74"
 END, IN_SYNC, OK = b"\x20", b"\x14", b"\x10"
 _FLASH_PAGE = PAGE_BYTES.to_bytes(2, "big") + b"F"
 # A loader blinks for up to 0.4 s, holds only two bytes meanwhile, and then waits about a second.
@@ -89,22 +83,20 @@ def _seek(port: serial.Serial, address: int) -> None:
 
 
 def _reset(port: serial.Serial) -> None:
-    """DTR reaches RESET through a capacitor, so asserting it gives one pulse."""
-    for asserted, seconds in ((False, 0.1), (True, 0.1)):
+    """One short pulse, timed as avrdude's. It works through an Uno's capacitor, and where DTR is wired to RESET."""
+    for asserted, seconds in ((False, 0.25), (True, 0.0001), (False, 0.1)):
         with contextlib.suppress(OSError):  # not every port has these lines
             port.dtr = port.rts = asserted
-        time.sleep(seconds)
+        sleep(seconds)
 
 
 def _in_sync(port: serial.Serial, baud: int) -> bool:
     port.baudrate, port.timeout = baud, SYNC_SECONDS
-    _reset(port)
     for _ in range(SYNC_TRIES):
+        _reset(port)  # each time, since a stray byte makes a loader leave
         port.reset_input_buffer()
         with contextlib.suppress(_NoReply):
             _ask(port, GET_SYNC)
-            time.sleep(0.05)  # an earlier try may be answered too
-            port.reset_input_buffer()
             port.timeout = REPLY_SECONDS
             return True
     return False

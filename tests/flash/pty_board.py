@@ -7,28 +7,28 @@ import threading
 import pytest
 
 from labkit import boards
-from labkit.toolchain.image import Image
 from labkit.virtual import events
 from labkit.virtual.machine import new_machine
+from tests.flash.wired_uno import IDLE_PROGRAM
 
-termios = pytest.importorskip("termios", reason="pseudo-terminals are a POSIX feature")
-IDLE_PROGRAM = Image([(0, b"\xff\xcf")])
+pytest.importorskip("termios", reason="pseudo-terminals are a POSIX feature")
+_BAUD = 115_200
 _QUIET = 25 * events.MILLISECOND  # longer than a page takes to write
 
 
 class PtyBoard:
     """Board time passes only while it deals with input, so a busy computer trips no watchdog.
 
-    A pty has no DTR line. The board resets whenever the baud rate changes, which is when an uploader pulses DTR.
+    A pty has no DTR line. The board resets when the first bytes come, as an uploader has just pulsed it.
     """
 
-    def __init__(self, loader, pull_after=None, tamper=lambda reply: reply):
+    def __init__(self, loader, pull_after=None):
         self.machine = new_machine(boards.board("uno"), IDLE_PROGRAM)
         self.machine.install_bootloader(loader)
-        self.received, self._pull_after, self._tamper = 0, pull_after, tamper
+        self.received, self._pull_after = 0, pull_after
         self._master, self._slave = os.openpty()
         self.port = os.ttyname(self._slave)
-        self._done, self._baud = threading.Event(), None
+        self._done = threading.Event()
         self._thread = threading.Thread(target=self._serve)
 
     def __enter__(self):
@@ -47,17 +47,15 @@ class PtyBoard:
                     self.received += len(data := wire.read(4096))
                     if self._pull_after and self.received > self._pull_after:
                         return
-                    wire.write(self._tamper(self._answer(data)))
+                    wire.write(self._answer(data))
 
     def _answer(self, data):
         machine, reply = self.machine, b""
-        baud = {termios.B57600: 57_600, termios.B115200: 115_200}[termios.tcgetattr(self._slave)[5]]
-        if baud != self._baud:
-            self._baud = baud
+        if self.received == len(data):
             machine.reset()
             machine.run(machine.time + 400 * events.MILLISECOND)
-        machine.send_serial(data, baud)
-        until = machine.time + len(data) * 10 * events.SECOND // baud
+        machine.send_serial(data, _BAUD)
+        until = machine.time + len(data) * 10 * events.SECOND // _BAUD
         while True:
             machine.run(until := until + _QUIET)
             log = machine.take_events()

@@ -9,12 +9,13 @@ from click.testing import CliRunner
 import labkit as lk
 from labkit import boards, progress
 from labkit.cli import main
-from labkit.flash import FlashError, detect, flash, optiboot
+from labkit.flash import FlashError, detect, flash
 from labkit.toolchain.image import Image, load_image
 from labkit.toolchain.sizes import TooLarge
 from labkit.virtual import events
 from tests import tools
 from tests.flash.pty_board import PtyBoard
+from tests.flash.wired_uno import WiredUno
 from tests.virtual.avr import outside
 
 UNO, UNO_ID, CH340 = boards.board("uno"), (0x2341, 0x0043), (0x1A86, 0x7523)
@@ -49,51 +50,68 @@ def test_real_avrdude_programs_real_optiboot(tmp_path):
     assert uno.holds(image)
 
 
-def test_an_old_nano_is_flashed_at_57600_baud_from_the_command_line(tmp_path, plug_in):
+def test_an_old_nano_is_flashed_at_57600_baud_from_the_command_line(tmp_path, plug_in, monkeypatch):
     loader = load_image(tools.installed(f"{outside.ARDUINO}/bootloaders/atmega/ATmegaBOOT_168_atmega328.hex"))
     (tmp_path / "a.hex").write_bytes((image := noise(300)).encode(".hex", UNO))
-    with PtyBoard(loader) as nano:
-        plug_in(nano.port, *CH340)
-        result = CliRunner().invoke(main, ["flash", str(tmp_path / "a.hex"), "--board", "uno"])
+    nano = WiredUno(monkeypatch, loader)
+    plug_in("port", *CH340)
+    result = CliRunner().invoke(main, ["flash", str(tmp_path / "a.hex"), "--board", "uno"])
     assert "Wrote 300 bytes to a board with a CH340" in result.output
     assert nano.holds(image)
 
 
-def test_only_a_board_that_usb_names_as_an_uno_takes_more_than_a_nano_holds(plug_in):
-    image = Image([(32_256 - 200, noise(200).flat())])
-    with PtyBoard(outside.optiboot()) as uno:
-        with pytest.raises(FlashError, match="may be a Nano, which holds only 30,720"):
-            flash(image, UNO, uno.port)
-        assert not uno.received
-        plug_in(uno.port, *UNO_ID)
-        with pytest.raises(TooLarge):
-            flash(noise(32_257), UNO)
-        flash(image, UNO)
+@pytest.mark.parametrize("wiring", ["capacitor", "direct"])
+def test_the_reset_is_avrdudes_pulse_and_the_greeting_outlasts_optiboots_blinking(wiring, monkeypatch):
+    uno = WiredUno(monkeypatch, outside.optiboot(blinks=3), wiring)
+    uno.wait(2)
+    flash(image := noise(300), UNO, "port")
+    assert uno.holds(image)
+    assert uno.dtr_changes == [(2, True), (2, False), (2.25, True), (2.2501, False)]
+
+
+@pytest.mark.parametrize("pressed_after", [0.0, 0.5, 1.0, 1.5])
+def test_without_automatic_reset_the_button_will_do(pressed_after, monkeypatch):
+    uno = WiredUno(monkeypatch, outside.optiboot(blinks=3), "none")
+    uno.wait(2)
+    uno.pressed_at = uno.now + pressed_after * events.SECOND
+    flash(image := noise(300), UNO, "port")
+    assert uno.holds(image)
+
+
+def test_only_a_board_that_usb_names_as_an_uno_takes_more_than_a_nano_holds(plug_in, monkeypatch):
+    image, uno = Image([(32_256 - 200, noise(200).flat())]), WiredUno(monkeypatch, outside.optiboot())
+    with pytest.raises(FlashError, match="may be a Nano, which holds only 30,720"):
+        flash(image, UNO, "port")
+    assert not uno.received
+    plug_in("port", *UNO_ID)
+    with pytest.raises(TooLarge):
+        flash(noise(32_257), UNO)
+    flash(image, UNO)
     assert uno.holds(image) and uno.holds(outside.optiboot())
 
 
 @pytest.mark.parametrize(
-    ("fault", "message"),
+    ("reply", "becomes", "message"),
     [
-        ({"tamper": lambda reply: reply.replace(b"\x1e\x95\x0f", b"\x1e\x94\x06")}, "Wrong chip.*atmega168"),
-        ({"tamper": lambda reply: reply.replace(b"\xff\xcf", b"\xff\xce")}, "0x0000 reads back differently"),
-        ({"pull_after": 500}, "stopped answering after 3 of 8 pages. Was the cable pulled"),
+        (b"\x1e\x95\x0f", b"\x1e\x94\x06", "Wrong chip.*atmega168"),
+        (b"\xff\xcf", b"\xff\xce", "0x0000 reads back differently"),
+        (b"\x14\x10", b"", "No bootloader answers"),
     ],
 )
-def test_a_fault_on_the_way_is_named(fault, message):
-    with PtyBoard(outside.optiboot(), **fault) as uno, pytest.raises(FlashError, match=message):
-        flash(noise(1000), UNO, uno.port)
+def test_a_wrong_reply_is_named(reply, becomes, message, monkeypatch):
+    uno = WiredUno(monkeypatch, outside.optiboot(), tamper=lambda whole: whole.replace(reply, becomes))
+    with pytest.raises(FlashError, match=message):
+        flash(noise(1000), UNO, "port")
     assert uno.holds(outside.optiboot())
-    assert uno.received < 20 or "chip" not in message
+    assert uno.received < 20 or "reads back" in message
 
 
-def test_a_silent_port_a_busy_one_and_a_missing_one_are_told_apart(monkeypatch, tmp_path):
-    monkeypatch.setattr(optiboot, "SYNC_SECONDS", 0.01)
-    with PtyBoard(outside.optiboot(), tamper=lambda reply: b"") as silent:
-        with pytest.raises(FlashError, match="No bootloader answers"):
-            flash(noise(10), UNO, silent.port)
-        with serial.Serial(silent.port, exclusive=True), pytest.raises(FlashError, match="is busy. Close"):
-            flash(noise(10), UNO, silent.port)
+def test_a_pulled_cable_a_busy_port_and_a_missing_one_are_told_apart(tmp_path):
+    with PtyBoard(outside.optiboot(), pull_after=500) as uno:
+        with serial.Serial(uno.port, exclusive=True), pytest.raises(FlashError, match="is busy. Close"):
+            flash(noise(10), UNO, uno.port)
+        with pytest.raises(FlashError, match="stopped answering after 3 of 8 pages. Was the cable pulled"):
+            flash(noise(1000), UNO, uno.port)
     with pytest.raises(FlashError, match="There is no port"):
         flash(noise(10), UNO, str(tmp_path / "ttyUSB9"))
 

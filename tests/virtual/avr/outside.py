@@ -59,11 +59,13 @@ def sketch(source):
 
 
 @functools.cache
-def optiboot():
-    """From source, as Debian's own build of it overflows the flash."""
+def optiboot(blinks=0):
+    """From source, as Debian's own build of it overflows the flash. An Uno's blinks 3 times; here that starts lower."""
+    start = 0x7C00 if blinks else 0x7E00
     return gcc(
-        *("-fno-inline-small-functions", "-fno-split-wide-types", "-DLED_START_FLASHES=0", "-DBAUD_RATE=115200"),
-        *("-Wl,--section-start=.text=0x7e00,--section-start=.version=0x7ffe,--relax", "-nostartfiles", "-nostdlib"),
+        *("-fno-inline-small-functions", "-fno-split-wide-types", "-nostartfiles", "-nostdlib"),
+        *(f"-DLED_START_FLASHES={blinks}", "-DBAUD_RATE=115200"),
+        f"-Wl,--section-start=.text={start:#x},--section-start=.version=0x7ffe,--relax",
         tools.installed(f"{ARDUINO}/bootloaders/optiboot/optiboot.c"),
     )
 
