@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 MAX_TRIANGLES = 5_000_000
+CREASE = np.radians(55)  # a prism of six sides keeps its edges, and one of seven looks round
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -54,18 +55,33 @@ def sum_by(groups: np.ndarray, vectors: np.ndarray, count: int) -> np.ndarray:
     return np.stack([np.bincount(groups.ravel(), np.repeat(axis, 3), count) for axis in vectors.T], -1)
 
 
-def corner_normals(
-    positions: np.ndarray, corners: np.ndarray, crease_degrees: float = 35
-) -> tuple[np.ndarray, np.ndarray]:
-    """Normals for a mesh without any, and each corner's index into them: smooth, but flat beside a sharp edge."""
-    a, b, c = positions[corners.T]
-    areas = np.cross(b - a, c - a)
-    smooth, flat = units(sum_by(corners, areas, len(positions))), units(areas)
-    crease = np.cos(np.radians(crease_degrees))  # between a face and the mean normal at its corner
-    is_sharp = np.zeros(len(positions), bool)
-    is_sharp[corners[(np.einsum("tci,ti->tc", smooth[corners], flat) < crease) & flat.any(1, keepdims=True)]] = True
-    own = len(positions) + np.arange(len(corners))[:, None]
-    return np.concatenate([smooth, flat]), np.where(is_sharp[corners], own, corners)
+def corner_normals(positions: np.ndarray, corners: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Normals for a mesh without any, and each corner's index into them.
+
+    The faces round a point share one, except across an edge at which they bend by more than `CREASE`.
+    """
+    points = positions[corners]
+    sides = units(np.roll(points, -1, 1) - points)
+    flat = units(np.cross(points[:, 1] - points[:, 0], points[:, 2] - points[:, 0]))
+    # Weighted by angle, so that it does not matter how a polygon was cut into triangles.
+    angles = np.arccos(-np.einsum("tci,tci->tc", sides, np.roll(sides, 1, 1)).clip(-1, 1))
+    fans, fan_of = np.unique(_fans(corners, flat), return_inverse=True)
+    sums = [np.bincount(fan_of, (angles * axis[:, None]).ravel(), len(fans)) for axis in flat.T]
+    return units(np.stack(sums, -1)), fan_of.reshape(-1, 3)
+
+
+def _fans(corners: np.ndarray, flat: np.ndarray) -> np.ndarray:
+    """A number for each corner, the same for all that gentle edges join round one point."""
+    start, end, own = corners.ravel(), np.roll(corners, -1, 1).ravel(), np.arange(corners.size)
+    edges, backwards = start << 32 | end, end << 32 | start
+    order = np.argsort(edges)
+    twin = order[np.searchsorted(edges[order], backwards).clip(max=len(order) - 1)]
+    gentle = (edges[twin] == backwards) & (np.einsum("ci,ci->c", flat[own // 3], flat[twin // 3]) > np.cos(CREASE))
+    # Each corner leads to the next round its point. Strides double until they reach a fan's end or go right round.
+    ahead, least = np.where(gentle, twin - twin % 3 + (twin + 1) % 3, own), own
+    for _ in range(int(np.bincount(start).max(initial=0)).bit_length()):
+        ahead, least = ahead[ahead], np.minimum(least, least[ahead])
+    return least[ahead]
 
 
 def make_model(

@@ -70,7 +70,7 @@ def _simplified(thing: Object, count: int) -> LowPoly:
     if not (reduced := _reduced(points, faces, count)):
         raise LabkitError(f"{thing.name} cannot be simplified to {count} triangles. Allow more, or leave it out.")
     few_points, few_faces = reduced
-    normals, normal_of = corner_normals(few_points, few_faces, crease_degrees=48)
+    normals, normal_of = corner_normals(few_points, few_faces)
     colours = _colours(thing, points[faces].mean(1), few_points[few_faces].mean(1))
     return LowPoly(few_points * radius + middle, few_faces, normals[normal_of], colours)
 

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from PIL import Image
 
 from labkit.errors import LabkitError
-from labkit.scene import load_scene, obj_file, textures
+from labkit.scene import lathe, load_scene, obj_file, textures
 from labkit.scene.polygons import triangulate
 
 pytestmark = pytest.mark.usefixtures("folder")
@@ -79,6 +79,15 @@ def test_a_cube_without_normals_keeps_its_sharp_edges():
     model = read(points + "f 1 2 4 3\nf 5 7 8 6\nf 1 5 6 2\nf 3 4 8 7\nf 1 3 7 5\nf 2 6 8 4\n")
     assert len(model.triangles) == 12
     assert (np.einsum("vi,vi->v", model.normals, model.positions - 0.5) == 0.5).all()
+
+
+@given(st.integers(7, 300))
+def test_a_cylinder_without_normals_is_round_at_its_side_and_flat_at_its_ends(sides):
+    model = lathe([(0, 0), (1, 0), (1, 3), (0, 3)], sides)
+    on_side = abs(model.normals[:, 1]) < 0.5
+    np.testing.assert_allclose(model.normals[on_side], model.positions[on_side] * [1, 0, 1], atol=1e-5)
+    np.testing.assert_allclose(model.normals[~on_side, 1], np.sign(model.positions[~on_side, 1] - 1), atol=1e-5)
+    assert on_side.sum() == 2 * sides
 
 
 @given(st.lists(st.floats(0.1, 1), min_size=4, max_size=12), st.permutations([0, 1, 2]))
