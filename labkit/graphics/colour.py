@@ -28,3 +28,9 @@ def to_rgb(picture: np.ndarray) -> np.ndarray:
     """An array of RGB565 colours as 8-bit red, green and blue."""
     red, green, blue = picture >> 11, picture >> 5 & 63, picture & 31
     return np.stack([red << 3 | red >> 2, green << 2 | green >> 4, blue << 3 | blue >> 2], -1).astype(np.uint8)
+
+
+def from_rgb(levels: np.ndarray) -> np.ndarray:
+    """An array of red, green and blue levels, each cut to 0 to 255, as RGB565 colours."""
+    red, green, blue = np.moveaxis(levels.clip(0, 255).astype(np.uint16), -1, 0)
+    return red >> 3 << 11 | green >> 2 << 5 | blue >> 3

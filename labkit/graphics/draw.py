@@ -57,7 +57,9 @@ def fill_rect(strip: Strip, x: i16, y: i16, width: i16, height: i16, colour: u16
             if page == bottom >> 3:
                 rows &= ~ROWS_FROM[bottom & 7]
             for at in range(page * strip.width + left, page * strip.width + right):
-                strip.pixels[at] ^= (strip.pixels[at] ^ ink_bits(colour, at)) & rows
+                # The pattern repeats every four columns, so in most strips `at` will do for x.
+                ink = ink_bits(colour, at if strip.width % 4 == 0 else strip.x + at - page * strip.width)
+                strip.pixels[at] ^= (strip.pixels[at] ^ ink) & rows
 
 
 @onchip

@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 from labkit import Record, Strip, i16, onchip, u8, u16
 from labkit.apps.screen import renderer
 from labkit.boards import PANELS
-from labkit.graphics.colour import BLACK, GREY, RED, WHITE, brightness, rgb, to_rgb
+from labkit.graphics.colour import BLACK, GREY, RED, WHITE, brightness, from_rgb, rgb, to_rgb
 from labkit.graphics.draw import bitmap, fill, fill_rect, line, point, rect, sprite
 from labkit.graphics.strip import strip_type
 from labkit.graphics.text import number, text
@@ -49,6 +49,7 @@ def draw(s: Shape, strip: Strip) -> None:
 KINDS = {
     "frame": strip_type(PANELS["ssd1306"], 128, 64),
     "pages": strip_type(PANELS["ssd1306"], 128, 8),
+    "one-bit columns": strip_type(PANELS["ssd1306"], 1, 64),
     "columns": strip_type(PANELS["st7735"], 1, 128),
 }
 RENDERERS = {name: renderer(Shape, draw, kind) for name, kind in KINDS.items()}
@@ -99,6 +100,12 @@ def test_the_choice_of_strips_changes_nothing(kind, x, y, a, b):
     np.testing.assert_array_equal(picture("columns", kind, x, y, a, b)[:64], whole)
 
 
+@pytest.mark.parametrize("kind", [BOX, OUTLINE, SPRITE, LINE])
+def test_a_grey_is_dithered_alike_in_pages_and_in_columns(kind):
+    pages, columns = (picture(strips, kind, 3, 5, 50, 30, GREY) for strips in ("pages", "one-bit columns"))
+    assert pages.any() and np.array_equal(pages, columns)
+
+
 @given(strips, near, near)
 def test_a_sprite_lands_where_it_is_put(strips, x, y):
     art = {(x + i, y + j) for j, row in enumerate(ARROW_ART.split()) for i, mark in enumerate(row) if mark == "#"}
@@ -118,3 +125,9 @@ def test_colours_stay_on_a_colour_panel_and_are_dithered_on_an_oled():
 def test_black_and_white_survive_every_conversion():
     assert (brightness(BLACK), brightness(WHITE), rgb(255, 255, 255)) == (0, 255, WHITE)
     assert to_rgb(np.array([WHITE, RED], np.uint16)).tolist() == [[255, 255, 255], [255, 0, 0]]
+
+
+@given(st.integers(0, 0xFFFF))
+def test_a_colour_survives_the_way_to_three_levels_and_back(colour):
+    levels = to_rgb(np.array(colour, np.uint16))
+    assert from_rgb(levels) == rgb(*levels) == colour
