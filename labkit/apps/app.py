@@ -9,11 +9,12 @@ from typing import Any
 import numpy as np
 
 from labkit import boards
-from labkit.apps.inputs import Inputs
+from labkit.apps.inputs import Inputs, encoder_edge
 from labkit.apps.screen import Screen
 from labkit.apps.sound import Sound
 from labkit.boards import Board, BoardLike
-from labkit.compiler import Array, ChipFunction, Record, ir, u16
+from labkit.budget.wire import check_range
+from labkit.compiler import Array, ChipFunction, Param, Record, f32, ir, u16
 from labkit.compiler.signature import Argument
 from labkit.compiler.snapshot import Snapshot
 from labkit.compiler.values import as_record
@@ -40,6 +41,7 @@ class App:
         self.update, self.draw, self.name, self.sound = update, draw, name, sound
         if sound:
             sound.checked(self.state)
+        self.encoder_edge = encoder_edge  # runs in the pin-change interrupt
         self.notes: list[str] = []  # what the user should know, such as which stubs were replaced
 
     def screen(self, board: Board, free_ram: int) -> Screen:
@@ -51,8 +53,7 @@ class App:
     def program(self, board: BoardLike = "uno") -> "Program":
         """This app, fitted to a board."""
         board = boards.board(board)
-        records = [self.state, self.sound.mixer] if self.sound else [self.state]
-        screen = self.screen(board, board.ram_bytes - sum(record.chip_type.dtype.itemsize for record in records))
+        screen = self.screen(board, board.ram_bytes - state_bytes(self.state, self.sound))
         program = Program(self, board, copy.copy(self.state), self.update, screen)
         if program.checked(screen.present, screen.memory).params[0].written:
             message = "`draw` changes the state, but it runs once for each strip. Make the change in `update`."
@@ -61,6 +62,18 @@ class App:
 
     def __repr__(self) -> str:
         return "\n".join([f"<app {self.name}>", *self.notes])
+
+
+class Wrapper(App):
+    """Another app, changed by a `program` that starts from that app's own."""
+
+    def __init__(self, app: App) -> None:
+        super().__init__(app.state, app.update, app.draw, app.name, app.sound)
+        self.app, self.encoder_edge, self.notes = app, app.encoder_edge, app.notes
+
+
+def state_bytes(state: Record, sound: Sound | None) -> int:
+    return sum(record.chip_type.dtype.itemsize for record in ([state, sound.mixer] if sound else [state]))
 
 
 @dataclass(frozen=True)
@@ -73,6 +86,15 @@ class Program:
 
     def checked(self, function: ChipFunction, second: Any) -> ir.Function:
         return function.specialise(Argument(self.state.chip_type), Argument(second.chip_type))
+
+    def draw_for(self, width: int) -> ChipFunction:
+        """`draw`, for another way of sending strips this wide. An app may count on the width of its own."""
+        if (own := self.screen.strip.width) != width:
+            raise LabkitError(
+                f"On {self.board.name}, {self.app.name} draws strips of width {own}, and these would be {width} wide. "
+                "Choose another app, or send it in its own way."
+            )
+        return self.screen.draw
 
     def snapshot(self) -> tuple[Snapshot, Snapshot]:
         """`update` and `render` with the live values as they are now, which is what an export holds."""
@@ -115,3 +137,19 @@ def own_or_labkits(own: ChipFunction | None, labkits: ChipFunction, notes: list[
     if own is not None and own.is_stub:
         notes.append(f"{own.__name__} is not written yet, so labkit's version runs in its place.")
     return labkits if own is None or own.is_stub else own
+
+
+def live_value(name: str, given: Any, kind: type, low: float, high: float, step: float, label: str = "") -> Any:
+    """An option that a slider can change: the caller's `Param`, or a new one. Chip functions read it as a number."""
+    check_range(name, given.value if isinstance(given, Param) else given, low, high)
+    return given if isinstance(given, Param) else Param(kind, given, low, high, step, label or name)
+
+
+def tone_limits(low: float | Param, high: float | Param) -> tuple[Any, Any]:
+    """The greys, as fractions of white, up to which all is black and from which all is white, as live values."""
+    black, white = live_value("low", low, f32, 0, 1, 0.01), live_value("high", high, f32, 0, 1, 0.01)
+    if black.chip_type != f32 or white.chip_type != f32:
+        raise LabkitError("low and high are fractions of white, so make each a Param(f32, ...).")
+    if black.value > white.value:
+        raise LabkitError(f"low ({black.value:.3g}) must not be above high ({white.value:.3g}).")
+    return black, white

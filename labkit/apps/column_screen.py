@@ -1,7 +1,7 @@
 """The one-bit OLEDs, drawn a column at a time: for apps whose work is done once a column, as a ray caster's is."""
 
-from labkit.apps.oled_screen import SPAN_COST, panel_span, panel_wait
-from labkit.apps.screen import Screen, renderer, start_strip
+from labkit.apps.oled_screen import SPAN_COST, panel_span, panel_wait, what_is_sent
+from labkit.apps.screen import Screen, make_screen, start_strip
 from labkit.boards import Board
 from labkit.compiler import Array, ChipFunction, Record, i16, onchip, u8
 from labkit.graphics.draw import ROW_BIT
@@ -57,5 +57,5 @@ def column_screen(state_type: type[Record], draw: ChipFunction, board: Board) ->
         for page in range(u8(pages)):
             send_marked(display.shown, display.marks, page)
 
-    summary = f"drawn a column at a time; {'every byte is' if always else 'only changed spans are'} sent"
-    return Screen(Display, present, renderer(state_type, draw, kind), summary)
+    summary = f"drawn a column at a time; {what_is_sent(not always)}"
+    return make_screen(state_type, draw, kind, Display, present, summary)

@@ -8,7 +8,7 @@ from typing import Any, Literal, get_args
 import numpy as np
 
 from labkit import options
-from labkit.apps.app import App, Program, own_or_labkits
+from labkit.apps.app import App, Program, own_or_labkits, tone_limits
 from labkit.apps.button import Button, was_pressed
 from labkit.apps.inputs import Inputs
 from labkit.apps.screen import Screen
@@ -16,7 +16,7 @@ from labkit.apps.st7735_screen import st7735_screen
 from labkit.boards import Board, BoardLike
 from labkit.compiler import ChipFunction, Param, Record, f32, floor, onchip, u16, vec3
 from labkit.errors import LabkitError
-from labkit.graphics.dither import fraction_to_grey, tone_limits
+from labkit.graphics.dither import fraction_to_grey
 from labkit.graphics.sdf import TOUCH, tetrahedral_normal
 from labkit.graphics.sdf_box import cube_distance, cube_normal
 from labkit.graphics.sdf_camera import REACH

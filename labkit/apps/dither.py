@@ -7,17 +7,16 @@ from typing import Any
 import numpy as np
 
 from labkit import boards
-from labkit.apps.app import App, Program, own_or_labkits
+from labkit.apps.app import App, Program, live_value, own_or_labkits, tone_limits
 from labkit.apps.button import Button, was_pressed
 from labkit.apps.inputs import Inputs
 from labkit.apps.oled_screen import panel_span, panel_wait
 from labkit.apps.screen import Screen
 from labkit.boards import PANELS, BoardLike
 from labkit.compiler import Array, ChipFunction, Param, Record, i8, i16, i32, onchip, u8
-from labkit.errors import LabkitError
 from labkit.graphics import dither
 from labkit.graphics.colour import WHITE
-from labkit.graphics.dither import LINEAR_LIGHT, fraction_to_grey, tone_limits
+from labkit.graphics.dither import LINEAR_LIGHT, fraction_to_grey
 from labkit.graphics.dither_methods import METHODS, bayer_threshold, dither_row, method_number
 from labkit.graphics.dither_sample import still_life
 from labkit.graphics.draw import ROW_BIT
@@ -57,7 +56,8 @@ def _without_strip(program: Program) -> Screen:
             panel_span(page, 0, pages[page], 0, len(pages[page]))
         panel_wait()  # the next update writes over them
 
-    return Screen(Nothing, present, program.screen.render, "drawn in a frame buffer; every byte is sent")
+    summary = "drawn in a frame buffer; every byte is sent"
+    return dataclasses.replace(program.screen, memory=Nothing, present=present, summary=summary)
 
 
 class Dither(App):
@@ -72,13 +72,11 @@ class Dither(App):
         high: float | Param = 1.0, linear: bool = False, drift: int = 0, stretch: ChipFunction | None = None,
         bayer: ChipFunction | None = None, diffuse: ChipFunction | None = None,
     ) -> None:  # fmt: skip
-        if not abs(drift) <= MAX_DRIFT:
-            raise LabkitError(f"drift is from -{MAX_DRIFT} to {MAX_DRIFT} pixels a second, not {drift}.")
         notes: list[str] = []
         self.method = Param(u8, method_number(method), 0, len(METHODS) - 1, 1, "method")
         self.low, self.high = tone_limits(low, high)
         self.linear = Param(bool, linear, label="linear light")
-        self.drift = Param(i16, drift, -MAX_DRIFT, MAX_DRIFT, 1, "drift")
+        self.drift = live_value("drift", drift, i16, -MAX_DRIFT, MAX_DRIFT, 1)
         self._stretch = own_or_labkits(stretch, dither.stretch, notes)
         self._bayer = own_or_labkits(bayer, bayer_threshold, notes)
         self._diffuse = own_or_labkits(diffuse, dither.floyd_steinberg, notes)

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from labkit.compiler import Record, i16, onchip, u8, u16, u32
+from labkit.compiler import ChipFunction, Record, i8, i16, onchip, u8, u16, u32
 
 
 class Inputs(Record):
@@ -34,8 +34,20 @@ class Encoder(Record):
 ENCODER_STEP = np.array([[0, 1, -1, 0], [-1, 0, 0, 1], [1, 0, 0, -1], [0, -1, 1, 0]], np.int8)
 
 
-@onchip(guards=False)
-def encoder_edge(encoder: Encoder, levels: u8) -> None:
-    """Runs in the pin-change interrupt, with pin A in bit 0 of `levels` and pin B in bit 1."""
-    encoder.count += i16(ENCODER_STEP[encoder.levels & 3, levels & 3])
-    encoder.levels = levels
+@onchip(inline=True, guards=False)
+def encoder_step(before: u8, now: u8) -> i8:
+    """1 for a transition clockwise, -1 for one the other way, else 0. Pin A is bit 0 of each, and pin B bit 1."""
+    return ENCODER_STEP[before & 3, now & 3]
+
+
+def edge_counter(step: ChipFunction) -> ChipFunction:
+    @onchip(guards=False)
+    def encoder_edge(encoder: Encoder, levels: u8) -> None:
+        """Runs in the pin-change interrupt, with pin A in bit 0 of `levels` and pin B in bit 1."""
+        encoder.count += i16(step(encoder.levels, levels))
+        encoder.levels = levels
+
+    return encoder_edge
+
+
+encoder_edge = edge_counter(encoder_step)

@@ -2,11 +2,10 @@
 
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 
-from labkit.apps.app import App, own_or_labkits
+from labkit.apps.app import App, live_value, own_or_labkits
 from labkit.apps.column_screen import column_screen
 from labkit.apps.inputs import Inputs
 from labkit.apps.maze_palette import BRICKS, FIRST_WALL, GROUND, NEARNESS, SKY, TEXELS, Palette
@@ -34,11 +33,11 @@ from labkit.graphics.raycast import (
 )
 from labkit.graphics.runs import BLACK_INK, WHITE_INK, Runs, add_run, ink_pattern
 from labkit.graphics.strip import Strip
-from labkit.graphics.text import ADVANCE, FIRST_GLYPH, FONT, LINE_HEIGHT
+from labkit.graphics.text import ADVANCE, DIGITS, LINE_HEIGHT
 
 NARROWEST, WIDEST = 30, 150  # fields of view, in degrees
 FOCAL_LENGTHS = np.array([focal_length(degrees) for degrees in range(NARROWEST, WIDEST + 1)], np.int16)
-DIGITS = np.pad(FONT[ord("0") - FIRST_GLYPH :][:10, 0], [(0, 0), (0, 1)])
+SPACED_DIGITS = np.pad(DIGITS, [(0, 0), (0, 1)])
 PLACES, COUNTING_MS = 3, 500
 
 
@@ -61,7 +60,7 @@ def count_frame(meter: RateMeter, elapsed_ms: u16) -> None:
         rate = u16(min((u32(meter.frames) * 1000 + u32(meter.ms >> 1)) // u32(meter.ms), 999))
         for place in range(PLACES - 1, -1, -1):
             for column in range(ADVANCE):
-                meter.columns[place * ADVANCE + column] = DIGITS[rate % 10, column] if rate or place == 2 else 0
+                meter.columns[place * ADVANCE + column] = SPACED_DIGITS[rate % 10, column] if rate or place == 2 else 0
             rate //= 10
         meter.frames = 0
         meter.ms = 0
@@ -168,12 +167,9 @@ class Maze(App):
         cast, height = own_or_labkits(cast, cast_in_map, notes), own_or_labkits(height, wall_height, notes)
         self.map = generate_map(seed) if map is None else as_map(map)
         self.palette = colours if isinstance(colours, Palette) else Palette(colours)
-        if not NARROWEST <= (degrees := fov.value if isinstance(fov, Param) else fov) <= WIDEST:
-            raise LabkitError(f"fov is {NARROWEST} to {WIDEST} degrees, not {degrees}.")
-        self.fov = fov if isinstance(fov, Param) else Param(u8, fov, NARROWEST, WIDEST, 5, "field of view (°)")
+        self.fov = field_of_view = live_value("fov", fov, u8, NARROWEST, WIDEST, 5, "field of view (°)")
         self.textured, self.overlay = textured, overlay
         walls = self.walls = pack_walls(self.map.walls)
-        field_of_view: Any = self.fov
 
         @onchip
         def update(state: MazeState, inputs: Inputs) -> None:

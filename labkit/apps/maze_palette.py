@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from labkit.errors import LabkitError
-from labkit.graphics.colour import to_rgb
+from labkit.graphics.colour import from_rgb, to_rgb
 from labkit.graphics.runs import INK_COLOURS
 
 PARTS = ("sky", "ground", "east", "south", "west", "north")  # a wall is named for the way that one looks at it
@@ -60,8 +60,7 @@ class Palette:
     def _mix_tones(self) -> None:
         walls = to_rgb(INK_COLOURS[self.inks[FIRST_WALL:]])[:, None]
         light = np.linspace(0.1, 1.15, TONES)[:, None]
-        red, green, blue = np.moveaxis((walls * light).clip(0, 255).astype(np.uint16), -1, 0)
-        self.tones[:] = red >> 3 << 11 | green >> 2 << 5 | blue >> 3
+        self.tones[:] = from_rgb(walls * light)
 
     def __repr__(self) -> str:
         return ", ".join(f"{part} {ink:02X}" for part, ink in zip(PARTS, self.inks, strict=True))

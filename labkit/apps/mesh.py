@@ -4,21 +4,20 @@ import functools
 import math
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 from PIL import Image
 
 from labkit import boards, options
-from labkit.apps.app import App, Program, own_or_labkits
+from labkit.apps.app import App, Program, live_value, own_or_labkits
 from labkit.apps.inputs import Inputs
 from labkit.apps.mesh_screen import COLUMNS, STRIP_RAM, silhouette_screen
 from labkit.apps.screen import Screen
 from labkit.boards import Board, BoardLike
+from labkit.budget.wire import check_range
 from labkit.compiler import Array, ChipFunction, Param, Record, i8, i16, i32, mul_high, onchip, u8, u16, u32
-from labkit.errors import LabkitError
 from labkit.graphics import triangle, triangle_fill
-from labkit.graphics.colour import rgb
+from labkit.graphics.colour import from_rgb
 from labkit.graphics.strip import Strip
 from labkit.graphics.triangle_fill import BITS, SHADES, Corner, fill_triangle, pixel_range
 from labkit.graphics.trig import cos_q15, sin_q15
@@ -50,9 +49,10 @@ def _paints(colours: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     reduced = Image.fromarray(np.rint(colours * 255).astype(np.uint8)[None]).quantize(PAINTS)
     used, paint_of = np.unique(np.asarray(reduced)[0], return_inverse=True)
     palette, level = np.reshape(reduced.getpalette() or [], (-1, 3))[used], np.linspace(0, 1, SHADES)[:, None]
-    ramps = (palette[:, None] * level + 70 * level**12).clip(0, 255).astype(np.uint8)
+    # Light is blended between corners, so it peaks along edges. A sharper highlight would show there as a streak.
+    ramps = palette[:, None] * level + 36 * level**2
     greys = np.sqrt(palette @ [0.3, 0.59, 0.11] + 8)  # one bit has little contrast to spare for dark paint
-    return paint_of.astype(np.uint8), rgb(*np.moveaxis(ramps, -1, 0)), (255 * greys / greys.max()).astype(np.uint8)
+    return paint_of.astype(np.uint8), from_rgb(ramps), (255 * greys / greys.max()).astype(np.uint8)
 
 
 class Mesh(App):
@@ -67,15 +67,14 @@ class Mesh(App):
         speed: int | Param = 60, ambient: int | Param = 40, edge: ChipFunction | None = None,
         owns_edge: ChipFunction | None = None, lambert: ChipFunction | None = None,
     ) -> None:  # fmt: skip
-        if not 4 <= triangles <= MAX_TRIANGLES:
-            raise LabkitError(f"triangles must be from 4 to {MAX_TRIANGLES}, not {triangles}.")
+        check_range("triangles", triangles, 4, MAX_TRIANGLES)
         self.scene = load_scene(scene) if isinstance(scene, str | Path) else scene
         if only is not None:
             if not (chosen := tuple(thing for thing in self.scene.objects if thing.name == only)):
                 raise options.unknown("object", only, [thing.name for thing in self.scene.objects])
             self.scene = replace(self.scene, objects=chosen)
-        self.speed = _param(speed, i16, -360, 360, "speed")
-        self.ambient = _param(ambient, u8, 0, 255, "ambient")
+        self.speed = live_value("speed", speed, i16, -360, 360, 1)
+        self.ambient = live_value("ambient", ambient, u8, 0, 255, 1)
         notes: list[str] = []
         self._functions = (
             own_or_labkits(edge, triangle.edge, notes),
@@ -109,12 +108,6 @@ class Mesh(App):
                 f"The {board.name} has RAM for {len(model.faces)} of the {len(self.model.faces)} triangles."
             ]
         return spinner
-
-
-def _param(value: int | Param, kind: type, low: int, high: int, label: str) -> Any:
-    if not isinstance(value, Param) and not low <= value <= high:
-        raise LabkitError(f"{label} must be from {low} to {high}, not {value}.")
-    return value if isinstance(value, Param) else Param(kind, value, low, high, label=label)
 
 
 class _Spinner(App):

@@ -1,6 +1,6 @@
 """The colour panel for a model on black: of each strip, only the rows that hold it now or held it before are sent."""
 
-from labkit.apps.screen import Screen, renderer
+from labkit.apps.screen import Screen, make_screen
 from labkit.boards import Board
 from labkit.compiler import Array, ChipFunction, Record, driver, onchip, u8, u16
 from labkit.graphics.strip import strip_type
@@ -35,4 +35,4 @@ def silhouette_screen(state_type: type[Record], draw: ChipFunction, board: Board
                 panel_box(u8(strip.x), top, COLUMNS, end - top, strip.pixels)
 
     summary = f"drawn {COLUMNS} columns at a time; black that stays black is not sent"
-    return Screen(Display, present, renderer(state_type, draw, kind), summary)
+    return make_screen(state_type, draw, kind, Display, present, summary)

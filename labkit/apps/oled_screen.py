@@ -1,6 +1,8 @@
 """Strips for the one-bit OLEDs: a frame buffer where RAM allows, else a page of eight rows at a time."""
 
-from labkit.apps.screen import STACK_RESERVE, Screen, renderer, start_strip, without_comparing
+from typing import Any
+
+from labkit.apps.screen import STACK_RESERVE, Screen, make_screen, start_strip, without_comparing
 from labkit.boards import Board
 from labkit.compiler import Array, ChipFunction, Record, driver, i16, onchip, u8
 from labkit.graphics.strip import Strip, strip_type
@@ -70,6 +72,39 @@ def send_changes(strip: Strip, shown: Array[Array[u8]]) -> None:
             start = next_change(strip, first, shown[page], end)
 
 
+def paged_screen(
+    state_type: type[Record], draw: ChipFunction, kind: type[Strip], compares: bool, buffers: int, summary: str
+) -> Screen:
+    """Strips as wide as the panel. With two `buffers`, one is drawn while the other is sent."""
+    fields: dict[str, Any] = {"strips": Array[kind, buffers]}
+    if buffers == 2:
+        fields["turn"] = u8
+    if compares:
+        fields["shown"] = Array[u8, kind.screen_height // 8, kind.screen_width]
+    memory: Any = type("Display", (Record,), {"__annotations__": fields})
+
+    @onchip
+    def present(state: state_type, display: memory) -> None:
+        for y in range(0, kind.screen_height, kind.height):
+            if buffers == 2:
+                display.turn ^= 1
+            elif not compares:
+                panel_wait()  # the strip itself is on its way
+            strip: Strip = display.strips[display.turn if buffers == 2 else 0]
+            start_strip(strip, 0, y)
+            draw(state, strip)
+            if compares:
+                if y == 0:
+                    panel_wait()  # the last frame went out of `shown` while this one was drawn
+                send_changes(strip, display.shown)
+            else:
+                if buffers == 2:
+                    panel_wait()  # for the other strip
+                send_strip(strip)
+
+    return make_screen(state_type, draw, kind, memory, present, summary)
+
+
 def oled_screen(state_type: type[Record], draw: ChipFunction, board: Board, free_ram: int) -> Screen:
     panel = board.panel
     frame_bytes, spare = panel.width * panel.height // 8, free_ram - STACK_RESERVE
@@ -78,27 +113,9 @@ def oled_screen(state_type: type[Record], draw: ChipFunction, board: Board, free
         needed, free = frame_bytes + panel.width, max(0, spare)
         without_comparing(board, f"a copy of the panel and a page take {needed:,} bytes of RAM, and {free:,} are free")
     rows = panel.height if spare >= frame_bytes * (1 + compares) else 8
-    kind = strip_type(panel, panel.width, rows)
+    summary = f"drawn {'a page at a time' if rows == 8 else 'in a frame buffer'}; {what_is_sent(compares)}"
+    return paged_screen(state_type, draw, strip_type(panel, panel.width, rows), compares, 1, summary)
 
-    class Display(Record):
-        strip: kind
-        shown: Array[u8, panel.height // 8, panel.width] if compares else Array[u8, 1]
 
-    @onchip
-    def present(state: state_type, display: Display) -> None:
-        strip: Strip = display.strip
-        for y in range(0, strip.screen_height, strip.height):
-            if not compares:
-                panel_wait()  # the strip itself is on its way
-            start_strip(strip, 0, y)
-            draw(state, strip)
-            if compares:
-                if y == 0:
-                    panel_wait()  # the last frame went out of `shown` while this one was drawn
-                send_changes(strip, display.shown)
-            else:
-                send_strip(strip)
-
-    drawn = "a page at a time" if rows == 8 else "in a frame buffer"
-    summary = f"drawn {drawn}; {'only changed spans are' if compares else 'every byte is'} sent"
-    return Screen(Display, present, renderer(state_type, draw, kind), summary)
+def what_is_sent(compares: bool) -> str:
+    return "only changed spans are sent" if compares else "every byte is sent"

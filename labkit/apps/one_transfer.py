@@ -1,11 +1,13 @@
 """Any app, with each frame sent to an SSD1306 as a single transfer."""
 
+import dataclasses
+
 import numpy as np
 
-from labkit.apps.app import App
+from labkit.apps.app import Program, Wrapper
 from labkit.apps.oled_screen import panel_wait
-from labkit.apps.screen import Screen, renderer, start_strip
-from labkit.boards import Board
+from labkit.apps.screen import make_screen, start_strip
+from labkit.boards import BoardLike
 from labkit.compiler import Array, Record, driver, onchip, u8, u16
 from labkit.errors import LabkitError
 from labkit.graphics.strip import Strip, strip_type
@@ -24,17 +26,15 @@ def bus_data(bytes: Array[u8], count: u16) -> None:
     """They must stay as they are until `panel_wait` returns."""
 
 
-class OneTransfer(App):
+class OneTransfer(Wrapper):
     """It is longer than an STM32's I2C can count, so there the driver has to reload the counter."""
 
-    def __init__(self, app: App) -> None:
-        super().__init__(app.state, app.update, app.draw, app.name, app.sound)
-        self.notes = app.notes
-
-    def screen(self, board: Board, free_ram: int) -> Screen:
+    def program(self, board: BoardLike = "uno") -> Program:
+        inner = self.app.program(board)
+        board = inner.board
         if board.panel.name != "ssd1306":
             raise LabkitError(f"Only an SSD1306 takes a frame in this way, and not the {board.panel.name.upper()}.")
-        state_type, draw = type(self.state), self.draw
+        state_type, draw = type(inner.state), inner.draw_for(board.panel.width)
         kind = strip_type(board.panel, board.panel.width, board.panel.height)
 
         class Display(Record):
@@ -53,4 +53,4 @@ class OneTransfer(App):
             bus_data(strip.pixels, len(strip.pixels))
 
         summary = "drawn in a frame buffer; every byte is sent, in one transfer"
-        return Screen(Display, present, renderer(state_type, draw, kind), summary)
+        return dataclasses.replace(inner, screen=make_screen(state_type, draw, kind, Display, present, summary))

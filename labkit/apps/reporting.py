@@ -1,12 +1,12 @@
 """Any app as a benchmark that times itself, so that a real board can be set beside the virtual one."""
 
 import copy
-import inspect
+import dataclasses
 from typing import Any
 
 import numpy as np
 
-from labkit.apps.app import App, Program
+from labkit.apps.app import App, Program, Wrapper
 from labkit.apps.inputs import Inputs
 from labkit.apps.oled_screen import panel_span, panel_wait
 from labkit.apps.screen import Screen, start_strip
@@ -14,7 +14,7 @@ from labkit.apps.sound import Sound
 from labkit.apps.st7735_screen import panel_move, panel_pixels, panel_send
 from labkit.boards import Board, BoardLike, keys
 from labkit.budget.wire import check_range
-from labkit.compiler import Array, ChipFunction, Record, driver, i16, onchip, u8, u16, u32
+from labkit.compiler import Array, Record, driver, i16, onchip, u8, u16, u32
 from labkit.graphics.colour import BLACK, WHITE
 from labkit.graphics.strip import Strip, strip_type
 from labkit.graphics.text import ADVANCE, LINE_HEIGHT, glyph
@@ -63,18 +63,20 @@ def draw_card(card: Card, strip: Strip, x: i16, y: i16) -> None:
             glyph(strip, 2 + column * ADVANCE, row * LINE_HEIGHT, card.lines[row, column])
 
 
-class Reporting(App):
+class Reporting(Wrapper):
     """Times `frames` frames of `app` with its controls at rest. It then stops, shows their mean time and the last
     one's checksum over the picture, and sends the same lines once a second if the board has a serial port."""
 
     def __init__(self, app: App, frames: int = 32) -> None:
         check_range("frames", frames, 1, 10_000)
-        super().__init__(app.state, app.update, app.draw, app.name)
-        self.app, self.frames, self.notes = app, frames, app.notes
+        super().__init__(app)
+        self.frames = frames
 
     def program(self, board: BoardLike = "uno") -> Program:
         inner = self.app.program(board)
-        draw, kind = _drawing(inner.screen, inner.board)
+        draw, kind, panel = inner.screen.draw, inner.screen.strip, inner.board.panel
+        if (kind.width, kind.height) == (panel.width, panel.height):  # there may be no RAM for a second frame
+            kind = strip_type(panel, panel.width, 8)
         advance, frames, last = inner.update, u32(self.frames), u16(WARM_UP + self.frames)
 
         class Timed(Record):
@@ -119,15 +121,9 @@ class Reporting(App):
         state = Timed()
         state.app, state.card.lines = inner.state, _BLANK_CARD
         whole = copy.copy(self)
+        whole.notes = inner.app.notes
         whole.sound = inner.app.sound and _until_the_card(inner.app.sound, Timed)
         return Program(whole, inner.board, state, update, _with_card(inner.screen, Timed, inner.board))
-
-
-def _drawing(screen: Screen, board: Board) -> tuple[ChipFunction, type[Strip]]:
-    """What `renderer` was given, since an app with a screen of its own may draw something other than strips."""
-    given = inspect.getclosurevars(screen.render.python).nonlocals
-    is_whole = (given["kind"].width, given["kind"].height) == (board.panel.width, board.panel.height)
-    return given["draw"], strip_type(board.panel, board.panel.width, 8) if is_whole else given["kind"]
 
 
 def _with_card(screen: Screen, state_type: Any, board: Board) -> Screen:
@@ -174,7 +170,7 @@ def _with_card(screen: Screen, state_type: Any, board: Board) -> Screen:
                             lit = strip.pixels[row] if strip.colour else strip.pixels[column] >> row & 1
                             picture[y + row, x + column] = WHITE if lit != 0 else BLACK
 
-    return Screen(screen.memory, present, render, screen.summary)
+    return dataclasses.replace(screen, present=present, render=render)
 
 
 def _until_the_card(sound: Sound, state_type: Any) -> Sound:

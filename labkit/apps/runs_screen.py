@@ -1,7 +1,7 @@
 """The screen of an app that draws runs. A frame of runs is small, so even the colour panel's last one can be kept."""
 
 from labkit.apps.column_screen import column_screen
-from labkit.apps.screen import Screen, renderer
+from labkit.apps.screen import Screen, make_screen
 from labkit.apps.st7735_screen import panel_move, panel_run, panel_send
 from labkit.boards import Board
 from labkit.compiler import Array, ChipFunction, Record, copy, onchip, u8
@@ -96,4 +96,4 @@ def runs_screen(state_type: type[Record], draw: ChipFunction, board: Board, most
                 send_rows(cursor, runs, 0, runs.height)
 
     summary = f"drawn as runs, a column at a time; {'only changed pixels are' if compares else 'every byte is'} sent"
-    return Screen(Display, present, renderer(state_type, draw_pixels, strip_type(panel, 1, panel.height)), summary)
+    return make_screen(state_type, draw_pixels, strip_type(panel, 1, panel.height), Display, present, summary)

@@ -17,6 +17,15 @@ class Screen:
     present: ChipFunction  # (state, memory): draws a frame and sends it; runs on the board
     render: ChipFunction  # (state, picture): draws a frame as rows of RGB565; runs in the notebook
     summary: str  # for people: how frames are drawn and sent
+    draw: ChipFunction  # (state, strip): the same picture as pixels, even where `present` draws something else
+    strip: type[Strip]  # the kind that `draw` fills
+
+
+def make_screen(
+    state_type: type[Record], draw: ChipFunction, kind: type[Strip], memory: type[Record], present: ChipFunction,
+    summary: str,
+) -> Screen:  # fmt: skip
+    return Screen(memory, present, renderer(state_type, draw, kind), summary, draw, kind)
 
 
 def without_comparing(board: Board, reason: str) -> None:

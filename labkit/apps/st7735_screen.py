@@ -1,6 +1,6 @@
 """Strips for the colour panel: a column at a time, drawn while the one before is on the wire."""
 
-from labkit.apps.screen import Screen, renderer, start_strip, without_comparing
+from labkit.apps.screen import Screen, make_screen, start_strip, without_comparing
 from labkit.boards import Board
 from labkit.compiler import Array, ChipFunction, Record, driver, i16, onchip, u8, u16
 from labkit.graphics.strip import Strip, strip_type
@@ -48,5 +48,5 @@ def st7735_screen(
                 panel_pixels(strip.pixels, column * strip.height, strip.height)
                 panel_send()
 
-    drawn = "a column" if columns == 1 else f"{columns} columns"
-    return Screen(Display, present, renderer(state_type, draw, kind), f"drawn {drawn} at a time; every byte is sent")
+    summary = f"drawn {'a column' if columns == 1 else f'{columns} columns'} at a time; every byte is sent"
+    return make_screen(state_type, draw, kind, Display, present, summary)

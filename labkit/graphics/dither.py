@@ -4,8 +4,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from labkit.compiler import Array, Param, f32, i8, i16, mul_wide, onchip, u8, u16
-from labkit.errors import LabkitError
+from labkit.compiler import Array, f32, i8, i16, mul_wide, onchip, u8, u16
 
 MIDDLE = 127  # error diffusion lights what is above this
 
@@ -79,20 +78,3 @@ def atkinson(row: Array[u8], above: Array[i8], errors: Array[i8]) -> None:
         owed = left + second_left + i16(above[x]) + i16(above[x + 1]) + i16(above[x + 2]) + i16(errors[x + 1])
         errors[x + 1] = settle(row, x, i16(row[x]) + ((owed + 4) >> 3))
         left, second_left = i16(errors[x + 1]), left
-
-
-def tone_limits(low: float | Param, high: float | Param) -> tuple[Param, Param]:
-    """The greys, as fractions of white, up to which all is black and from which all is white, as live values."""
-
-    def live(name: str, given: float | Param) -> Param:
-        value = given.value if isinstance(given, Param) else given
-        if not 0 <= value <= 1:
-            raise LabkitError(f"{name} is a fraction of white from 0 to 1, not {value:g}.")
-        if isinstance(given, Param) and given.chip_type != f32:
-            raise LabkitError(f"{name} is a fraction, so make it Param(f32, ...).")
-        return given if isinstance(given, Param) else Param(f32, value, 0.0, 1.0, 0.01, name)
-
-    black, white = live("low", low), live("high", high)
-    if black.value > white.value:
-        raise LabkitError(f"low ({black.value:.3g}) must not be above high ({white.value:.3g}).")
-    return black, white

@@ -50,7 +50,7 @@ def test_a_logo_on_a_transparent_ground_shows_whether_it_is_light_or_dark(ink, p
 
 @pytest.mark.parametrize(
     ("settings", "cause"),
-    [({"image": "no such.png"}, "no file"), ({"high": "nan"}, "from 0 to 1"), ({"drift": "5000"}, "pixels a second")],
+    [({"image": "no such.png"}, "no file"), ({"high": "nan"}, "from 0 to 1"), ({"drift": "5000"}, "-1,000 to 1,000")],
 )
 def test_bad_settings_are_refused(settings, cause):
     with pytest.raises(lk.LabkitError, match=cause):

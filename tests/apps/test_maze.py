@@ -10,7 +10,7 @@ import labkit as lk
 from labkit.apps.app import Player
 from labkit.apps.inputs import Inputs
 from labkit.apps.loading import load_app
-from labkit.apps.maze import DIGITS, Maze
+from labkit.apps.maze import SPACED_DIGITS, Maze
 from labkit.apps.maze_palette import COLOURS
 from labkit.errors import LabkitError
 from labkit.graphics.maps import enclose, generate_map, read_map
@@ -105,7 +105,7 @@ def test_the_overlay_shows_the_frame_rate():
     player = player_in(hall(), overlay=True)
     hold(player, 1000, 8)
     shown = np.packbits(player.picture()[:8, :18] == 0xFFFF, axis=0, bitorder="little")
-    assert np.array_equal(shown.ravel(), DIGITS[[1, 2, 5]].ravel())
+    assert np.array_equal(shown.ravel(), SPACED_DIGITS[[1, 2, 5]].ravel())
 
 
 def random_tour(seed, controls, values):

@@ -6,7 +6,7 @@ import pytest
 import labkit as lk
 from labkit import i8, onchip, u8
 from labkit.apps.app import Player
-from labkit.apps.mesh import Mesh
+from labkit.apps.mesh import Mesh, _paints
 from labkit.errors import LabkitError
 from labkit.graphics.colour import to_rgb
 from labkit.scene import Material, Renderer, lathe, load_scene, showcase
@@ -77,3 +77,8 @@ def test_the_students_lighting_is_used_and_a_stub_is_replaced():
 def test_a_bad_option_is_named(option, message):
     with pytest.raises(LabkitError, match=message):
         Mesh(**option)
+
+
+def test_no_step_of_a_ramp_stands_out_as_a_streak():
+    steps = np.diff(to_rgb(_paints(np.array([[0.35, 0.7, 1]]))[1]).astype(int), axis=1)
+    assert steps.min() >= 0 and steps.max() <= 17

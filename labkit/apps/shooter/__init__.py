@@ -3,9 +3,10 @@
 from collections.abc import Sequence
 from pathlib import Path
 
+from labkit.apps import inputs as controls
 from labkit.apps import mixer as mixing
 from labkit.apps.app import App, own_or_labkits
-from labkit.apps.inputs import Inputs
+from labkit.apps.inputs import Inputs, edge_counter
 from labkit.apps.mixer import Mixer, next_sample
 from labkit.apps.screen import Screen
 from labkit.apps.shooter.art import pack_art
@@ -33,7 +34,7 @@ def exchange(game: Game, mixer: Mixer) -> None:
 class Shooter(App):
     """`map` is a level's file or text, a list of those, or a folder. PNG files in `sprites` replace labkit's own.
 
-    `to_view`, `project` and `mix` stand in for the functions of those names.
+    `to_view`, `project`, `encoder_step` and `mix` stand in for the functions of those names.
     """
 
     def __init__(
@@ -43,11 +44,13 @@ class Shooter(App):
         sound: bool = True,
         to_view: ChipFunction | None = None,
         project: ChipFunction | None = None,
+        encoder_step: ChipFunction | None = None,
         mix: ChipFunction | None = None,
     ) -> None:
         notes: list[str] = []
         viewer = own_or_labkits(to_view, projection.to_view, notes)
         projector = own_or_labkits(project, projection.project, notes)
+        step = own_or_labkits(encoder_step, controls.encoder_step, notes)
         combine = own_or_labkits(mix, mixing.mix, notes)
         self.maps = read_levels(map)
         world, art = pack_levels(self.maps), pack_art(sprites)
@@ -75,7 +78,7 @@ class Shooter(App):
         super().__init__(
             Game, update, strip_drawer(paint), "shooter", Sound(Mixer, exchange, sample) if sound else None
         )
-        self.notes = notes
+        self.encoder_edge, self.notes = edge_counter(step), notes
 
     def load(self, map: MapLike | Sequence[MapLike]) -> None:
         """Change to as many other levels, with nothing to compile. Then start a new game."""

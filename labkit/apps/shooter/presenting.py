@@ -1,17 +1,17 @@
 """The shooter's columns, on their way to a panel."""
 
-from labkit.apps.oled_screen import panel_span, panel_wait
-from labkit.apps.screen import Screen, renderer
+from labkit.apps.oled_screen import panel_span, panel_wait, what_is_sent
+from labkit.apps.screen import Screen, make_screen
 from labkit.apps.shooter.art import HEIGHT, WIDTH
 from labkit.apps.shooter.painting import Column, each_page
 from labkit.apps.shooter.state import Game
 from labkit.boards import Board
 from labkit.compiler import Array, ChipFunction, Record, i16, onchip, u8
-from labkit.graphics.colour import rgb
 from labkit.graphics.draw import ROW_BIT
 from labkit.graphics.strip import Strip, strip_type
 
 PAGES = HEIGHT // 8
+AMBER = 0xFE4D
 GROUP = 4  # columns that share a mark. A mark for each would cost 96 more bytes of RAM, and save few on the wire
 
 
@@ -31,7 +31,6 @@ def send_groups(shown: Array[u8], marks: Array[u8], page: u8) -> None:
 
 def strip_drawer(paint: ChipFunction) -> ChipFunction:
     """`draw` for any strip. A taller screen shows the picture in its middle."""
-    amber = int(rgb(255, 200, 110))
 
     @onchip
     def draw(game: Game, strip: Strip) -> None:
@@ -44,7 +43,7 @@ def strip_drawer(paint: ChipFunction) -> ChipFunction:
                 top = (strip.screen_height - HEIGHT) // 2 - strip.y
                 for row in range(max(-top, 0), min(strip.height - top, HEIGHT)):
                     if column.canvas.pixels[row >> 3] & ROW_BIT[row & 7]:
-                        strip.pixels[x * strip.height + top + row] = amber
+                        strip.pixels[x * strip.height + top + row] = AMBER
             else:
                 for page in range(strip.height // 8):
                     strip.pixels[page * strip.width + x] = column.canvas.pixels[(strip.y >> 3) + page]
@@ -87,5 +86,5 @@ def oled_columns(paint: ChipFunction, draw: ChipFunction, board: Board) -> Scree
             else:
                 panel_span(page, 0, display.shown, i16(page) * WIDTH, WIDTH)
 
-    summary = f"drawn a column at a time; {'only changed spans are' if compares else 'every byte is'} sent"
-    return Screen(Display, present, renderer(Game, draw, strip_type(board.panel, WIDTH, HEIGHT)), summary)
+    summary = f"drawn a column at a time; {what_is_sent(compares)}"
+    return make_screen(Game, draw, strip_type(board.panel, WIDTH, HEIGHT), Display, present, summary)

@@ -23,7 +23,7 @@ from labkit.compiler import Array, copy, i8, i16, mul_wide, onchip, u8, u16
 from labkit.graphics.draw import bitmap
 from labkit.graphics.raycast import CELL, COLUMNS
 from labkit.graphics.sprites import NEAREST, ROWS, TEXELS
-from labkit.graphics.text import FIRST_GLYPH, FONT
+from labkit.graphics.text import DIGITS
 from labkit.graphics.trig import sin_q7
 
 FARTHEST, SMALLEST, IN_HAND = 16 * CELL, 4, 255
@@ -44,7 +44,7 @@ _ICONS = (
     ".....## .....## ...#### ...#### .###### .######",
 )
 HEART, AMMO, _, SKULL, KEY_ICON, STAIRS, BLANK = range(10, 17)
-_DIGITS = np.pad(FONT[ord("0") - FIRST_GLYPH :][:10, 0], [(0, 0), (1, 2)])
+_DIGITS = np.pad(DIGITS, [(0, 0), (1, 2)])
 _SYMBOLS = np.pad([bitmap(icon)[0] for icon in _ICONS], [(0, 1), (0, 1)])
 TILES = np.vstack([_DIGITS << 1, _SYMBOLS << 2]).astype(np.uint8).ravel()
 
