@@ -8,7 +8,7 @@ import numpy as np
 
 from labkit.boards import Board, pin_number
 from labkit.virtual import events, jit
-from labkit.virtual.events import FLOATING, HIGH, PIN, SPI_BYTE
+from labkit.virtual.events import FLOATING, HIGH, LOW, PIN, SPI_BYTE
 from labkit.virtual.machine import BoardFault
 
 IS_DATA = 0x100  # in a word: D/C was high for the byte below this bit
@@ -16,9 +16,16 @@ _CLOCK_TOLERANCE = 1.001  # lengths are rounded to picoseconds
 # This chip's I2C is modelled with ideal edges, and the timings that ST's tools write count on 300 ns of real ones.
 _EDGES = {"stm32c5": 300_000}
 _CONTINUATION, _DATA = 0x80, 0x40  # Co and D/C# in an I2C control byte
-_ROLES = ("cs", "dc", "reset", "backlight")
-_CS, _DC = 0, 1
-_SPI = np.dtype([("pins", "i8", 4), ("levels", "i8", 4), ("busy_until", "i8"), ("shortest", "i8"), ("seen", "i8")])
+_ROLES = ("cs", "dc", "sck", "mosi", "reset", "backlight")
+_CS, _DC, _SCK, _MOSI = range(4)
+_SPI = np.dtype(
+    [
+        *((name, "i8", len(_ROLES)) for name in ("pins", "levels")),
+        *(
+            (name, "i8") for name in ("busy_until", "shortest", "seen", "bits")
+        ),  # `bits` of a byte, behind a leading one
+    ]
+)
 
 
 class Controller(Protocol):
@@ -45,8 +52,18 @@ def _sampler(stamp: int) -> Callable[..., tuple[int, int, int]]:
             elif event.kind == PIN:
                 for role in range(len(spi.pins)):
                     if event.a == spi.pins[role] and event.b != spi.levels[role]:
-                        if role > _DC or event.time < spi.busy_until:
+                        if role > _MOSI or (role <= _DC and event.time < spi.busy_until):
                             return count, place, stamp
+                        if role == _CS:
+                            spi.bits = 1
+                        elif role == _SCK and (spi.levels[_SCK], event.b, spi.levels[_CS]) == (LOW, HIGH, LOW):
+                            spi.bits = 2 * spi.bits + (spi.levels[_MOSI] == HIGH)  # software is moving the pins
+                        if spi.bits > 0xFF:
+                            times[count], words[count] = (
+                                event.time,
+                                spi.bits & 0xFF | IS_DATA * (spi.levels[_DC] == HIGH),
+                            )
+                            count, spi.seen, spi.bits = count + 1, spi.seen + 1, 1
                         spi.levels[role] = event.b
         return count, len(log), stamp
 
@@ -79,7 +96,7 @@ class SpiWires:
         self._states = np.zeros(1, _SPI)
         self._spi = spi = self._states[0]
         spi["pins"] = [pin_number(board.pins[role]) if role in board.pins else -1 for role in _ROLES]
-        spi["levels"], spi["shortest"] = FLOATING, _shortest_byte(board)
+        spi["levels"], spi["shortest"], spi["bits"] = FLOATING, _shortest_byte(board), 1
         _sample(np.zeros(0, events.EVENT), self._states, np.zeros(0, np.int64), np.zeros(0, np.uint16))  # compiles
 
     @property

@@ -70,8 +70,11 @@ def _spi(log: np.ndarray, board: Board) -> dict[str, Levels]:
         "sck": _at(sent, halves, 16, active != rests_high.astype(bool)),
         "mosi": _at(sent, np.arange(8), 8, _bits(sent)),
     }
-    for role in ("dc", "cs"):
+    for role, at_rest in WIRES["spi"].items():
         own = pins[pins["a"] == pin_number(board.pins[role])]
-        levels = np.where(own["b"] == events.FLOATING, WIRES["spi"][role], own["b"])
-        wires[role] = Levels(own["time"], levels.astype(np.uint8))
+        moved = Levels(own["time"], np.where(own["b"] == events.FLOATING, at_rest, own["b"]).astype(np.uint8))
+        if role not in wires:
+            wires[role] = moved
+        elif len(own):  # software is moving the pins
+            wires[role] = _merged(moved, wires[role])
     return wires

@@ -1,9 +1,12 @@
 import numpy as np
 import pytest
 
+from labkit import boards
 from labkit.virtual import events
+from labkit.virtual.board import VirtualBoard
 from labkit.virtual.machine import BoardFault
-from tests.virtual.avr.outside import CYCLE, Chip
+from labkit.virtual.trace.waveform import waveform
+from tests.virtual.avr.outside import CYCLE, Chip, program
 
 SPI = "void send(uint8_t byte) { SPDR = byte; while (!(SPSR & 1 << SPIF)); }"
 TWI = """void step(uint8_t bits) { TWCR = 0x84 | bits; while (!(TWCR & 1 << TWINT)); report(TW_STATUS); }
@@ -96,3 +99,24 @@ def test_the_receiver_holds_three_bytes_and_needs_the_right_rate(baud, received)
     chip = Chip(body)
     chip.machine.send_serial(b"abcd", baud)
     assert chip.finish().reports == received
+
+
+def test_the_display_and_the_waveform_take_spi_that_software_makes():
+    sender = """
+    static void send(uint8_t byte, uint8_t bits) {
+        for (; bits--; byte <<= 1) { PORTB = PORTB & 0x1F | (byte & 0x80) >> 2; PORTB |= 0x80; }
+    }"""
+    body = """
+    DDRB = 0xB3; _delay_us(20); PORTB = 0x01;
+    send(0xFF, 3); PORTB |= 0x10; send(0xA7, 8); PORTB &= ~0x10;  // a byte cut short, and one for another device
+    const uint8_t commands[] = {0x8D, 0x14, 0x20, 0x00, 0xA1, 0xC8, 0xAF};
+    for (uint8_t i = 0; i < sizeof commands; i++) send(commands[i], 8);
+    PORTB |= 0x02;
+    for (int i = 0; i < 1024; i++) send(i == 130 ? 0x04 : 0, 8);
+    """
+    board, logs = boards.board("atmega324a"), []
+    virtual = VirtualBoard(board, program(body, sender, "atmega324a"))
+    virtual.listeners.append(logs.append)
+    list(virtual.frames(150 * events.MILLISECOND))
+    assert np.argwhere(virtual.glass()).tolist() == [[10, 2]]
+    assert waveform(np.concatenate(logs), board)["sck"].levels.sum() == 3 + 8 * (1 + 7 + 1024)
