@@ -1,4 +1,4 @@
-"""Draw the wiring diagrams of docs/instructors.md from the boards' descriptions: python -m tools.wiring"""
+"""Draw the wiring diagrams in docs/wiring from the boards' descriptions: python -m tools.wiring"""
 
 from html import escape
 from pathlib import Path
@@ -7,7 +7,16 @@ from labkit import boards
 
 FOLDER = Path(__file__).parent.parent / "docs" / "wiring"
 SUPPLY = {"uno": "5V", "atmega324a": "VCC", "nucleo-c562re": "3V3"}
-DISPLAY = {"sda": "SDA", "scl": "SCL", "mosi": "D1 (MOSI)", "sck": "D0 (SCK)", "cs": "CS", "dc": "DC", "reset": "RES"}
+DISPLAY = {
+    "sda": "SDA",
+    "scl": "SCL (SCK)",
+    "mosi": "D1 (MOSI, SDA)",
+    "sck": "D0 (SCK, CLK)",
+    "cs": "CS",
+    "dc": "DC",
+    "reset": "RES (RST)",
+}
+BUILT_IN = {"atmega324a": ["user"], "nucleo-c562re": ["user"]}  # buttons that need no wire
 STEP = 24
 
 
@@ -20,17 +29,26 @@ def box(x, y, width, height):
 
 
 def diagram(name):
-    pins = dict(boards.board(name).wiring())
+    pins = {role: pin for role, pin in boards.board(name).wiring() if role not in BUILT_IN.get(name, ())}
     parts = {
-        "OLED module": [("GND", "GND"), (SUPPLY[name], "VCC"), *((pins[r], DISPLAY[r]) for r in DISPLAY if r in pins)],
+        "OLED module": [
+            ("GND", "GND"),
+            (SUPPLY[name], "VCC (VDD)"),
+            *((pins[r], DISPLAY[r]) for r in DISPLAY if r in pins),
+        ],
         "Buttons (optional)": [
-            *((pins[role], role) for role in boards.BUTTONS if role in pins and role != "user"),
+            *((pins[role], role) for role in boards.BUTTONS if role in pins),
             ("GND", "each one's other leg"),
         ],
-        "Encoder (optional)": [(pins["encoder_a"], "A"), (pins["encoder_b"], "B"), ("GND", "common")],
+        "Encoder (optional)": [
+            (pins["encoder_a"], "A (CLK)"),
+            (pins["encoder_b"], "B (DT)"),
+            ("GND", "common (GND)"),
+            (SUPPLY[name], "+, if it has one"),
+        ],
     }
     if "speaker" in pins:
-        parts["Piezo speaker (optional)"] = [(pins["speaker"], "+, through 220 Ω"), ("GND", "−")]
+        parts["Piezo (optional)"] = [(pins["speaker"], "+, through 220 Ω"), ("GND", "−")]
     shapes, y = [], 10
     for title, wires in parts.items():
         shapes += [box(300, y, 200, STEP * len(wires) + 36), text(400, y + 20, title, "middle", "bold")]
