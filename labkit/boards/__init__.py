@@ -22,9 +22,18 @@ BoardLike = Board | str | Path
 
 def _read(path: Path) -> dict[str, Any]:
     try:
-        return tomllib.loads(path.read_text(encoding="utf-8-sig"))
-    except (OSError, ValueError) as error:
-        raise LabkitError(f"The board file {path} cannot be read: {error}") from None
+        facts = tomllib.loads(path.read_text(encoding="utf-8-sig"))
+    except OSError as error:
+        raise LabkitError(f"The board file {path} cannot be read: {error.strerror}.") from None
+    except UnicodeDecodeError:
+        raise LabkitError(f"The board file {path} is not UTF-8 text. Save it as that.") from None
+    except tomllib.TOMLDecodeError as error:
+        form = 'Each line sets one option, with plain spaces, and text in straight quotes: panel = "sh1106"'
+        raise LabkitError(f"The board file {path} cannot be read: {error}. {form}") from None
+    names = [name.lower() for name in facts]
+    if twice := [name for name in names if names.count(name) > 1]:
+        raise LabkitError(f"The board file {path} sets {twice[0]} twice.")
+    return dict(zip(names, facts.values(), strict=True))
 
 
 PANELS = {name: Panel(name, **facts) for name, facts in _read(_HERE / "panels.toml").items()}
@@ -41,9 +50,9 @@ def board(which: BoardLike = "uno", **settings: Any) -> Board:
     if isinstance(which, Board):
         return _configure(which, settings)
     if str(which).lower().endswith(".toml"):
-        own = {key.lower(): value for key, value in _read(Path(which)).items()}
+        own = _read(Path(which))
         if "base" not in own:
-            raise LabkitError(f'{which} must say which board it changes, as in: base = "uno"')
+            raise LabkitError(f'{which} must say which board it changes, above any [heading]: base = "uno"')
         return _configure(_bundled(str(own.pop("base"))), own | settings)
     return _configure(_bundled(str(which)), settings)
 

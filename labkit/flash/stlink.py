@@ -53,7 +53,6 @@ def detect(board: Board) -> list[Candidate]:
 
 
 def write(image: Image, board: Board, candidate: Candidate) -> bool:
-    image.check_family(board)
     image.check_vectors(board)
     if candidate.location.startswith(_PROBE):
         programmers.program(image, board, candidate.location.removeprefix(_PROBE))
@@ -65,7 +64,6 @@ def write(image: Image, board: Board, candidate: Candidate) -> bool:
     if chip and not _is_board(chip, board):
         raise FlashError(f"The drive {location} belongs to an STM32{chip}, not to a {board.name}. Nothing was written.")
     earlier_failure = drive.read_note(location, "FAIL.TXT")
-    # The probe checks each line of a .hex, while a .bin that arrives out of order is written as it comes.
     drive.copy_to(location, FILE_NAME, image.encode(".hex", board))
     remounted = _wait_for_remount(location)
     failure = drive.read_note(location, "FAIL.TXT")

@@ -35,7 +35,6 @@ def detect(board: Board) -> list[Candidate]:
 
 def write(image: Image, board: Board, candidate: Candidate) -> bool:
     """The board resets as soon as it has the last block, so nothing can be read back."""
-    image.check_family(board)
     image.check_vectors(board)
     location = Path(candidate.location)
     if (facts := _facts(location)) is None:

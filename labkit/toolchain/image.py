@@ -16,7 +16,9 @@ from labkit.errors import LabkitError
 from labkit.toolchain import uf2
 
 MAX_FILE_BYTES = 32 << 20
-_AVR_DATA, _AVR_EEPROM = 0x800000, 0x810000  # where AVR linkers put the address spaces beside flash
+# Where AVR linkers put the address spaces beside flash. Fuses and lock bits follow the EEPROM.
+_AVR_DATA, _AVR_EEPROM, _AVR_END = 0x800000, 0x810000, 0x860000
+_LAST_RECORD = ":00000001FF"  # of a .hex file
 
 
 class Symbol(NamedTuple):
@@ -79,8 +81,6 @@ class Image:
 
     def encode(self, suffix: str, board: Board) -> bytes:
         """The contents of a file of this kind."""
-        if suffix == ".bin":
-            return self.flat()
         if suffix == ".uf2":
             return uf2.encode(self.flat(), self.start, board.family)
         records, text = IntelHex(), io.StringIO()
@@ -120,8 +120,14 @@ def from_elf(data: bytes) -> Image:
 
 
 def from_hex(data: bytes) -> Image:
-    records = IntelHex(io.StringIO("\n".join(data.decode("utf-8-sig").split())))
-    return Image([(start, records.gets(start, end - start)) for start, end in records.segments()])
+    lines = [line.strip().upper() for line in data.decode("utf-8-sig").splitlines()]
+    records = IntelHex(io.StringIO("\n".join(lines)))
+    if records.segments() and _LAST_RECORD not in lines:
+        raise ValueError("it has no end record, so it is cut short")
+    if _LAST_RECORD in [line for line in lines if line.startswith(":")][:-1]:
+        raise ValueError("records follow its end record, as when two files are joined")
+    in_flash = [(start, end) for start, end in records.segments() if not _AVR_EEPROM <= start < _AVR_END]
+    return Image([(start, records.gets(start, end - start)) for start, end in in_flash])
 
 
 def from_uf2(data: bytes) -> Image:
@@ -141,6 +147,8 @@ def load_image(path: Path) -> Image:
         image = READERS[path.suffix.lower()](path.read_bytes())
     except OSError as error:
         raise LabkitError(f"{path} cannot be read: {error.strerror}.") from None
+    except UnicodeDecodeError:
+        raise LabkitError(f"{path} is not a sound {path.suffix} file: its text is not ASCII or UTF-8.") from None
     except (ELFError, IntelHexError, ValueError) as error:
         raise LabkitError(f"{path} is not a sound {path.suffix} file: {error}") from None
     if not image.segments:

@@ -117,7 +117,7 @@ between its pin and ground, as does the encoder's common pin.
 ## Use
 
     labkit run firmware.elf --board {board.name}
-    labkit flash firmware.elf --board {board.name}
+    labkit flash firmware{recipe.image_suffix} --board {board.name}
 
 To build it without labkit, install {recipe.gcc}gcc and run `make`, which gives `gcc-firmware.hex`.
 """

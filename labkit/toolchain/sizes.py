@@ -29,4 +29,5 @@ def check_fits(image: Image, board: Board, deepest_stack: Callable[[Image], int]
 
 def _too_large(need: str, image: Image, in_ram: bool) -> TooLarge:
     parts = ", ".join(f"{name} {size:,}" for name, size in largest(image, in_ram))
-    return TooLarge(f"This needs {need}." + f" The largest parts: {parts}." * bool(parts))
+    advice = f"The largest parts: {parts}." if parts else "If the file includes a bootloader, take the one without."
+    return TooLarge(f"This needs {need}. {advice}")

@@ -3,6 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from labkit import LabkitError, boards
+from tools import wiring
 
 
 def test_a_lab_changes_a_board_in_a_file_of_its_own(tmp_path):
@@ -14,6 +15,21 @@ def test_a_lab_changes_a_board_in_a_file_of_its_own(tmp_path):
     assert (board.panel.name, board.column_offset, board.i2c_address, board.bus_hz) == ("sh1106", 2, 0x3D, 100_000)
     assert board.pins["fire"] == "PB4"
     assert "user" not in board.pins
+
+
+@pytest.mark.parametrize(
+    ("data", "cause"),
+    [
+        (b'base = "uno"\npanel = sh1106', "line 2.*straight quotes"),
+        ('base = "uno"'.encode("utf-16"), "not UTF-8"),
+        (b'base = "uno"\npanel = "sh1106"\nPanel = "ssd1306"', "sets panel twice"),
+        (b'[board]\nbase = "uno"', "above any"),
+    ],
+)
+def test_a_board_file_that_cannot_be_understood_is_refused_with_its_cause(tmp_path, data, cause):
+    (tmp_path / "lab.toml").write_bytes(data)
+    with pytest.raises(LabkitError, match=cause):
+        boards.board(tmp_path / "lab.toml")
 
 
 def test_a_slower_panel_slows_the_bus_to_its_datasheet():
@@ -42,3 +58,11 @@ def test_a_wrong_setting_is_refused_with_its_cause(settings, cause):
 @given(st.integers(0, 255))
 def test_pin_numbers_and_names_are_one_to_one(number):
     assert boards.pin_number(boards.pin_name(number)) == number
+
+
+@pytest.mark.parametrize("name", wiring.SUPPLY)
+def test_the_wiring_diagrams_are_up_to_date_and_show_every_pin_that_needs_a_wire(name):
+    drawn = (wiring.FOLDER / f"{name}.svg").read_text(encoding="utf-8")
+    assert drawn == wiring.diagram(name)
+    missing = [role for role, pin in boards.board(name).wiring() if f">{pin}<" not in drawn]
+    assert missing == ["led", *wiring.BUILT_IN.get(name, [])]

@@ -37,7 +37,7 @@ def recipe(board: Board) -> Recipe:
         drivers=["bus_queue.h", "bus_queue.c", "stm32c5/i2c.c", "stm32c5/serial.c"],
         defines=defines | _encoder_irqs(board),
         bus_hz=timing.hz,
-        image_suffix=".bin",
+        image_suffix=".hex",  # the probe takes .bin too, but cannot tell when one arrives damaged
     )
 
 
