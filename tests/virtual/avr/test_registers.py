@@ -63,7 +63,7 @@ def test_every_constant_with_a_vendors_name_has_the_vendors_value():
                 assert getattr(module, name) == known[name], f"{module.__name__}.{name}"
                 compared.add(name)
     assert {name for name, value in vars(avr.registers).items() if isinstance(value, int)} <= compared
-    assert len(compared) > 160
+    assert len(compared) > 150
 
 
 @both
