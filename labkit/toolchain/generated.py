@@ -6,7 +6,7 @@ from pathlib import PurePosixPath
 
 from labkit import paths
 from labkit.apps.app import Program
-from labkit.apps.inputs import Encoder, Inputs, encoder_edge
+from labkit.apps.inputs import Encoder, Inputs
 from labkit.apps.sound import Sound
 from labkit.boards import BUTTONS, Board, pin_number
 from labkit.compiler import Record, ir
@@ -118,7 +118,7 @@ def app_code(program: Program, unit: Unit, sound: Sound | None = None) -> AppCod
     header = app_header(unit, sound is not None)
     update = unit.function(program.checked(program.update, Inputs))
     present = unit.function(program.checked(program.screen.present, program.screen.memory))
-    unit.function(encoder_edge.checked_form(), public=True, name="app_encoder_edge")
+    unit.function(program.app.encoder_edge.checked_form(), public=True, name="app_encoder_edge")
     mixing, exchange = _sound_glue(unit, sound, program.state) if sound else ("", "")
     glue = f"""
 {_variable(unit, "app_state", program.state)}

@@ -8,7 +8,8 @@ import numpy as np
 import pytest
 
 import labkit as lk
-from labkit import Inputs, Record, Strip, boards, i16, onchip
+from labkit import Inputs, Record, Strip, boards, i16, onchip, u8
+from labkit.apps.inputs import Encoder
 from labkit.compiler.values import view
 from labkit.graphics.draw import fill_rect
 from labkit.toolchain import families
@@ -87,6 +88,18 @@ def test_the_encoder_loses_no_transition_either_way(name):
     for transitions in (37, -50):
         virtual.control("encoder", transitions)
         assert sum(inputs.encoder for inputs in latched(virtual, 60)) == transitions
+
+
+def test_an_apps_own_encoder_function_runs_in_the_interrupt():
+    @onchip
+    def by_tens(encoder: Encoder, levels: u8) -> None:
+        encoder.count += 10
+
+    app = lk.App(Slider, slide, draw)
+    app.encoder_edge = by_tens
+    virtual = started(lk.export(app, "uno"))
+    virtual.control("encoder", 3)
+    assert sum(inputs.encoder for inputs in latched(virtual, 60)) == 30
 
 
 @pytest.mark.parametrize(("built_for", "wired_at"), [(0x3C, 0x3D), (0x3D, 0x3C)])
