@@ -5,12 +5,14 @@ deepest stack is the deepest path from reset, with the deepest handler on top.
 """
 
 import functools
+import re
 import struct
 
 from labkit.toolchain.image import Image
 
 _RETURN_ADDRESS = 2  # bytes
 _SPL = 0x3D
+_HANDLER = re.compile(r"__vector_\d+")  # and not a static variable of one, such as __vector_14.cycles
 _RETURNS, _INDIRECT = (0x9508, 0x9518), (0x9409, 0x9509)
 
 
@@ -60,7 +62,7 @@ def deepest_stack(image: Image) -> int:
         return deepest, returns
 
     main, reset = (image.symbols[name].address for name in ("main", "reset"))
-    handlers = {symbol.address for name, symbol in image.symbols.items() if name.startswith("__vector_")} - {reset}
+    handlers = {symbol.address for name, symbol in image.symbols.items() if _HANDLER.fullmatch(name)} - {reset}
     return follow(main // 2)[0] + _RETURN_ADDRESS + max(follow(handler // 2)[0] for handler in handlers)
 
 

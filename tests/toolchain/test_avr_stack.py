@@ -46,7 +46,7 @@ def deepest_seen(firmware):
 @pytest.mark.parametrize(
     ("app", "board"),
     [(deep_when_fired(40), "uno"), (deep_when_fired(600), "atmega324a"), (lk.apps.Shooter(), "uno"),
-     (lk.apps.Cube(), "uno")],
+     (lk.apps.Cube(), "uno"), (lk.apps.Shader(), lk.board("uno", cpu_hz=12_000_000))],
 )  # fmt: skip
 def test_the_bound_is_never_below_what_a_run_reaches_and_not_far_above(app, board):
     firmware = lk.export(app, board)
