@@ -7,8 +7,10 @@ from typing import Any, NamedTuple
 
 from labkit import options, paths
 from labkit.errors import LabkitError
+from labkit.text_files import read_text
 
-LARGEST_BYTES = 50_000_000
+LARGEST_MEGABYTES = 50
+LARGEST_BYTES = LARGEST_MEGABYTES * 10**6
 
 
 class Cell(NamedTuple):
@@ -19,12 +21,11 @@ class Cell(NamedTuple):
 
 def read_cells(path: Path) -> list[Cell]:
     """Only the cells' types and text matter, so a notebook whose metadata is invalid still reads."""
+    text = read_text(path, LARGEST_MEGABYTES, "The file")
     try:
-        if path.stat().st_size > LARGEST_BYTES:
-            raise ValueError(f"it is over the limit of {LARGEST_BYTES // 10**6} MB")
-        cells = json.loads(path.read_bytes(), strict=False)["cells"]
+        cells = json.loads(text, strict=False)["cells"]
         return [Cell(str(cell.get("cell_type")), _joined(cell.get("source")), _shown(cell)) for cell in cells]
-    except (OSError, ValueError, RecursionError) as error:
+    except (ValueError, RecursionError) as error:
         raise LabkitError(f"The file is not a readable notebook: {error}.") from None
     except (KeyError, TypeError, AttributeError):
         raise LabkitError("The file is not a readable notebook: it has no list of cells.") from None

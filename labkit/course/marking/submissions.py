@@ -9,7 +9,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from labkit.course.cells import LARGEST_BYTES, originals
+from labkit.course.cells import LARGEST_BYTES, LARGEST_MEGABYTES, originals
+from labkit.course.marking.names import CourseSystem, without_lesson
 from labkit.course.workspace import DEFAULT_FOLDER
 from labkit.errors import LabkitError
 
@@ -18,12 +19,6 @@ MOST_BYTES = 4 * 10**9
 _DEEPEST_ZIP = 2  # a student's zip inside the course system's
 _NOTEBOOK = re.compile(r"\.ipynb(\.json|\.txt)?$", re.IGNORECASE)
 _CLUTTER = {"__macosx", "__pycache__", "thumbs.db", "desktop.ini"}
-_STUDENT_IN = [
-    r"(.+?)_\d+_assignsubmission_.*",  # Moodle
-    r".+_([^_]+)_attempt_\d{4}-.*",  # Blackboard
-    r"([^_]+(?:_LATE)?_\d+)_\d+_.+",  # Canvas, with the student's number, since names repeat
-    r"\d+-\d+ - (.+?) - .*",  # Brightspace
-]
 _BAD_ZIP = (zipfile.BadZipFile, zlib.error, RuntimeError, EOFError, OSError, ValueError)
 Parts = tuple[str, ...]
 Content = Path | str  # a file, or why there is none
@@ -69,7 +64,7 @@ class _Unpacker:
     def _store(self, archive: zipfile.ZipFile, info: zipfile.ZipInfo) -> Content:
         self.files += 1
         if info.file_size > LARGEST_BYTES:
-            return f"The file is over the limit of {LARGEST_BYTES // 10**6} MB."
+            return f"The file is over the limit of {LARGEST_MEGABYTES} MB."
         stored = self.scratch / str(self.files)
         try:
             with archive.open(info) as source, stored.open("wb") as target:
@@ -104,7 +99,8 @@ def find(source: Path, scratch: Path, leave_out: Sequence[Path] = ()) -> tuple[l
     entries = sorted((entry for item in top for entry in unpacker.entries(*item, depth)), key=lambda entry: entry[0])
     if not (notebooks := [parts for parts, _ in entries if _NOTEBOOK.search(parts[-1])]):
         raise LabkitError(f"There is no notebook (.ipynb) in {source}.")
-    return _by_student(entries, _wrapper(notebooks, [parts for parts, _ in entries]))
+    level = _wrapper(notebooks, [parts for parts, _ in entries])
+    return _by_student(entries, level, CourseSystem({parts[level] for parts in notebooks}))
 
 
 def _wrapper(notebooks: list[Parts], files: list[Parts]) -> int:
@@ -114,36 +110,37 @@ def _wrapper(notebooks: list[Parts], files: list[Parts]) -> int:
     while all(len(parts) > level + 1 for parts in notebooks):
         folders = {parts[level] for parts in files if len(parts) > level + 1}
         is_workspace = 2 * sum(parts[level + 1].lower() in own for parts in notebooks) >= len(notebooks)
-        if len(folders) > 1 or is_workspace or len(notebooks) == 1 or _student(*folders) not in folders:
+        if len(folders) > 1 or is_workspace or len(notebooks) == 1 or _is_a_students(*folders):
             break
         level += 1
     return level
 
 
-def _by_student(entries: list[tuple[Parts, Content]], level: int) -> tuple[list[Submission], list[str]]:
-    beside: dict[Parts, dict[str, Path]] = defaultdict(dict)
+def _is_a_students(folder: str) -> bool:
+    return bool(CourseSystem([folder]).owner(folder)) or without_lesson(folder) != folder
+
+
+def _by_student(
+    entries: list[tuple[Parts, Content]], level: int, system: CourseSystem
+) -> tuple[list[Submission], list[str]]:
+    beside: dict[tuple[str, Parts], dict[str, Path]] = defaultdict(dict)
     found, ignored, folders = [], [], {}
     for parts, content in entries:
-        place, in_folder = "/".join(parts), len(parts) > level + 1
-        name = parts[level] if in_folder else re.sub(r"(?i)\.zip$", "", _NOTEBOOK.sub("", parts[-1]))
-        if _NOTEBOOK.search(parts[-1]) or (isinstance(content, str) and place.lower().endswith(".zip")):
-            found.append(Submission(_student(name), place, content, beside[parts[:-1]]))
-        elif not in_folder:
+        place, in_folder, file = "/".join(parts), len(parts) > level + 1, parts[-1]
+        name = parts[level] if in_folder else file
+        if owner := system.owner(name):
+            student, file = owner.student, file if in_folder else owner.file
+        else:
+            student = without_lesson(name if in_folder else re.sub(r"(?i)\.zip$", "", _NOTEBOOK.sub("", name)))
+        if _NOTEBOOK.search(place) or (isinstance(content, str) and place.lower().endswith(".zip")):
+            found.append(Submission(student, place, content, beside[student, parts[:-1]]))
+        elif not (in_folder or owner):
             ignored.append(place)
         else:
-            folders[_student(name)] = "/".join(parts[: level + 1])
-            if isinstance(content, Path) and re.fullmatch(r"[\w .()-]+", parts[-1]):
-                beside[parts[:-1]][parts[-1]] = content
+            folders[student] = "/".join(parts[: level + 1])
+            if isinstance(content, Path) and re.fullmatch(r"\w[\w .()-]*", file):
+                beside[student, parts[:-1]][file] = content
     handed_in = {submission.student for submission in found}
-    empty = (Submission(who, place, "The folder holds no notebook.") for who, place in folders.items())
+    empty = (Submission(who, place, "What was handed in holds no notebook.") for who, place in folders.items())
     found += [submission for submission in empty if submission.student not in handed_in]
     return sorted(found, key=lambda each: (each.student.casefold(), each.notebook)), ignored
-
-
-def _student(name: str) -> str:
-    for pattern in _STUDENT_IN:
-        if match := re.fullmatch(pattern, name):
-            return match[1].replace("_LATE", "")
-    for lesson in originals():
-        name = re.sub(rf"(?i)[ _-]*{re.escape(lesson.stem)}[ _-]*", " ", name).strip() or name
-    return name

@@ -39,9 +39,7 @@ def find(tmp_path, files, as_zip=True):
         "week 1/{}.ipynb",
         "{}/" + LESSON,
         "week 1/handed in/{}/labkit-lessons/Untitled (2).ipynb",
-        "{}_1234_assignsubmission_file_/" + LESSON,
         "Lab 1_{}_attempt_2026-10-01-09-00-00_work.ipynb",
-        "123-456 - {} - Oct 1, 2026 900 AM/work.ipynb",
         "{}.zip",
     ],
 )
@@ -51,6 +49,32 @@ def test_every_layout_gives_the_same_students(tmp_path, layout, as_zip):
     files |= dict.fromkeys(["__MACOSX/b/._b.ipynb", "b/.ipynb_checkpoints/b-checkpoint.ipynb", "list.csv"], b"")
     found = find(tmp_path, files, as_zip)
     assert [(each.student, each.content.read_bytes()) for each in found] == [("b", b"{}"), ("é", b"{}")]
+
+
+@pytest.mark.parametrize(
+    ("layout", "student"),
+    [
+        ("Ann Lee_{n}_assignsubmission_file/{file}", "Ann Lee_{n}"),
+        ("Participant_{n}_assignsubmission_file_/{file}", "Participant_{n}"),
+        ("Ann Lee_{n}_assignsubmission_file_{file}", "Ann Lee_{n}"),
+        ("leeann_{n}_9001_{file}", "leeann_{n}"),
+        ("team_a_LATE_{n}_9001_{file}", "team_a_{n}"),
+        ("LATE_anon_aB{n}x_9001_{file}", "anon_aB{n}x"),
+        ("Lab_1_a{n}_lee_attempt_2026-10-01-09-00-00_{file}", "a{n}_lee"),
+        ("{n}-456 - Ann Lee-Roe - Oct 1, 2026 900 AM/{file}", "Ann Lee-Roe_{n}"),
+        ("{n}-456 - Ann Lee - Oct 1, 2026 900 AM - {file}", "Ann Lee_{n}"),
+    ],
+)
+def test_a_course_system_keeps_namesakes_apart_and_each_students_files_together(tmp_path, layout, student):
+    handed_in = [(11, "my_1_2_work.ipynb"), (11, "my_tools.py"), (22, LESSON), (33, "report.pdf")]
+    found = find(tmp_path, {layout.format(n=n, file=file): b"" for n, file in handed_in} | {"index.html": b""})
+    assert [each.student for each in found] == [student.format(n=n) for n in (11, 22, 33)]
+    assert [list(each.beside) for each in found] == [["my_tools.py"], [], []] and "no notebook" in found[2].content
+
+
+def test_one_name_that_looks_like_a_course_systems_is_left_whole(tmp_path):
+    names = ["ann_01_2_final", "b", "c"]
+    assert [each.student for each in find(tmp_path, {f"{name}.ipynb": b"" for name in names})] == names
 
 
 def test_a_class_of_one_keeps_the_students_name(tmp_path):
