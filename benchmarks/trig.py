@@ -5,23 +5,19 @@ import numpy as np
 import labkit as lk
 from labkit.graphics.trig import sin_q7, sin_q15
 
-# The function, the steps in its turn, its 1.0, its target, and its peer, whose figures are quoted and not run here.
-CASES = [
-    (sin_q15, 65536, 32767, ("1e-4", "50", "1024"), ("FastLED sin16 (quoted)", "6.9e-3", "50.5", "")),
-    (sin_q7, 256, 127, ("1e-2", "21", ""), ("FastLED sin8 (quoted)", "3.3e-2", "43", "")),
-]
+# The function, the steps in its turn, its 1.0 and its target.
+CASES = [(sin_q15, 65536, 32767, ("1e-4", "50", "1024")), (sin_q7, 256, 127, ("1e-2", "21", ""))]
 ROW = "{:<26}{:>14}{:>14}{:>14}"
 
 
 def main() -> None:
     print(ROW.format("simulated", "largest error", "mean cycles", "flash bytes"))
-    for sine, turn, one, target, peer in CASES:
+    for sine, turn, one, target in CASES:
         angles = np.arange(turn)
         cost = lk.measure(sine, angles, board="uno")
         error = abs(cost.results / one - np.sin(2 * np.pi * angles / turn)).max()
         print(ROW.format(cost.name, f"{error:.1e}", f"{cost.cycles.mean():.1f}", cost.flash_bytes))
         print(ROW.format("  target", *target))
-        print(ROW.format(f"  {peer[0]}", *peer[1:]))
 
 
 if __name__ == "__main__":
