@@ -78,13 +78,14 @@ def _is_stub(answer: Any) -> bool:
         return answer.is_stub
     if inspect.isfunction(answer):
         with suppress(OSError, SyntaxError):
-            nodes = ast.walk(ast.parse(textwrap.dedent(inspect.getsource(answer))))
-            return any(isinstance(node, ast.Expr | ast.Return | ast.Assign) and _is_dots(node.value) for node in nodes)
+            return has_gap(ast.parse(textwrap.dedent(inspect.getsource(answer))))
     return answer is ...
 
 
-def _is_dots(node: ast.expr | None) -> bool:
-    return isinstance(node, ast.Constant) and node.value is ...
+def has_gap(tree: ast.AST) -> bool:
+    """Whether `...` still stands for a statement or a value."""
+    values = (node.value for node in ast.walk(tree) if isinstance(node, ast.Expr | ast.Return | ast.Assign))
+    return any(isinstance(value, ast.Constant) and value.value is ... for value in values)
 
 
 def _refusal(exercise: Exercise, answer: Any) -> str | None:

@@ -62,6 +62,10 @@ class Exercise:
     points: ClassVar[int] = 1
     measured_cases: ClassVar[int] = 256
 
+    @property
+    def out_of(self) -> int:
+        return self.points + (self.budget.points if self.budget else 0)
+
     def inputs(self, rng: np.random.Generator) -> tuple[np.ndarray, ...]:
         """An array for each parameter, with a row for each case: the edge cases, and fresh ones from `rng`."""
         raise NotImplementedError

@@ -41,7 +41,7 @@ class Result:
 
     @property
     def out_of(self) -> int:
-        return self.exercise.points + (self.exercise.budget.points if self.exercise.budget else 0)
+        return self.exercise.out_of
 
     @property
     def lines(self) -> list[str]:

@@ -11,6 +11,7 @@ from labkit import boards
 from labkit.boards import Board, BoardLike
 from labkit.course.cells import original, originals
 from labkit.errors import LabkitError
+from labkit.text_files import read_text
 
 SETTINGS = "labkit.toml"
 DEFAULT_FOLDER = Path("labkit-lessons")
@@ -37,7 +38,7 @@ def remembered_board(folder: Path) -> str | Path | None:
 
 def _read(file: Path) -> str | None:
     try:
-        settings = {key.lower(): value for key, value in tomllib.loads(file.read_text(encoding="utf-8-sig")).items()}
+        settings = {key.lower(): value for key, value in tomllib.loads(read_text(file, 1)).items()}
     except ValueError as error:
         raise LabkitError(f'{file} cannot be read: {error}. It should hold one line, as in: board = "uno"') from None
     if settings.keys() - {"board"} or not isinstance(settings.get("board", ""), str):
@@ -81,9 +82,10 @@ def _remember(file: Path, name: str | None) -> None:
     if not file.exists():
         file.write_text(f"# The board that lessons deploy to: {', '.join(boards.NAMES)}.\n", encoding="utf-8")
     if name and name != _read(file):  # only the setting changes; the student's comments stay
-        lines = file.read_text(encoding="utf-8-sig").splitlines()
+        lines = read_text(file, 1, errors="surrogateescape").splitlines()
         kept = [line if line.lstrip().startswith("#") or not line.strip() else f"# {line}" for line in lines]
-        file.write_text("\n".join([*kept, f"board = {json.dumps(name, ensure_ascii=False)}", ""]), encoding="utf-8")
+        text = "\n".join([*kept, f"board = {json.dumps(name, ensure_ascii=False)}", ""])
+        file.write_text(text, encoding="utf-8", errors="surrogateescape")
 
 
 def _without_outputs(lesson: Path) -> str:

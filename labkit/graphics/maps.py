@@ -1,21 +1,23 @@
 """Maps of walls and floor: from text, from a picture, or grown from a seed."""
 
 import random
-from collections.abc import Mapping
+import re
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
-from PIL import Image
 
 from labkit.errors import LabkitError
-from labkit.graphics.pictures import load_picture, to_grey
+from labkit.graphics.pictures import is_picture, load_picture, to_grey
+from labkit.text_files import read_text
 
 LARGEST_SIDE = 250  # a cell's column and row are bytes, with room for an added border
-LARGEST_FILE = 1 << 20
+LARGEST_MEGABYTES = 1
 WALL, FLOOR, START = "#", ".", "S"
 MAZE_LEGEND = {WALL: "wall", FLOOR: "floor", START: "the start"}
 STEPS = ((1, 0), (0, 1), (-1, 0), (0, -1))  # east, south, west, north
+Cell = tuple[int, int]  # column and row
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -23,7 +25,7 @@ class Map:
     """`cells[row, column]` is one character. Walls run all round, and `start` is a (column, row) of floor."""
 
     cells: np.ndarray
-    start: tuple[int, int]
+    start: Cell
 
     @property
     def walls(self) -> np.ndarray:
@@ -34,6 +36,16 @@ class Map:
         """The first of east, south, west and north that is open from the start, from 0 to 3."""
         column, row = self.start
         return next((way for way, (x, y) in enumerate(STEPS) if self.cells[row + y, column + x] != WALL), 0)
+
+    def first_steps(self, start: Cell, barriers: Collection[str]) -> dict[Cell, Cell]:
+        """Each cell that can be reached, nearest first, and the first step of a shortest way to it."""
+        cells, steps, edge = self.cells.tolist(), {start: start}, [start]
+        for here in edge:
+            for cell in ((here[0] + x, here[1] + y) for x, y in STEPS):
+                if cell not in steps and cells[cell[1]][cell[0]] not in barriers:
+                    steps[cell] = cell if here == start else steps[here]
+                    edge.append(cell)
+        return steps
 
     def __repr__(self) -> str:
         """The map as the text that `parse_map` reads."""
@@ -73,19 +85,32 @@ def enclose(cells: np.ndarray, name: str = "The map") -> Map:
     return Map(np.pad(np.where(cells == START, FLOOR, cells), margin, constant_values=WALL), (column, row))
 
 
+def _caption_lines(lines: list[str], symbols: Collection[str]) -> int:
+    """How many of the first lines are a title or notes: words that a whole wall or a blank line keeps off the map."""
+
+    def is_words(line: str) -> bool:
+        is_row = set(line) <= set(symbols) and bool({WALL, FLOOR} & set(line))
+        return bool(re.search(r"\w\w", line)) and not is_row
+
+    count = next((at for at, line in enumerate(lines) if line.strip() and not is_words(line)), 0)
+    return count if count and (not lines[count - 1].strip() or set(lines[count].strip()) == {WALL}) else 0
+
+
 def parse_map(text: str, name: str = "The map", legend: Mapping[str, str] = MAZE_LEGEND) -> Map:
     """A map from rows of the legend's characters, in either case. A space is floor, as is a row's missing end."""
-    lines = text.removeprefix("\ufeff").replace("\xa0", " ").splitlines()
-    drawn = [number for number, line in enumerate(lines) if line.strip()]
+    meaning = {" ": FLOOR} | {symbol.swapcase(): symbol for symbol in legend} | {symbol: symbol for symbol in legend}
+    text = text.removeprefix("\ufeff").replace("\xa0", " ")
+    lines = [line.rstrip() or " " * bool(line) for line in text.splitlines()]
+    first, end = _caption_lines(lines, meaning), len(lines) - _caption_lines(lines[::-1], meaning)
+    drawn = [number for number in range(first, end) if lines[number].strip()]
     if not drawn:
         raise LabkitError(f"{name} is empty, so it has no floor.")
-    rows = [line.rstrip() or " " * bool(line) for line in lines[drawn[0] : drawn[-1] + 1]]
+    rows = lines[drawn[0] : drawn[-1] + 1]
     indent = len(rows[0]) - len(rows[0].lstrip(" "))
     if not all(row.startswith(" " * indent + WALL) for row in rows):  # only behind a whole wall is it not floor
         indent = 0
     width = max(map(len, rows)) - indent
     _check_size(width, len(rows), name)
-    meaning = {" ": FLOOR} | {symbol.swapcase(): symbol for symbol in legend} | {symbol: symbol for symbol in legend}
     for number, row in enumerate(rows, drawn[0] + 1):
         if not row:
             raise LabkitError(f"{name}, line {number}: a blank line inside the map. Remove it, or fill it with `.`.")
@@ -98,32 +123,25 @@ def parse_map(text: str, name: str = "The map", legend: Mapping[str, str] = MAZE
     return enclose(np.array([[meaning[symbol] for symbol in row[indent:].ljust(width)] for row in rows]), name)
 
 
-def _read_picture(path: Path) -> Map:
-    rgba = load_picture(path)
-    _check_size(rgba.shape[1], rgba.shape[0], f"The map {path}, at a cell to a pixel,")
-    return enclose(np.where(to_grey(rgba, backdrop=255) < 128, WALL, FLOOR), f"The map {path}")
-
-
 def read_map(path: Path | str, legend: Mapping[str, str] = MAZE_LEGEND) -> Map:
     """A map from a text file, or from a picture in which each dark pixel is a wall."""
-    path = Path(path).expanduser()
-    if path.suffix.lower() in Image.registered_extensions():
-        return _read_picture(path)
-    try:
-        if path.stat().st_size > LARGEST_FILE:
-            raise LabkitError(f"The map {path} is too large: the most is {LARGEST_SIDE} by {LARGEST_SIDE} cells.")
-        return parse_map(path.read_text(encoding="utf-8-sig"), f"The map {path}", legend)
-    except UnicodeDecodeError:
-        raise LabkitError(f"The map {path} is not UTF-8 text. Save it as UTF-8, or as a PNG picture.") from None
-    except OSError as error:
-        raise LabkitError(f"The map {path} cannot be read: {error.strerror or error}.") from None
+    path, name = Path(path).expanduser(), f"The map {path}"
+    if is_picture(path):
+        greys = to_grey(load_picture(path, max_side=LARGEST_SIDE), backdrop=255)
+        return enclose(np.where(greys < 128, WALL, FLOOR), name)
+    return parse_map(read_text(path, LARGEST_MEGABYTES, name), name, legend)
 
 
-def as_map(source: MapLike) -> Map:
-    """A map from itself, from its text (which has several lines) or from its file's name."""
+def is_file_name(source: object) -> bool:
+    """A map's text has several lines."""
+    return isinstance(source, str | Path) and "\n" not in str(source)
+
+
+def as_map(source: MapLike, legend: Mapping[str, str] = MAZE_LEGEND) -> Map:
+    """A map from itself, from its text or from its file's name."""
     if isinstance(source, Map):
         return source
-    return parse_map(source) if isinstance(source, str) and "\n" in source else read_map(source)
+    return read_map(source, legend) if is_file_name(source) else parse_map(str(source), legend=legend)
 
 
 def generate_map(seed: int = 0, width: int = 31, height: int = 31, loops: float = 0.15) -> Map:

@@ -46,6 +46,11 @@ def load_picture(
         raise LabkitError(f"{name} cannot be read: {getattr(error, 'strerror', None) or error}.") from None
 
 
+def is_picture(path: Path) -> bool:
+    """By its name alone."""
+    return Image.registered_extensions().get(path.suffix.lower()) in FORMATS
+
+
 def to_grey(rgba: np.ndarray, backdrop: int = 0) -> np.ndarray:
     """One byte a pixel, with the grey `backdrop` showing through what is transparent."""
     image = Image.fromarray(rgba)

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from labkit.scene.model import Model
+from labkit.scene.model import Model, units
 
 Triple = tuple[float, float, float]
 
@@ -22,10 +22,6 @@ def rotation(x: float, y: float, z: float) -> np.ndarray:
             [-sy, cy * sx, cy * cx],
         ]
     )
-
-
-def unit(vector: Any) -> np.ndarray:
-    return np.asarray(vector, float) / (math.hypot(*vector) or 1)
 
 
 @dataclass(frozen=True)
@@ -62,12 +58,12 @@ class Camera:
     @functools.cached_property
     def view(self) -> np.ndarray:
         """From the world to the camera's space, in which it looks along -z with y up."""
-        back = unit(np.subtract(self.position, self.target)) if self.position != self.target else np.eye(3)[2]
-        right = np.cross(unit(self.up), back)
+        back = units(np.subtract(self.position, self.target)) if self.position != self.target else np.eye(3)[2]
+        right = np.cross(units(self.up), back)
         if np.abs(right).max() < 1e-9:  # looking straight along `up`, as a camera overhead does
             right = np.cross((0, 0, -1) if abs(back[2]) < 0.9 else (0, 1, 0), back)
         matrix = np.eye(4)
-        matrix[:3, :3] = unit(right), np.cross(back, unit(right)), back
+        matrix[:3, :3] = units(right), np.cross(back, units(right)), back
         matrix[:3, 3] = -matrix[:3, :3] @ self.position
         return matrix
 
@@ -81,11 +77,11 @@ class Light:
 
     def towards(self, point: Triple) -> np.ndarray:
         """The direction in which the light is seen from `point`."""
-        return unit(np.subtract(self.place, point)) if self.is_point else -unit(self.place)
+        return units(np.subtract(self.place, point)) if self.is_point else -units(self.place)
 
     def seen_by(self, camera: Camera) -> tuple:
         """Its position, or the direction towards it, in the camera's space; whether it is a point; its power."""
-        place = camera.view[:3] @ (*(self.place if self.is_point else -unit(self.place)), self.is_point)
+        place = camera.view[:3] @ (*(self.place if self.is_point else -units(self.place)), self.is_point)
         return place, self.is_point, [level * self.intensity for level in self.colour]
 
 

@@ -15,12 +15,6 @@ def stamp(path: Path) -> Stamp:
     return ((status := path.stat()).st_mtime_ns, status.st_size) if path.is_file() else None
 
 
-def read_bytes(path: Path, limit: int) -> bytes:
-    if path.stat().st_size > limit:
-        raise LabkitError(f"{path} is over the limit of {limit // 2**20} MiB.")
-    return path.read_bytes()
-
-
 def _in_any_case(folder: Path, name: str) -> Path:
     """Files made on Windows or macOS often name each other with other capitals than they have."""
     path = folder

@@ -1,6 +1,7 @@
 """A triangle mesh in the renderer's form, and what makes one from bare corners."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
@@ -37,8 +38,9 @@ class Model:
         return f"<model of {len(self.triangles):,} triangles>"
 
 
-def units(vectors: np.ndarray) -> np.ndarray:
+def units(vectors: Any) -> np.ndarray:
     """Each of length one, unless it has none."""
+    vectors = np.asarray(vectors)
     lengths = np.sqrt(np.einsum("...i,...i", vectors, vectors))[..., None]
     return vectors / np.where(lengths > 0, lengths, 1)
 

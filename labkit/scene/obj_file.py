@@ -1,6 +1,5 @@
 """Wavefront OBJ models and their MTL materials, parsed by tinyobjloader."""
 
-import codecs
 import re
 from dataclasses import dataclass
 from pathlib import Path
@@ -11,12 +10,13 @@ import tinyobjloader
 
 from labkit.errors import LabkitError
 from labkit.scene.description import Material
-from labkit.scene.files import Files, read_bytes
+from labkit.scene.files import Files
 from labkit.scene.model import MAX_TRIANGLES, Model, make_model
 from labkit.scene.polygons import triangulate
 from labkit.scene.textures import colour_map, grey_map, is_grey
+from labkit.text_files import read_text
 
-MAX_OBJ_BYTES = 1024 * 2**20
+MAX_OBJ_MEGABYTES = 1000
 MAX_CORNERS = 4096  # of one polygon
 PLAIN = Material(colour=(0.8, 0.8, 0.8))
 
@@ -47,10 +47,7 @@ class ObjFile:
 
 def _text(path: Path) -> bytes:
     """With a line feed before and after each line, and no comment at the end of a line of numbers."""
-    text = b"\n%s\n" % read_bytes(path, MAX_OBJ_BYTES).removeprefix(codecs.BOM_UTF8)
-    if b"\0" in text:
-        raise LabkitError(f"{path} is not a plain text file. Export the model as Wavefront OBJ, or save it as UTF-8.")
-    text = text.replace(b"\r\n", b"\n").replace(b"\r", b"\n").replace(b"\\\n", b" ")
+    text = b"\n%s\n" % read_text(path, MAX_OBJ_MEGABYTES).replace("\\\n", " ").encode()
     return re.sub(rb"#(?<=\s#)[^\n]*+", b"", text)
 
 
@@ -72,7 +69,7 @@ def _parse(path: Path, obj: bytes, mtl: bytes) -> Any:
 
 
 def _name(raw: bytes) -> str:
-    return raw.decode(errors="replace").strip()
+    return raw.decode().strip()
 
 
 def _number_names(text: bytes, word: bytes, names: dict[str, int]) -> bytes:
@@ -127,7 +124,7 @@ def _read_mtl(path: Path) -> dict[str, Any]:
     text = _text(path)
     _check_lines(path, text, _MTL_LINES)
     names: dict[str, int] = {}
-    text = _number_names(text, b"newmtl", names).decode(errors="replace").encode()
+    text = _number_names(text, b"newmtl", names)
     entries = {entry.name: entry for entry in _parse(path, b"mtllib parts\n", text).GetMaterials()}
     return {name: entries[str(number)] for name, number in names.items()}
 
@@ -164,6 +161,6 @@ def own_materials(obj: ObjFile, path: Path, files: Files) -> tuple[Material, ...
                 raise LabkitError(f"{path} keeps its materials in another file. {error} {fix}") from None
             entries |= {key: (entry, library) for key, entry in files.read(_read_mtl, library).items()}
     # Blender writes these for faces without a material.
-    if entries and (unknown := set(obj.part_names) - {*entries, None, "", "None", "(null)"}):
+    if obj.libraries and (unknown := set(obj.part_names) - {*entries, None, "", "None", "(null)"}):
         raise LabkitError(f"{path} uses the material {min(map(str, unknown))!r}, which {obj.libraries[0]} lacks.")
     return tuple(_material(files, *entries[name]) if name in entries else PLAIN for name in obj.part_names)

@@ -11,15 +11,16 @@ import numpy as np
 from labkit import paths
 from labkit.errors import LabkitError
 from labkit.scene.description import Camera, Keyframes, Light, Material, Object, Scene, Transform, Triple
-from labkit.scene.files import Files, read_bytes
+from labkit.scene.files import Files
 from labkit.scene.model import MAX_TRIANGLES, Model, centred
 from labkit.scene.obj_file import own_materials, read_obj
 from labkit.scene.textures import colour_map, grey_map
 from labkit.scene.yaml_nodes import Node, compose
+from labkit.text_files import read_text
 
 BUNDLED = paths.DATA / "scenes"
 DEFAULT_SCENE = "planet"
-MAX_SCENE_BYTES = 2**20
+MAX_SCENE_MEGABYTES = 1
 MAX_LIGHTS, MAX_OBJECTS, MAX_KEYS = 256, 10_000, 10_000
 Readers = dict[str, Callable[[Node], Any]]
 _MAPS = {"diffuse_texture": colour_map, "normal_texture": colour_map, "specular_texture": grey_map}
@@ -45,7 +46,7 @@ def load_scene(which: str | Path | None = None, files: Files | None = None) -> S
     if path.suffix.lower() == ".obj":
         obj = files.read(read_obj, path)
         return showcase(path.stem, obj.model, *own_materials(obj, path, files))
-    return _Reader((path.parent, Path()), files).scene(compose(read_bytes(path, MAX_SCENE_BYTES), str(path)))
+    return _Reader((path.parent, Path()), files).scene(compose(read_text(path, MAX_SCENE_MEGABYTES), str(path)))
 
 
 def parse_scene(text: str) -> Scene:

@@ -5,14 +5,15 @@ from dataclasses import replace
 
 import numpy as np
 
-from labkit.scene.description import Camera, unit
+from labkit.scene.description import Camera
+from labkit.scene.model import units
 
 _STEEPEST = math.radians(89)
 
 
 def _swung(camera: Camera, right: float, down: float) -> np.ndarray:
     """The way from the target to the camera, after turning the view by these angles in radians."""
-    up, back = unit(camera.up), camera.view[2, :3]
+    up, back = units(camera.up), camera.view[2, :3]
     level = np.cross(camera.view[0, :3], up)
     tilt = np.clip(math.asin(np.clip(back @ up, -1, 1)) + down, -_STEEPEST, _STEEPEST)
     level = level * math.cos(right) - camera.view[0, :3] * math.sin(right)
@@ -26,7 +27,7 @@ def distance(camera: Camera) -> float:
 def orbit(camera: Camera, right: float, down: float, closer: float = 0) -> Camera:
     """Go round the target. Each unit of `closer` takes a tenth off the distance."""
     away = np.clip(distance(camera) * 0.9**closer, camera.near / 10, camera.far * 10) if closer else distance(camera)
-    return replace(camera, position=tuple(camera.target + unit(_swung(camera, right, down)) * away))
+    return replace(camera, position=tuple(camera.target + units(_swung(camera, right, down)) * away))
 
 
 def look(camera: Camera, right: float, down: float) -> Camera:

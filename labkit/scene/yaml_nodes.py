@@ -97,9 +97,9 @@ class Node:
         return x, y, z
 
 
-def compose(text: str | bytes, source: str) -> Node:
+def compose(text: str, source: str) -> Node:
     try:
-        root = yaml.compose(text, yaml.SafeLoader)
+        root = yaml.compose(text.replace("\N{NO-BREAK SPACE}", " "), yaml.SafeLoader)
     except yaml.MarkedYAMLError as error:
         marks = [mark for mark in (error.problem_mark, error.context_mark) if mark]
         problem = "a tab stands here, and YAML takes only spaces" if "'\\t'" in str(error.problem) else error.problem
@@ -108,7 +108,7 @@ def compose(text: str | bytes, source: str) -> Node:
             f"{source}, line {marks[0].line + 1}, column {marks[0].column + 1}: {problem}{context}."
         ) from None
     except yaml.YAMLError as error:
-        raise SceneError(f"{source} is not UTF-8 text: {str(error).splitlines()[0]}.") from None
+        raise SceneError(f"{source} is not a scene: {str(error).splitlines()[0]}.") from None
     except RecursionError:
         raise SceneError(f"{source} is nested too deeply to be a scene.") from None
     if root is None:

@@ -8,8 +8,9 @@ from typing import NamedTuple
 from labkit import options
 from labkit.boards import BUTTONS, CONTROLS
 from labkit.errors import LabkitError
+from labkit.text_files import read_text
 
-MAX_BYTES = 16 << 20
+LARGEST_MEGABYTES = 16
 COLUMNS = ("ms", "control", "value")
 _LARGEST = {"encoder": 10_000, **dict.fromkeys(BUTTONS, 1)}
 _LARGEST_TILT = 16_000  # mg; the accelerometer's widest range
@@ -25,18 +26,13 @@ class Step(NamedTuple):
 def read_script(path: str | Path) -> list[Step]:
     """The rows of a CSV file with the columns ms, control and value, in order of time."""
     path = Path(path)
-    try:
-        if path.stat().st_size > MAX_BYTES:
-            raise LabkitError(f"{path} is over {MAX_BYTES >> 20} MB, the limit for an inputs file.")
-        lines = path.read_text(encoding="utf-8-sig", errors="replace").splitlines()
-    except OSError as error:
-        raise LabkitError(f"{path} cannot be read: {error.strerror}.") from None
+    lines = read_text(path, LARGEST_MEGABYTES).splitlines()
     first, separator, header = _find_header(path, lines)
     steps = []
     for number, line in enumerate(lines[first:], first + 1):
         try:
             cells = _cells(line, separator)
-            if any(cells) and cells != header and not re.match(r"#(\s|$)", cells[0]):
+            if not _is_remark(header, cells):
                 steps.append(_step(header, cells))
         except (LabkitError, csv.Error) as error:
             raise LabkitError(f"{path}, line {number}: {error}") from None
@@ -53,7 +49,13 @@ def _find_header(path: Path, lines: list[str]) -> tuple[int, str, list[str]]:
         for separator in ",;\t|" if "control" in line.lower()[:1000] else "":
             if set(COLUMNS) <= set(header := _cells(line[:1000], separator)):
                 return number, separator, header
-    raise LabkitError(f"{path} has no header line with the columns {','.join(COLUMNS)}. Is it a CSV file in UTF-8?")
+    raise LabkitError(f"{path} has no header line with the columns {','.join(COLUMNS)}.")
+
+
+def _is_remark(header: list[str], cells: list[str]) -> bool:
+    """A comment, the header again, or a row with neither a control nor a number, such as one of units."""
+    is_bare = not any(cells[header.index("control") :][:1]) and not re.search(r"\d", "".join(cells))
+    return is_bare or cells == header or bool(re.match(r"#(\s|$)", cells[0]))
 
 
 def _step(header: list[str], cells: list[str]) -> Step:
@@ -62,6 +64,8 @@ def _step(header: list[str], cells: list[str]) -> Step:
     row = dict(zip(header, cells, strict=False))
     ms, control, value = (row.get(column, "") for column in COLUMNS)
     control = re.sub(r"[\s-]+", "_", control)
+    if not control:
+        raise LabkitError("the row has no control. Does it have the header's separator?")
     if control not in CONTROLS:
         raise options.unknown("control", control, CONTROLS)
     time, level = _number("ms", ms), _WORDS[value] if value in _WORDS else _number("value", value)

@@ -65,7 +65,7 @@ def test_settings_as_windows_saves_them_read_the_same(folder):
     assert lk.board().name == "atmega324a"
 
 
-@pytest.mark.parametrize("text", [b"board = uno", b"bored = 'uno'", b"board = 3", "board = 'uno'".encode("utf-16")])
+@pytest.mark.parametrize("text", [b"board = uno", b"bored = 'uno'", b"board = 3"])
 def test_unclear_settings_name_the_file_and_what_to_write(folder, text):
     (folder / "labkit.toml").write_bytes(text)
     with pytest.raises(lk.LabkitError, match='labkit.toml.*board = "uno"'):

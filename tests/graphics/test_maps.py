@@ -15,7 +15,8 @@ CLEAN = "#####\n#..S#\n#.#.#\n#####"
     [
         CLEAN.replace("\n", "\r\n"),
         CLEAN.replace("\n", "\r"),
-        "\ufeff" + CLEAN,
+        "My maze (version 2)\n" + CLEAN,
+        "# Level 1\n\n" + CLEAN + "\nS = start\n# = wall",
         "\n \n" + CLEAN + "\n\n\t\n",
         CLEAN.replace(".", " "),
         CLEAN.lower(),
@@ -24,8 +25,15 @@ CLEAN = "#####\n#..S#\n#.#.#\n#####"
     ],
 )
 def test_the_way_that_a_map_was_saved_changes_nothing(tmp_path, saved):
-    (tmp_path / "map.txt").write_bytes(saved.encode())
+    (tmp_path / "map.txt").write_bytes(saved.encode("utf-16"))
     assert repr(read_map(tmp_path / "map.txt")) == repr(as_map(saved + "\n")) == CLEAN
+
+
+def test_a_title_is_not_taken_for_a_row_or_a_row_for_a_title():
+    legend = {"#": "wall", ".": "floor", "S": "start", "D": "door", "o": "barrel", "r": "rockets"}
+    assert repr(parse_map("Doors\n" + CLEAN, legend=legend)) == CLEAN
+    assert parse_map("So.\n###", legend=legend).cells[1, 2] == "o"
+    assert parse_map("Do\nS.", legend=legend).cells[1, 1] == "D"
 
 
 def test_an_open_border_gets_a_wall_all_round():
@@ -49,6 +57,8 @@ def test_without_a_start_the_player_begins_inside_the_drawing():
         (".\n" * 251, "too large: 1 by 251"),
         ("S.S", "2 starts"),
         ("\n###\n#x#", "line 3, column 2: 'x'"),
+        ("#xx#\n#..#", "line 1, column 2: 'x'"),
+        ("Title\n###\n#?#", "line 3, column 2: '\\?'"),
         ("###\n\n#.#", "line 2: a blank line"),
     ],
 )
@@ -60,12 +70,11 @@ def test_a_bad_map_is_refused_with_its_cause(text, cause):
 @pytest.mark.parametrize(
     ("name", "content", "cause"),
     [
-        ("a.txt", CLEAN.encode("utf-16"), "UTF-8"),
-        ("a.txt", b"#" * (1 << 21), "too large"),
+        ("a.txt", b"#" * (1 << 21), "over the limit"),
         ("a.png", b"#.#", "not a picture"),
         ("a.txt", None, "cannot be read"),
     ],
-    ids=["utf-16", "huge", "not a picture", "missing"],
+    ids=["huge", "not a picture", "missing"],
 )
 def test_a_bad_file_is_refused_with_its_cause(tmp_path, name, content, cause):
     if content:
@@ -89,7 +98,7 @@ def test_dark_pixels_are_walls(tmp_path, kind):
 
 def test_a_large_picture_is_refused(tmp_path):
     Image.new("1", (640, 480)).save(tmp_path / "photo.png")
-    with pytest.raises(LabkitError, match="too large: 640 by 480"):
+    with pytest.raises(LabkitError, match="640x480, and the limit is 250"):
         read_map(tmp_path / "photo.png")
 
 

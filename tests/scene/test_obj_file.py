@@ -129,3 +129,10 @@ def test_an_oversized_texture_is_refused_from_its_header():
     Path("t.tga").write_bytes(bytes([0, 0, 3, *[0] * 9, 1, 32, 1, 0, 8, 0]))
     with pytest.raises(LabkitError, match="8193x1.*8,?192"):
         textures.colour_map(Path("t.tga"))
+
+
+def test_an_empty_mtl_is_an_error():
+    Path("m.mtl").write_text("")
+    read(f"mtllib m.mtl\n{TABLES}usemtl a\nf 1 2 3\n")
+    with pytest.raises(LabkitError, match="'a', which m.mtl lacks"):
+        load_scene("m.obj")

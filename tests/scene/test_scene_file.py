@@ -87,7 +87,7 @@ def test_anchors_and_merges_work():
         ("type: directional", "type: spot", "line 9.*directional or point"),
         ("type: directional", "type: point", "line 10.*key 'direction'"),
         ("sphere.obj", "gone.obj", "line 15.*no file gone.obj"),
-        ("sphere.obj", "planet-normal.jpg", "line 15.*not a plain text file"),
+        ("sphere.obj", "planet-normal.jpg", "line 15.*not a text file"),
         ("    model: sphere.obj\n", "", "line 14.*needs `model`"),
         ("blinn_phong", "toon", "line 17.*blinn_phong"),
         ("planet-normal.jpg", "ring.obj", "line 19.*not a picture"),

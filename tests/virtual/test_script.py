@@ -9,6 +9,7 @@ from labkit.virtual.script import Step, read_script
     [
         "ms,control,value\n0,tilt_x,-400\n2.5,turn_left,1\n",
         "\ufeffMy tour\r\n\r\nMS; Control; Value\r\n2,5; Turn Left; TRUE\r\n;;\r\n0;tilt_x;-400,0\r\n",
+        "ms,control,value\n(ms),,(mg)\n0,tilt_x,-400\n2.5,turn_left,1\nThe end\n",
         'value\tnote\tcontrol\tms\r# start\r"-400"\tlean\ttilt_x\t0\r1\t\tturn_left\t2.5',
     ],
 )
@@ -21,6 +22,7 @@ def test_a_script_reads_the_same_however_it_was_saved(text, tmp_path):
     ("row", "cause"),
     [
         ("0,fier,1", "Did you mean fire"),
+        ("0;fire;1", "no control"),
         ("0,fire,2", "from 0 to 1"),
         ("-1,fire,1", "cannot be -1"),
         ("#REF!,fire,1", "must be a number"),

@@ -9,7 +9,7 @@ from labkit import options, paths
 from labkit.compiler import Array, Record, u8, u16
 from labkit.errors import LabkitError
 from labkit.graphics.bayer import BAYER_8
-from labkit.graphics.pictures import load_picture, to_grey
+from labkit.graphics.pictures import is_picture, load_picture, to_grey
 from labkit.graphics.sprites import TEXELS, pack_edges, to_inks
 
 FOLDER = paths.DATA / "shooter" / "sprites"
@@ -38,14 +38,15 @@ def _files(folder: Path | str | None) -> dict[str, Path]:
         return files
     if not (folder := Path(folder).expanduser()).is_dir():
         raise LabkitError(f"There is no folder {folder}. Sprites are PNG files in a folder, such as ghoul-1.png.")
-    own = [file for file in folder.glob("[!.]*") if file.suffix.lower() == ".png"]
-    if not own:
-        raise LabkitError(f"The folder {folder} has no PNG files. Name each as the sprite that it replaces.")
-    for file in own:
+    own: dict[str, Path] = {}
+    for file in sorted(filter(is_picture, folder.glob("[!.]*"))):
         if (name := file.stem.lower().replace("_", "-").replace(" ", "-")) not in files:
             raise options.unknown("sprite", file.stem, files)
-        files[name] = file
-    return files
+        if own.setdefault(name, file) != file:
+            raise LabkitError(f"The folder {folder} has both {own[name].name} and {file.name}. Keep one.")
+    if not own:
+        raise LabkitError(f"The folder {folder} has no PNG or other pictures. Name each as its sprite.")
+    return files | own
 
 
 def _within(file: Path, width: int, height: int) -> np.ndarray:

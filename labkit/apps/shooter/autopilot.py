@@ -12,26 +12,17 @@ from labkit.apps.shooter.levels import LOCKED_DOOR
 from labkit.apps.shooter.rules import TURN_PER_TRANSITION
 from labkit.apps.shooter.state import Game
 from labkit.compiler.values import memory_of
-from labkit.graphics.maps import STEPS, WALL, Map
+from labkit.graphics.maps import WALL, Cell, Map
 from labkit.graphics.raycast import CELL
 
-Cell = tuple[int, int]
 CONTROLS = ("forward", "fire", "weapon", "turn_left", "turn_right", "encoder")
 FIGHTING_RANGE, ROCKET_RANGE = 6 * CELL, 3 * CELL
 
 
 def _next_cell(level: Map, start: Cell, goals: set[Cell], has_key: bool) -> Cell | None:
     """The first step of the shortest way to any of the goals."""
-    barriers = (WALL,) if has_key else (WALL, LOCKED_DOOR)
-    cells, first_step, edge = level.cells.tolist(), {start: start}, [start]
-    for here in edge:
-        if here in goals:
-            return first_step[here]
-        for cell in ((here[0] + x, here[1] + y) for x, y in STEPS):
-            if cell not in first_step and cells[cell[1]][cell[0]] not in barriers:
-                first_step[cell] = cell if here == start else first_step[here]
-                edge.append(cell)
-    return None
+    steps = level.first_steps(start, [WALL] if has_key else [WALL, LOCKED_DOOR])
+    return next((step for cell, step in steps.items() if cell in goals), None)
 
 
 def autopilot(game: Game, maps: list[Map]) -> dict[str, int]:

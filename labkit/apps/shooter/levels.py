@@ -11,7 +11,7 @@ from labkit.apps.shooter import state
 from labkit.apps.shooter.state import MOST_THINGS, TALLEST, WIDEST
 from labkit.compiler import Array, Record, u8
 from labkit.errors import LabkitError
-from labkit.graphics.maps import MAZE_LEGEND, STEPS, WALL, Map, MapLike, parse_map, read_map
+from labkit.graphics.maps import MAZE_LEGEND, WALL, Map, MapLike, as_map, is_file_name
 from labkit.graphics.raycast import pack_walls
 
 FOLDER = paths.DATA / "shooter" / "levels"
@@ -41,24 +41,12 @@ class Level(Record):
 
 
 def _reached(level: Map, barriers: list[str]) -> set[str]:
-    seen, edge = {level.start}, [level.start]
-    for column, row in edge:
-        for cell in ((column + x, row + y) for x, y in STEPS):
-            if cell not in seen and level.cells[cell[::-1]] not in barriers:
-                seen.add(cell)
-                edge.append(cell)
-    return {level.cells[cell[::-1]] for cell in seen}
+    return {level.cells[row, column] for column, row in level.first_steps(level.start, barriers)}
 
 
 def read_level(source: MapLike) -> Map:
     """A level from its text or its file. One that does not fit, or cannot be finished, is refused."""
-    name = "The level"
-    if isinstance(source, Map):
-        level = source
-    elif isinstance(source, str) and "\n" in source:
-        level = parse_map(source, name, LEGEND)
-    else:
-        level, name = read_map(source, LEGEND), f"The level {source}"
+    level, name = as_map(source, LEGEND), f"The level {source}" if is_file_name(source) else "The level"
     height, width = level.cells.shape
     if width > WIDEST or height > TALLEST:
         raise LabkitError(
@@ -78,8 +66,8 @@ def read_level(source: MapLike) -> Map:
 def read_levels(source: MapLike | Sequence[MapLike] | None) -> list[Map]:
     """One level, several, or the .txt files of a folder in the order of the numbers in their names."""
     source = FOLDER if source is None else source
-    if isinstance(source, str | Path) and "\n" not in str(source) and Path(source).expanduser().is_dir():
-        files = [file for file in Path(source).expanduser().glob("[!.]*") if file.suffix.lower() == ".txt"]
+    if is_file_name(source) and (folder := Path(str(source)).expanduser()).is_dir():
+        files = [file for file in folder.glob("[!.]*") if file.suffix.lower() == ".txt"]
         if not files:
             raise LabkitError(f"The folder {source} has no levels. Each is a .txt file.")
         source = sorted(files, key=lambda file: re.sub(r"\d+", lambda digits: digits[0].zfill(9), file.stem.lower()))

@@ -1,8 +1,9 @@
 """Which statements make up a student's answer. The rest of the notebook is never run."""
 
 import ast
-from collections.abc import Iterator
-from typing import NamedTuple
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator
+from typing import NamedTuple, TypeVar
 
 from labkit import widgets
 from labkit.course.marking.statements import Statement
@@ -10,6 +11,7 @@ from labkit.course.marking.statements import Statement
 # These only look at what they are given.
 _ONLOOKERS = {*widgets.__all__, "check", "deploy", "display", "export", "measure", "print"}
 _IMPORTS = ast.Import | ast.ImportFrom
+T = TypeVar("T")
 
 
 class Attempt(NamedTuple):
@@ -24,12 +26,18 @@ class Notebook:
         written = {name for each in statements if not each.is_stub for name in each.binds}
         # A stub that was copied or moved does not undo the answer to it.
         self._live = {at: each for at, each in enumerate(statements) if not (each.is_stub and each.binds & written)}
-        self._functions = [each for each in statements if isinstance(each.tree, ast.FunctionDef | ast.ClassDef)]
+        self._read_by: dict[str, set[str]] = defaultdict(set)  # by the name of a function or a class
+        for each in statements:
+            for name in each.binds if isinstance(each.tree, ast.FunctionDef | ast.ClassDef) else ():
+                self._read_by[name] |= each.reads
         unchanging = ast.FunctionDef | _IMPORTS
         self._data = {name for each in statements if not isinstance(each.tree, unchanging) for name in each.binds}
         imports = (each for each in statements if isinstance(each.tree, _IMPORTS) and "labkit.widgets" in each.text)
         self._onlookers = _ONLOOKERS.union(*(each.binds for each in imports))
-        self._changes = {at: self._may_change(each) for at, each in self._live.items()}
+        self._setters: dict[str, list[int]] = defaultdict(list)  # the statements that bind or may change a name
+        for at, each in self._live.items():
+            for name in each.binds | self._may_change(each):
+                self._setters[name].append(at)
 
     def attempts(self, exercise: str) -> list[Attempt]:
         """The answer as the notebook ends, and as its last `check` of this exercise saw it if that differs."""
@@ -48,24 +56,21 @@ class Notebook:
                         yield ast.unparse(given[1]), at
 
     def _needed(self, answer: str, end: int) -> tuple[int, ...]:
-        names, needed = Statement(0, answer).reads, set[int]()
-        while more := [
-            at
-            for at, each in self._live.items()
-            if at < end and at not in needed and (names & (each.binds | self._changes[at]) or _is_star_import(each))
-        ]:
-            needed.update(more)
-            names = names.union(*(self.statements[at].reads for at in more))
-        return tuple(sorted(needed))
+        def setters(name: str) -> list[int]:
+            return [at for at in self._setters[name] if at < end]
+
+        def read_for(name: str) -> set[str]:
+            return {read for at in setters(name) for read in self.statements[at].reads}
+
+        stars = [at for at, each in self._live.items() if at < end and _is_star_import(each)]
+        names = _reached(Statement(0, answer).reads, read_for)
+        return tuple(sorted({*stars, *(at for name in names for at in setters(name))}))
 
     def _may_change(self, statement: Statement) -> set[str]:
         """The data that it can reach, itself or through the notebook's functions."""
         if isinstance(statement.tree, ast.FunctionDef | ast.ClassDef | _IMPORTS):
             return set()
-        names = set(self._handled(statement.tree))
-        while more := {name for each in self._functions if each.binds & names for name in each.reads} - names:
-            names |= more
-        return names & self._data
+        return _reached(self._handled(statement.tree), self._read_by.__getitem__) & self._data
 
     def _handled(self, tree: ast.AST) -> Iterator[str]:
         nodes = [tree]
@@ -74,6 +79,14 @@ class Notebook:
                 yield node.id
             elif not (isinstance(node, ast.Call) and self._onlookers.intersection(_names(node.func))):
                 nodes += ast.iter_child_nodes(node)
+
+
+def _reached(starts: Iterable[T], onwards: Callable[[T], Iterable[T]]) -> set[T]:
+    edge = list(seen := set(starts))
+    for here in edge:
+        edge += (fresh := set(onwards(here)) - seen)
+        seen |= fresh
+    return seen
 
 
 def _names(callee: ast.expr) -> list[str]:

@@ -50,8 +50,9 @@ def grade(
             if each.status == "unreadable" and not each.lesson:
                 marker.unmarked(each, usual)
     pages = report.write_pages(marked, feedback)
+    table = report.table(marked, [f"{feedback.name}/{name}" for name in pages], seed)
     with to.open("wb" if force else "xb") as file:
-        file.write(report.table(marked, [f"{feedback.name}/{name}" for name in pages], seed))
+        file.write(table)
     return Batch(marked, ignored, feedback)
 
 

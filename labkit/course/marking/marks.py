@@ -54,8 +54,7 @@ class Marked:
 
     @property
     def out_of(self) -> float:
-        exercises = [mark.exercise for mark in self.marks]
-        return sum(each.points + (each.budget.points if each.budget else 0) for each in exercises)
+        return sum(mark.exercise.out_of for mark in self.marks)
 
 
 class Marker:

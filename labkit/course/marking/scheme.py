@@ -1,9 +1,9 @@
 """The instructor's copy of the checks: labkit's own, and private ones in their place or beside them."""
 
 import functools
-import runpy
 from pathlib import Path
 
+from labkit.apps.user_code import blaming, run_file
 from labkit.course import exercises
 from labkit.course.exercise import Exercise
 from labkit.errors import LabkitError
@@ -18,7 +18,7 @@ def load(private: Path | None) -> Scheme:
         return scheme
     home = {name: lesson for lesson, found in scheme.items() for name in found}
     seen: dict[str, str] = {}
-    for file in sorted(private.glob("*.py")):
+    for file in sorted(private.glob("[!.]*.py")):
         found = _exercises_in(file)
         # New exercises join the lesson that the file is named after, or else the one whose checks it replaces.
         joined = next((home[each.name] for each in found if each.name in home and file.stem not in scheme), file.stem)
@@ -33,9 +33,7 @@ def load(private: Path | None) -> Scheme:
 
 
 def _exercises_in(file: Path) -> list[Exercise]:
-    try:
-        names = runpy.run_path(str(file), run_name="private_checks")
+    with blaming(file):
+        names = run_file(file, "private_checks")
         kinds = [kind for kind in names.values() if isinstance(kind, type) and issubclass(kind, Exercise)]
         return [kind() for kind in kinds if hasattr(kind, "name") and kind.__module__ == "private_checks"]
-    except Exception as error:  # an instructor's file may raise anything
-        raise LabkitError(f"The checks in {file} cannot be loaded. {type(error).__name__}: {error}") from None

@@ -10,6 +10,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from labkit.course.cells import Cell
+from labkit.course.checking import has_gap
 
 _UNPARSABLE = (SyntaxError, ValueError, RecursionError, MemoryError)
 _TRANSPARENT_MAGIC = re.compile(r"\A\s*%%(time|capture|prun)\b.*|(?<=^)%time +", re.MULTILINE)
@@ -56,8 +57,7 @@ class Statement:
 
     @property
     def is_stub(self) -> bool:
-        values = (node.value for node in ast.walk(self.tree) if isinstance(node, ast.Expr | ast.Return | ast.Assign))
-        return any(isinstance(value, ast.Constant) and value.value is ... for value in values)
+        return has_gap(self.tree)
 
 
 def statements_of(cells: list[Cell]) -> list[Statement]:

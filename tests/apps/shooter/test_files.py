@@ -11,7 +11,7 @@ LEVEL = "#######\n#SKLg.#\n#bD#wX#\n#######\n"
 
 
 @pytest.mark.parametrize(
-    "text", ["\ufeff" + LEVEL, LEVEL.replace("\n", "\r\n"), LEVEL.upper(), f"\n{LEVEL.lower()}\n\n"]
+    "text", ["\ufeff" + LEVEL, "Boss\n" + LEVEL, LEVEL.replace("\n", "\r\n"), LEVEL.upper(), f"\n{LEVEL.lower()}\n\n"]
 )
 def test_a_level_reads_alike_however_it_was_saved(tmp_path, text):
     (tmp_path / "level.txt").write_bytes(text.encode())
@@ -55,6 +55,14 @@ def test_a_png_with_no_transparency_loses_the_background_round_its_figure(tmp_pa
         picture.paste("white", (3, 3, 7, 10))
         picture.save(tmp_path / "barrel.png")
         assert (art.read_sprites(tmp_path)["barrel"] != CLEAR).sum() == 4 * 7 + 2 * 7 + 4
+
+
+def test_a_sprite_in_another_format_is_used_and_two_of_one_name_are_refused(tmp_path):
+    Image.new("RGB", (8, 8), "white").save(tmp_path / "key.bmp")
+    assert (art.read_sprites(tmp_path)["key"] == WHITE).sum() == 64
+    Image.new("RGB", (8, 8)).save(tmp_path / "key.png")
+    with pytest.raises(LabkitError, match="both key.bmp and key.png"):
+        art.read_sprites(tmp_path)
 
 
 def test_a_misnamed_or_broken_sprite_is_refused(tmp_path):
