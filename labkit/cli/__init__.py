@@ -3,6 +3,8 @@
 Each command is a module here. They import the library only when they run, so that `--help` is quick.
 """
 
+import atexit
+import gc
 import importlib
 import pkgutil
 from typing import Any
@@ -32,3 +34,5 @@ class Commands(click.Group):
 @click.version_option(package_name="labkit-workbook")
 def main() -> None:
     """Real-time graphics on microcontrollers: the Python that you edit is the firmware."""
+    gc.set_threshold(50_000)  # imports and compilations make many objects, and next to no garbage
+    atexit.register(gc.freeze)  # nor need they be searched on the way out

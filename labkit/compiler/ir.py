@@ -181,17 +181,22 @@ class Function:
         return any(look_up() is not value for look_up, value in self.bindings.values())
 
 
-def children(node: Expr | Stmt) -> Iterator[Any]:
+def children(node: Expr | Stmt) -> list[Any]:
+    found = []
     for value in vars(node).values():
-        for child in value if isinstance(value, list) else [value]:
-            if isinstance(child, Expr | Stmt):
-                yield child
+        if type(value) is list:
+            found += value
+        elif isinstance(value, (Expr, Stmt)):
+            found.append(value)
+    return found
 
 
 def walk(*nodes: Expr | Stmt) -> Iterator[Any]:
-    for node in nodes:
-        yield node
-        yield from walk(*children(node))
+    """Each node before its children, from left to right."""
+    waiting = list(reversed(nodes))
+    while waiting:
+        yield (node := waiting.pop())
+        waiting += reversed(children(node))
 
 
 def root(place: Expr) -> Expr:

@@ -5,7 +5,7 @@ import inspect
 import re
 import subprocess
 import tempfile
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
@@ -13,11 +13,10 @@ import ziglang
 
 from labkit import cache, progress
 from labkit.errors import LabkitError
-from labkit.toolchain.avr_carry import mend_carries
 from labkit.toolchain.families import Recipe
 
 _ZIG_HOME = Path(ziglang.__file__).parent
-_TOOLS = (importlib.metadata.version("ziglang"), Path(inspect.getfile(mend_carries)).read_bytes())
+_ZIG_VERSION = importlib.metadata.version("ziglang")
 COMMON_FLAGS = [
     "-std=c99", "-Os", "-g", "-ffreestanding", "-ffp-contract=off", "-fno-math-errno", "-ffunction-sections",
     "-fdata-sections",
@@ -44,16 +43,19 @@ def _with_headers(name: str, files: Files) -> list[str]:
     return [files[name], *(text for header in included for text in _with_headers(header, files))]
 
 
-def _compile(name: str, flags: list[str], folder: Path) -> bytes:
-    clang, source = ["clang", *flags, "-w", "-isystem", str(_ZIG_HOME / "lib" / "include")], name
-    if "--target=avr" in flags and name.endswith(".c"):
-        # Only a file that needs mending is built from assembly, since that loses its line numbers.
-        _zig([*clang, "-g0", "-S", name, "-o", f"{name}.s"], folder)
-        assembly = (folder / f"{name}.s").read_text(encoding="utf-8")
-        if (mended := mend_carries(assembly)) != assembly:
-            clang, source = [*clang, "-g0"], f"{name}.s"
-            (folder / source).write_text(mended, encoding="utf-8")
-    _zig([*clang, "-c", source, "-o", f"{name}.o"], folder)
+def _compile(name: str, flags: list[str], mend: Callable[[str], str] | None, folder: Path) -> bytes:
+    clang = ["clang", *flags, "-w", "-isystem", str(_ZIG_HOME / "lib" / "include")]
+    with ThreadPoolExecutor() as pool:
+        plain = pool.submit(_zig, [*clang, "-c", name, "-o", f"{name}.o"], folder)
+        if mend and name.endswith(".c"):
+            # Only a file that needs mending is built from assembly, since that loses its line numbers.
+            _zig([*clang, "-g0", "-S", name, "-o", f"{name}.s"], folder)
+            assembly = (folder / f"{name}.s").read_text(encoding="utf-8")
+            if (mended := mend(assembly)) != assembly:
+                (folder / f"{name}.s").write_text(mended, encoding="utf-8")
+                plain.result()
+                _zig([*clang, "-g0", "-c", f"{name}.s", "-o", f"{name}.o"], folder)
+        plain.result()
     return (folder / f"{name}.o").read_bytes()
 
 
@@ -61,14 +63,16 @@ def build(files: Files, recipe: Recipe, entry: str = "") -> bytes:
     """The ELF file of a project. With an `entry`, only that function and what it needs."""
     progress.report("Compiling the C")
     flags = [*recipe.clang_flags, *COMMON_FLAGS, "-fdebug-compilation-dir=.", "-nostdinc"]
+    mending = recipe.mend and Path(inspect.getfile(recipe.mend)).read_bytes()
     with tempfile.TemporaryDirectory() as scratch, ThreadPoolExecutor() as pool:
         folder = Path(scratch)
         for name, text in files.items():
             (folder / name).write_text(text, encoding="utf-8")
 
         def object_file(name: str) -> str:
-            key = (_TOOLS, name, flags, _with_headers(name, files))
-            (folder / f"{name}.o").write_bytes(cache.kept("objects", key, lambda: _compile(name, flags, folder)))
+            key = (_ZIG_VERSION, flags, mending, name, _with_headers(name, files))
+            code = cache.kept("objects", key, lambda: _compile(name, flags, recipe.mend, folder))
+            (folder / f"{name}.o").write_bytes(code)
             return f"{name}.o"
 
         objects = pool.map(object_file, filter(is_source, files))

@@ -2,6 +2,8 @@
 
 import math
 from dataclasses import dataclass
+from functools import reduce
+from operator import getitem
 from typing import Any
 
 import numpy as np
@@ -52,29 +54,30 @@ def measure(function: ChipFunction, *args: Any, board: BoardLike = "uno") -> Cos
     _run_to_stop(machine, function)
 
     results, cycles = np.zeros(count, checked.result.dtype), np.zeros(count, np.int64)
+
+    def columns(place: int | str, kind: t.Type, rows: np.ndarray) -> list[tuple[int, np.ndarray]]:
+        paths = [] if t.by_reference(kind) else [path for path, _ in harness.leaves(kind)]
+        return [(address[harness.column(place, path)], reduce(getitem, path, rows)) for path in paths]
+
+    arguments = [pair for at, param in enumerate(checked.params) for pair in columns(at, param.type, memory[at])]
+    outputs = columns("result", checked.result, results)
     for first in range(0, count, batch):
         progress.report(f"Measuring {function.__name__}", first / count)
-        size = min(batch, count - first)
-        machine.write(address[harness.BATCH_SIZE], size.to_bytes(2, "little"))
-        for place, (param, data) in enumerate(zip(checked.params, memory, strict=True)):
-            for path, _ in [] if t.by_reference(param.type) else harness.leaves(param.type):
-                values = _leaf(data, path)[first : first + size]
-                machine.write(address[harness.column(place, path)], values.tobytes())
+        rows = slice(first, first + batch)
+        machine.write(address[harness.BATCH_SIZE], min(batch, count - first).to_bytes(2, "little"))
+        for start, values in arguments:
+            machine.write(start, values[rows].tobytes())
         if first == 0:
             machine.watch(address[harness.FUNCTION], stop=True)
             _run_to_stop(machine, function)
             machine.watch(address[harness.FUNCTION], stop=False)
             machine.watch(returns_to := machine.return_address(), stop=False)
         marks = _run_batch(machine, function, (address[harness.FUNCTION], returns_to))
-        cycles[first : first + size] = marks[1::2] - marks[::2] + machine.call_cycles
-        for path, leaf in harness.leaves(checked.result):
-            raw = machine.read(address[harness.column("result", path)], size * leaf.dtype.itemsize)
-            _leaf(results, path)[first : first + size] = np.frombuffer(raw, leaf.dtype)
+        cycles[rows] = marks[1::2] - marks[::2]
+        for start, values in outputs:
+            values[rows].flat = np.frombuffer(machine.read(start, values[rows].nbytes), values.dtype)
+    cycles += machine.call_cycles
     return Cost(function.__name__, board, unpack(checked.result, results, shape), cycles.reshape(shape), flash_bytes)
-
-
-def _leaf(rows: np.ndarray, path: tuple[str, ...]) -> np.ndarray:
-    return _leaf(rows[path[0]], path[1:]) if path else rows
 
 
 def _never_returned(function: ChipFunction) -> LabkitError:
@@ -95,7 +98,8 @@ def _run_batch(machine: Machine, function: ChipFunction, ends: tuple[int, int]) 
     while True:
         stopped = machine.run(machine.time + LONGEST_CALL_SECONDS * events.SECOND)
         log = machine.take_events()
-        marks.append(log[(log["kind"] == events.MARK) & np.isin(log["a"], ends)]["b"])
+        places = log["a"]
+        marks.append(log["b"][(log["kind"] == events.MARK) & ((places == ends[0]) | (places == ends[1]))])
         if stopped is not None:
             return np.concatenate(marks)
         if not len(marks[-1]):
