@@ -16,5 +16,7 @@ I2C_STOP = 4
 SPI_BYTE = 5  # a: the byte, first bit highest; b: the SPI mode; eight clocks long
 SERIAL_BYTE = 6  # a: a byte that the chip sent; b: the serial port's number; as long as its frame
 PWM = 7  # a: a pin's number; it is high for b of each `length`, from now until its next PWM or PIN event
+DMA_BEGIN = 16  # a: the channel, which has been enabled
+DMA_END = 17  # a: the channel; it has moved its last beat, which may still be on the wire, or was disabled
 
 LOW, HIGH, FLOATING = 0, 1, 2

@@ -7,7 +7,7 @@ from labkit.virtual.cortex_m import native
 from labkit.virtual.cortex_m import state as cortex
 from labkit.virtual.cortex_m.faults import fault
 from labkit.virtual.cortex_m.state import NEVER, byte_at
-from labkit.virtual.dma_events import DMA_BEGIN, DMA_END
+from labkit.virtual.events import DMA_BEGIN, DMA_END
 from labkit.virtual.samd21 import spi
 from labkit.virtual.samd21.state import CHANNELS, UNMODELLED, Chip, fail
 

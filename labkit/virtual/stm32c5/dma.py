@@ -3,7 +3,7 @@
 from labkit.virtual import jit
 from labkit.virtual.cortex_m import state as cortex
 from labkit.virtual.cortex_m.faults import fault
-from labkit.virtual.dma_events import DMA_BEGIN, DMA_END
+from labkit.virtual.events import DMA_BEGIN, DMA_END
 from labkit.virtual.stm32c5.state import CHANNELS, NO_CHANNEL, Bus, fail
 
 BASE, SIZE, FIRST_CHANNEL_AT, CHANNEL_SPACING, FIRST_IRQ = 0x4002_0000, 0x1000, 0x50, 0x80, 23

@@ -10,8 +10,7 @@ import numpy as np
 
 from labkit.virtual import events
 from labkit.virtual.board import VirtualBoard
-from labkit.virtual.dma_events import DMA_BEGIN, DMA_END
-from labkit.virtual.events import EVENT, MICROSECOND, MILLISECOND
+from labkit.virtual.events import DMA_BEGIN, DMA_END, EVENT, MICROSECOND, MILLISECOND
 from labkit.virtual.script import Step
 from labkit.virtual.trace.waveform import on_wire
 

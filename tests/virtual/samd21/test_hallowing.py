@@ -17,7 +17,7 @@ from labkit.toolchain.image import from_elf, load_image
 from labkit.toolchain.project import build_firmware
 from labkit.virtual import events
 from labkit.virtual.board import VirtualBoard
-from labkit.virtual.dma_events import DMA_BEGIN, DMA_END
+from labkit.virtual.events import DMA_BEGIN, DMA_END
 from labkit.virtual.machine import BoardFault
 from labkit.workflow.run import Run
 from tests import tools

@@ -18,7 +18,7 @@ from labkit.toolchain.build import build
 from labkit.toolchain.families.stm32c5 import i2c_timing
 from labkit.toolchain.image import from_elf
 from labkit.virtual import events
-from labkit.virtual.dma_events import DMA_BEGIN, DMA_END
+from labkit.virtual.events import DMA_BEGIN, DMA_END
 from labkit.virtual.machine import BoardFault
 from labkit.workflow.run import Run
 from tests.tools import program
