@@ -10,28 +10,30 @@ import numpy as np
 MAX_BYTES = 1 << 20  # eight times the RAM of the largest board
 
 
-@dataclass(frozen=True, repr=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class Scalar:
+    """There is one object for each, so they compare by identity."""
+
     name: str
     dtype: np.dtype
 
-    @property
+    @cached_property
     def bits(self) -> int:
         return self.dtype.itemsize * 8
 
-    @property
+    @cached_property
     def integer(self) -> bool:
         return self.dtype.kind in "iu"
 
-    @property
+    @cached_property
     def signed(self) -> bool:
         return self.dtype.kind == "i"
 
-    @property
+    @cached_property
     def min(self) -> int:
         return -(1 << self.bits - 1) if self.signed else 0
 
-    @property
+    @cached_property
     def max(self) -> int:
         return 1 if self.dtype.kind == "b" else (1 << self.bits - self.signed) - 1
 
@@ -54,6 +56,9 @@ class Scalar:
         if self.integer and values.dtype.kind == "f":
             values = np.nan_to_num(values.astype(np.float64)).clip(self.min, self.max)
         return values.astype(self.dtype)
+
+    def __reduce__(self) -> str:
+        return self.name.upper()
 
     def __repr__(self) -> str:
         return self.name

@@ -4,6 +4,7 @@ import inspect
 import operator
 import typing
 from collections.abc import Callable, Iterator
+from numbers import Real
 from typing import Any, ClassVar, Self, TypeVar
 
 import numpy as np
@@ -42,10 +43,15 @@ class Vector(tuple):
 
     x = property(operator.itemgetter(0))
     y = property(operator.itemgetter(1))
-    __add__ = _componentwise(operator.add)
+    __add__ = __radd__ = _componentwise(operator.add)
     __sub__ = _componentwise(operator.sub)
+    __rsub__ = _componentwise(lambda a, b: b - a)
     __mul__ = __rmul__ = _componentwise(operator.mul)
     __truediv__ = _componentwise(operator.truediv)
+    __rtruediv__ = _componentwise(lambda a, b: b / a)
+
+    def __abs__(self) -> Self:
+        return type(self)(*map(abs, self))
 
     def __neg__(self) -> Self:
         return type(self)(*(-component for component in self))
@@ -69,7 +75,9 @@ class ArrayAnnotation:
     def __init__(self, chip_type: t.ArrayType) -> None:
         self.chip_type = chip_type
 
-    def __call__(self) -> Any:
+    def __call__(self, *contents: Any) -> Any:
+        if contents:
+            raise ChipTypeError(f"{self}() starts at zero. For an array with contents, write np.array(xs, np.int16).")
         return view(self.chip_type, np.zeros((), storable(self.chip_type).dtype))
 
     def __repr__(self) -> str:
@@ -133,7 +141,9 @@ class Record(Stored):
                 raise ChipTypeError(f"{cls.__name__}.{name}: {error}") from None
         cls.chip_type = t.RecordType(cls, fields)
 
-    def __init__(self, **values: Any) -> None:
+    def __init__(self, *unnamed: Any, **values: Any) -> None:
+        if unnamed:
+            raise ChipTypeError(f"Name each value that you give {type(self).__name__}, as in x=1.")
         vars(self)["_memory"] = np.zeros((), storable(self.chip_type).dtype)
         for name, value in values.items():
             setattr(self, name, value)
@@ -193,6 +203,8 @@ class Param:
 
 def as_record(cls: type) -> t.RecordType:
     """The type of a record class. A plain annotated class is a record too."""
+    if issubclass(cls, tuple):
+        raise ChipTypeError(f"A named tuple is not a record. Write `class {cls.__name__}(Record):`.")
     if "chip_type" not in vars(cls):
         members = {k: v for k, v in vars(cls).items() if not k.startswith("__")}
         members |= {"__annotations__": inspect.get_annotations(cls), "__module__": cls.__module__}
@@ -217,6 +229,8 @@ def annotated_type(annotation: Any) -> Any:
         return vars(annotation)["chip_type"]
     if isinstance(annotation, type) and inspect.get_annotations(annotation):
         return as_record(annotation)
+    if isinstance(annotation, tuple):
+        raise ChipTypeError(f"Several values are written tuple[{', '.join(map(repr, annotation))}].")
     advice = {int: "Say how wide it is: i8, u8, i16, u16, i32 or u32.", float: "Write f32."}
     otherwise = "Use i8, u8, i16, u16, i32, u32, f32, bool, vec2, vec3, Array[u8, 16] or a record class."
     hint = advice.get(annotation, otherwise) if isinstance(annotation, type) else otherwise
@@ -274,26 +288,30 @@ def view(kind: t.Type, memory: np.ndarray) -> Any:
 
 def to_memory(kind: t.Type, value: Any, what: str) -> np.ndarray:
     """`value`, or many such values, in the layout of `kind`. Numbers that do not fit are refused."""
+    if type(value) is int and isinstance(kind, t.Scalar) and kind.integer and kind.min <= value <= kind.max:
+        return np.array(value, kind.dtype)  # the commonest case, in a tenth of the time
     if isinstance(value, Stored | Param):
         if value.chip_type != kind:
             raise ChipTypeError(f"{what} is {kind}, not {value.chip_type}.")
         return value._memory
     if isinstance(kind, t.TupleType) and not kind.name:
+        if not isinstance(value, tuple | list) or len(value) != len(kind.items):
+            raise ChipTypeError(f"{what} is {kind}, so give it {len(kind.items)} values in a tuple.")
         parts = zip(kind.items, value, strict=True)
         return np.array(tuple(to_memory(item, part, what) for item, part in parts), kind.dtype)
     scalar = t.SCALARS.get(kind.dtype.base)
     given = np.asarray(value)
-    if scalar is None or given.dtype.kind not in "iufbO" or value is None:
+    numbers = given.dtype.kind in "iufb" or all(isinstance(item, Real) for item in given.flat)
+    if scalar is None or not numbers:
         raise ChipTypeError(f"{what} is {kind}, not {type(value).__name__}.")
     shape = kind.dtype.shape
     if shape and given.shape[-len(shape) :] != shape:
         raise ChipTypeError(f"{what} is {kind}, but what it was given has shape {given.shape}.")
     if scalar != t.F32 and given.dtype != scalar.dtype:
-        try:
+        wrong = np.asarray((given < scalar.min) | (given > scalar.max), bool)
+        if given.dtype.kind not in "iub":
             with np.errstate(invalid="ignore"):
-                wrong = np.asarray((given < scalar.min) | (given > scalar.max) | (given % 1 != 0), bool)
-        except TypeError:
-            raise ChipTypeError(f"{what} is {kind}, not {type(value).__name__}.") from None
+                wrong = wrong | (given % 1 != 0)
         if wrong.any():
             raise DoesNotFit(
                 f"{given[wrong].flat[0]} does not fit {what}: "

@@ -326,3 +326,31 @@ def test_a_driver_is_still_called_when_its_caller_also_fills_a_local_array():
         print(sent())
 
     assert "(void)(sent());" in chatty.c_source
+
+
+def test_a_complemented_constant_clears_bits_of_an_unsigned_number():
+    @onchip
+    def cleared(flags: u8, wide: u32) -> tuple[u8, u32]:
+        flags &= ~(1 << 2)
+        return flags, ~3 & wide
+
+    assert cleared(255, 2**32 - 1) == lk.measure(cleared, 255, 2**32 - 1).results == (251, 2**32 - 4)
+    assert "flags &= 0xFB;" in cleared.c_source
+
+
+def test_a_list_or_a_single_number_array_that_is_changed_in_place_is_not_read_stale():
+    names, gain = ["a"], np.array(2, np.int16)
+
+    @onchip
+    def total() -> i16:
+        return len(names) * gain
+
+    assert total() == 2
+    names.append("b")
+    gain[()] = 5
+    assert total() == 10
+    assert "gain = 5;" in total.c_source
+
+
+def test_vectors_outside_a_chip_function_take_a_number_on_either_side():
+    assert (1 + vec2(1, 2), 1 - vec2(1, 2), 2 / vec2(1, 2), abs(vec2(-1, 2))) == ((2, 3), (0, -1), (2, 1), (1, 2))

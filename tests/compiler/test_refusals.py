@@ -11,8 +11,11 @@ import numpy as np
 from labkit import Record, copy, vec2
 TABLE = np.arange(4, dtype=np.uint8)
 WIDE = np.arange(4)
+OPTIONS = {"speed": 1}
+count = 0
 class Ball(Record):
     x: i16
+    def move(self): ...
 def plain(x): return x
 @onchip
 def poke(xs: Array[u8]) -> None:
@@ -58,6 +61,16 @@ REFUSED = {
     "a, b = x\nreturn x": "cannot be unpacked",
     "big = Array[u8, 1000, 1000]()\nreturn x": "more RAM than any board",
     "return x + (1 << 10**9)": "too large",
+    "count += 1\nreturn x": "not the `count` outside",
+    "return sum(TABLE)": "Write a for loop",
+    "return np.int16(real)": "Write i16(x)",
+    "return np.median(TABLE)": "beforehand, or write a function of your own",
+    "a = np.zeros(3)\nreturn x": "Array[i16, 8]()",
+    "a = Ball()\na.move()\nreturn x": "no methods",
+    "return Ball.x": "is the class",
+    "return OPTIONS['speed']": "no dicts",
+    "print('x is %d' % x)\nreturn x": 'f"x is {x}"',
+    "return i16(small & -257)": "-257 does not fit u8",
     "try:\n    return x\nexcept Exception:\n    return 0": "no exceptions",
 }
 
@@ -79,6 +92,12 @@ def test_code_outside_the_subset_is_refused_when_the_cell_runs_with_a_caret_and_
         ("@onchip\ndef f(x: int) -> i16:\n    return x", "Say how wide"),
         ("@onchip\ndef f(x: i16):\n    return x", "-> i16"),
         ("@onchip\ndef f(x: Array[u8, 2]) -> Array[u8, 2]:\n    return x", "cannot be returned"),
+        ("@onchip\ndef f(x: i16) -> (i16, u8):\n    return x, 1", "tuple[i16, u8]"),
+        ("@onchip\ndef f(x: f32) -> f32:\n    return x\nf([1, None])", "is f32, not list"),
+        ("@onchip\ndef f(x: tuple[i16, u8]) -> i16:\n    return x[0]\nf(1)", "2 values"),
+        ("class S:\n    x: i16\n@onchip\ndef f(s: S) -> i16:\n    return s.x\nf(S)", "not the class"),
+        ("from labkit import Record\nclass S(Record):\n    x: i16\nS(1)", "Name each value"),
+        ("Array[u8, 2]([1, 2])", "np.array"),
         ("from labkit import Record\nclass S(Record):\n    x: i16 = 3", "S(x=3)"),
         ("from labkit import Record\nclass S(Record):\n    x: Array[u8]", "needs a length"),
         (

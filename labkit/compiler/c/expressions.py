@@ -62,7 +62,7 @@ class ExpressionWriter:
             case ir.Const():
                 return self.unit.constant(expr)
             case ir.Captured() if isinstance(expr.type, t.Scalar):
-                return self.unit.constant(ir.Const(expr.type, expr.value.value, expr.name))
+                return self.unit.frozen(expr)
             case ir.Let():
                 first, body = f"{self.name(expr.local)} = {self.stored(expr.value)}", self.term(expr.body)
                 return replace(body, text=f"({first}, {body.text})", precedence=ATOM, literal=False)

@@ -91,6 +91,10 @@ class Unit:
         rank = value.rank if small else terms.of_type("", constant.type).rank
         return replace(value, text=self._known[key], precedence=terms.ATOM, rank=rank, literal=False)
 
+    def frozen(self, number: ir.Captured) -> terms.Term:
+        """A live number, as the constant that it is now."""
+        return self.constant(ir.Const(number.type, memory_of(number.value).item(), number.name))
+
     def captured(self, captured: ir.Captured) -> str:
         memory = memory_of(captured.value)
         key = (captured.type, memory.tobytes())
@@ -129,7 +133,7 @@ class Unit:
             elif isinstance(node, ir.Const) and node.name:
                 self.constant(node)
             elif isinstance(node, ir.Captured) and isinstance(node.type, t.Scalar):
-                self.constant(ir.Const(node.type, node.value.value, node.name))
+                self.frozen(node)
             elif isinstance(node, ir.Captured):
                 self.captured(node)
             if isinstance(node, ir.Var | ir.Call | ir.Operation):

@@ -28,6 +28,17 @@ _ADVICE = {
     "copy": "`copy(target, source)` stands on a line of its own.",
     "sqrt": "Use labkit's: `from labkit import sqrt`.",
     "floor": "Use labkit's: `from labkit import floor`.",
+    "Array": "Write its type and length in square brackets: Array[i16, 8]().",
+    "divmod": "Write `a // b` and `a % b`.",
+    "ord": "An item of a text is a number already.",
+    **dict.fromkeys(
+        ["str", "format", "bin", "hex"], 'To print a value, write print(f"x is {x}") or print(f"{x:08b}").'
+    ),
+    **dict.fromkeys(["sum", "any", "all", "sorted"], "Write a for loop."),
+    **dict.fromkeys(["zeros", "empty", "array"], "Make a fixed array, as in `xs = Array[i16, 8]()`."),
+    **dict.fromkeys(["absolute", "fabs"], "Write abs(x)."),
+    **dict.fromkeys(["clip", "minimum", "maximum"], "Use `min` and `max`, as in max(low, min(x, high))."),
+    **{dtype.name: f"Write {kind}(x)." for dtype, kind in t.SCALARS.items()},
     **{name: f"Use labkit's: `from labkit import {name}`." for name in ("sin", "cos", "pow")},
 }
 
@@ -65,8 +76,14 @@ class Calls(Expressions):
         if callee in _BUILT_IN_ARITY:
             self.count(name, args, _BUILT_IN_ARITY[callee], node)
             return self.built_in(name, args, node)
-        advice = _ADVICE.get(name, "Put @onchip above its definition, or work its result out beforehand.")
-        raise self.error(node.func, f"`{name}` is not a chip function. {advice}")
+        raise self.error(node.func, f"`{name}` is not a chip function. {self.advice(callee, name)}")
+
+    def advice(self, callee: Any, name: str) -> str:
+        if not (inspect.isfunction(callee) and callee.__module__ == self.function.__module__):
+            return _ADVICE.get(name, "Work its result out beforehand, or write a function of your own with @onchip.")
+        if next(iter(inspect.signature(callee).parameters), "") == "self":
+            return "A record has no methods. Put @onchip above a function that takes the record as a parameter."
+        return "Put @onchip above its definition, or work its result out beforehand."
 
     def count(self, name: str, args: list[Any], wanted: int, node: ast.AST) -> None:
         if len(args) != wanted:

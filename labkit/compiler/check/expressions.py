@@ -3,6 +3,7 @@
 import ast
 import builtins
 import difflib
+import inspect
 from collections.abc import Callable
 from typing import Any, TypeVar
 
@@ -50,6 +51,9 @@ class Expressions(Operators):
 
     def bind(self, key: Any, look_up: Callable[[], Any]) -> Any:
         self.bindings[key] = (look_up, value := look_up())
+        if isinstance(value, list):  # which can change without becoming another object
+            items = list(value)
+            self.bindings[key, list] = (lambda: list(map(id, value)) == list(map(id, items)), True)
         return value
 
     def chip_type(self, annotation: Any, node: ast.AST) -> Any:
@@ -104,6 +108,12 @@ class Expressions(Operators):
     def variable(self, node: ast.Name) -> Operand:
         name = node.id
         if name not in self.assigned:
+            if name not in self.variables and isinstance(self.function.__globals__.get(name), int | float):
+                raise self.error(
+                    node,
+                    f"`{name}` has no value here: since this function assigns to it, it is not the `{name}` outside. "
+                    "Keep a value that outlasts a call in a record, and pass that as a parameter.",
+                )
             raise self.error(
                 node,
                 f"`{name}` may have no value here. Give it one earlier, outside any `if` or loop. "
@@ -138,6 +148,9 @@ class Expressions(Operators):
                     hint = " An array has only its items and len(xs)."
                 raise self.error(node, f"{value.type} has no field `{name}`.{hint}")
         found = self.bind((id(owner), name), lambda: getattr(owner, name, MISSING))
+        if found is MISSING and isinstance(owner, type) and name in inspect.get_annotations(owner):
+            message = f"`{owner.__name__}` is the class. Write the name of one such record before `.{name}`."
+            raise self.error(node, message)
         if found is MISSING:
             raise self.error(node, f"There is no `{name}` here.{did_you_mean(name, dir(owner))}")
         return self.lift(found, name if isinstance(base, Static) else f"{owner.__name__}_{name}", node)
@@ -147,6 +160,8 @@ class Expressions(Operators):
 
     def on_Subscript(self, node: ast.Subscript) -> Operand:
         base = self.expression(node.value)
+        if isinstance(base, Static) and isinstance(base.value, dict):
+            raise self.error(node, "A chip has no dicts. Look this up outside the function, or use a record.")
         if isinstance(base, Static) and isinstance(base.value, type):
             key = self.static(node.slice, "An array's length")
             return self.fold(lambda generic: generic[key], [base], node)

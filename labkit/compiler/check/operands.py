@@ -66,6 +66,8 @@ class Typer:
     def lift(self, value: Any, name: str, node: ast.AST) -> Operand:
         """The operand for a Python value from outside the function."""
         if isinstance(value, np.ndarray) and value.ndim == 0:
+            if value.dtype in t.SCALARS:
+                return ir.Captured(t.SCALARS[value.dtype], name, value)
             value = value[()]
         if isinstance(value, np.generic):
             scalar = t.SCALARS.get(value.dtype)

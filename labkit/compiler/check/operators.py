@@ -35,6 +35,14 @@ _VECTOR_HELPERS = {
 _LARGEST_FOLDED_POWER = 1024
 
 
+def _as_mask(operand: Operand, kind: t.Scalar) -> Operand:
+    """`flags & ~4` clears a bit of an unsigned number just as in Python, although ~4 is -5."""
+    value = operand.value if isinstance(operand, Static) else None
+    if isinstance(value, int) and kind.integer and not kind.signed and ~kind.max <= value < 0:
+        return Static(value & kind.max, spelling=f"0x{value & kind.max:X}")
+    return operand
+
+
 class Operators(Typer):
     def call_chip(self, function: Any, args: dict[str, Operand], node: ast.AST) -> ir.Expr:
         raise NotImplementedError
@@ -44,7 +52,7 @@ class Operators(Typer):
         try:
             return self.lift(function(*(operand.value for operand in operands)), "", node)
         except (ArithmeticError, TypeError, ValueError) as error:
-            raise self.error(node, f"This cannot be worked out: {error}.") from None
+            raise self.error(node, f"This cannot be worked out: {str(error).rstrip('.')}.") from None
 
     def operate(self, syntax: ast.AST, operands: list[Operand], node: ast.AST) -> Operand:
         if type(syntax) not in OPERATORS:
@@ -56,7 +64,12 @@ class Operators(Typer):
                 raise self.error(node, "This number is too large for any chip type.")
             return self.fold(function, operands, node)
         if op in ("**", "@"):
-            raise self.error(node, f"A chip has no `{op}`. Multiply it out, as in `x * x`.")
+            others = " A power of two is `1 << n`, and a root is sqrt(x)." * (op == "**")
+            raise self.error(node, f"A chip has no `{op}`. Multiply it out, as in `x * x`.{others}")
+        if any(isinstance(operand, Static) and isinstance(operand.value, str) for operand in operands):
+            raise self.error(
+                node, 'Text takes no operators. A letter\'s number is ord("a"); to print, use f"x is {x}".'
+            )
         if op in ("<<", ">>"):
             count = self.integer(operands[1], node, "A shift count")
             return self.uniform(op, operands[:1], node, lambda values: [*values, count])
@@ -75,7 +88,8 @@ class Operators(Typer):
 
         def build(kind: Any, firm: bool) -> ir.Expr:
             self.require(op, kind, node)
-            args = arrange([self.coerce(operand, kind, node, firm) for operand in operands])
+            given = [_as_mask(operand, kind) for operand in operands] if op == "&" else operands
+            args = arrange([self.coerce(operand, kind, node, firm) for operand in given])
             result = t.BOOL if op in COMPARISONS else kind
             if op == "select":
                 return ir.Operation(result, op, args, node)

@@ -7,6 +7,7 @@ import numpy as np
 
 from labkit.compiler import ir
 from labkit.compiler import types as t
+from labkit.compiler.host.kernel import kernel_for
 from labkit.compiler.signature import Argument, Specialisable, accepts, describe
 from labkit.compiler.values import ChipTypeError, Param, Stored, memory_of, to_memory, type_of, view
 
@@ -20,8 +21,6 @@ class Bound(NamedTuple):
 
 
 def call(function: Specialisable, args: tuple, kwargs: dict[str, Any], trap_overflow: bool = False) -> Any:
-    from labkit.compiler.host.kernel import kernel_for
-
     checked, memory, shape = bind(function, args, kwargs)
     count = math.prod(shape)
     results = np.zeros(count, checked.result.dtype)
@@ -106,6 +105,8 @@ def _reference(wanted: Any, value: Any, what: str) -> tuple[t.Type, np.ndarray]:
     if isinstance(value, Stored):
         return value.chip_type, memory_of(value)
     if isinstance(wanted, t.RecordType):
+        if value is wanted.python:
+            raise ChipTypeError(f"{what} is one {wanted}, not the class. Make one: {wanted}().")
         raise ChipTypeError(
             f"{what} is {wanted}, not {type(value).__name__}. "
             "To make records in Python, derive their class from labkit.Record."
