@@ -55,7 +55,7 @@ def measure(function: ChipFunction, *args: Any, board: BoardLike = "uno") -> Cos
 
     results, cycles = np.zeros(count, checked.result.dtype), np.zeros(count, np.int64)
 
-    def columns(place: int | str, kind: t.Type, rows: np.ndarray) -> list[tuple[int, np.ndarray]]:
+    def columns(place: int | str, kind: t.Type, rows: Any) -> list[tuple[int, np.ndarray]]:
         paths = [] if t.by_reference(kind) else [path for path, _ in harness.leaves(kind)]
         return [(address[harness.column(place, path)], reduce(getitem, path, rows)) for path in paths]
 
@@ -75,7 +75,7 @@ def measure(function: ChipFunction, *args: Any, board: BoardLike = "uno") -> Cos
         marks = _run_batch(machine, function, (address[harness.FUNCTION], returns_to))
         cycles[rows] = marks[1::2] - marks[::2]
         for start, values in outputs:
-            values[rows].flat = np.frombuffer(machine.read(start, values[rows].nbytes), values.dtype)
+            values[rows].flat[:] = np.frombuffer(machine.read(start, values[rows].nbytes), values.dtype)
     cycles += machine.call_cycles
     return Cost(function.__name__, board, unpack(checked.result, results, shape), cycles.reshape(shape), flash_bytes)
 

@@ -95,7 +95,7 @@ def test_code_outside_the_subset_is_refused_when_the_cell_runs_with_a_caret_and_
         ("@onchip\ndef f(x: i16) -> (i16, u8):\n    return x, 1", "tuple[i16, u8]"),
         ("@onchip\ndef f(x: f32) -> f32:\n    return x\nf([1, None])", "is f32, not list"),
         ("@onchip\ndef f(x: tuple[i16, u8]) -> i16:\n    return x[0]\nf(1)", "2 values"),
-        ("class S:\n    x: i16\n@onchip\ndef f(s: S) -> i16:\n    return s.x\nf(S)", "not the class"),
+        (f"{AROUND}@onchip\ndef f(b: Ball) -> i16:\n    return b.x\nf(Ball)", "not the class"),
         ("from labkit import Record\nclass S(Record):\n    x: i16\nS(1)", "Name each value"),
         ("Array[u8, 2]([1, 2])", "np.array"),
         ("from labkit import Record\nclass S(Record):\n    x: i16 = 3", "S(x=3)"),
