@@ -1,7 +1,10 @@
+import subprocess
+import sys
 from pathlib import Path
 
 import click
 
+from labkit import progress
 from labkit.cli._shared import FOLDER
 from labkit.cli.init import board_option, prepare
 
@@ -14,9 +17,18 @@ from labkit.cli.init import board_option, prepare
 def command(folder: Path | None, board: str | None, port: int, browser: bool) -> None:
     """Open JupyterLab on your copy of the lessons, which is in labkit-lessons unless you name a folder."""
     from labkit.course import workspace
-    from labkit.widgets.server import serve
 
     folder = folder or workspace.usual_folder()
     is_new = not (folder / workspace.SETTINGS).exists()
     prepare(folder, board)
+    _compile_ahead(workspace.remembered_board(folder.resolve()) or "uno")
+    with progress.shown():
+        progress.report("Starting JupyterLab")
+        from labkit.widgets.server import serve
     serve(folder, port, browser, first=min(folder.glob("00-*.ipynb"), default=None) if is_new else None)
+
+
+def _compile_ahead(board: str | Path) -> None:
+    """A virtual board is compiled at its first run, which can be over before the student reaches that cell."""
+    line = [sys.executable, "-P", "-m", "labkit", "run", "shader", "--seconds", "0.3", "--board", str(board)]
+    subprocess.Popen(line, stdin=subprocess.DEVNULL, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)

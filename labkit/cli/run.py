@@ -1,5 +1,6 @@
 import contextlib
 import json
+import math
 import sys
 from pathlib import Path
 
@@ -32,30 +33,45 @@ def command(
     as_json: bool,
 ) -> None:
     """Run an app or an image on the virtual board."""
-    from PIL import Image
-
-    from labkit.graphics.colour import to_rgb
-    from labkit.virtual.script import read_script
-    from labkit.virtual.speaker import Speaker
-    from labkit.virtual.trace.vcd import dumping
-    from labkit.workflow.run import Run
-
-    script = read_script(inputs) if inputs else []
-    if seconds is None:
-        seconds = max([2.0, *(min(step.ms / 1000 + 0.25, 3600) for step in script)])
+    if seconds is not None and math.isnan(seconds):
+        raise click.BadParameter("nan is not a number of seconds.", param_hint="'--seconds'")
+    _check_outputs([path for path in (png, vcd, wav) if path], [Path(path) for path in (target, inputs, board) if path])
     with progress.shown(), contextlib.redirect_stdout(sys.stderr):  # an app's prints are not the result
+        from PIL import Image
+
+        from labkit.graphics.colour import to_rgb
+        from labkit.virtual.script import read_script
+        from labkit.virtual.speaker import Speaker
+        from labkit.virtual.trace.vcd import dumping
+        from labkit.workflow.run import Run
+
+        script = read_script(inputs) if inputs else []
+        if seconds is None:
+            seconds = max([2.0, *(min(step.ms / 1000 + 0.25, 3600) for step in script)])
         run = Run(*firmware_or_image(target, board, settings)).play(script)
-        for note in run.firmware.notes if run.firmware else ():
-            click.echo(note, err=True)
         speaker = Speaker(run.virtual) if wav else None
         with dumping(run.virtual, vcd) if vcd else contextlib.nullcontext():
             spent = run.start(seconds).profile(max(0, seconds - run.seconds)) if profile else None
             if not spent:
                 run.advance(seconds)
-    if speaker and wav:
-        speaker.save(wav)
-    if png:
-        Image.fromarray(to_rgb(run.picture())).save(png, "PNG")
+        progress.report("Saving")
+        if speaker and wav:
+            speaker.save(wav)
+        if png:
+            Image.fromarray(to_rgb(run.picture())).save(png, "PNG")
+    for note in run.firmware.notes if run.firmware else ():
+        click.echo(note, err=True)
     click.echo(json.dumps(run.figures.as_dict()) if as_json else run)
     if spent:
         click.echo(spent, err=as_json)
+
+
+def _check_outputs(outputs: list[Path], inputs: list[Path]) -> None:
+    """Before the run, which may take minutes."""
+    taken = {path.resolve() for path in inputs if path.is_file()}
+    for path in outputs:
+        if not path.parent.is_dir():
+            raise click.ClickException(f"There is no folder {path.parent} for {path.name}.")
+        if path.resolve() in taken:
+            raise click.ClickException(f"{path} is named twice, and would be overwritten. Choose another name.")
+        taken.add(path.resolve())

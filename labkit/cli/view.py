@@ -20,12 +20,13 @@ def command(scenes: tuple[str, ...], size: tuple[int, int], **drawing: Any) -> N
     right drag      pan                       R      reset
     N, P, 1-9       another scene             Esc    close
     """
-    from labkit.scene.render.renderer import Renderer
-    from labkit.scene.viewer import Viewer
-    from labkit.scene.window import run_window
-
-    viewer = Viewer(scenes, Renderer(**drawing), partial(click.echo, err=True))
     with progress.shown():
+        progress.report("Reading the scene")
+        from labkit.scene.render.renderer import Renderer
+        from labkit.scene.viewer import Viewer
+        from labkit.scene.window import run_window
+
+        viewer = Viewer(scenes, Renderer(**drawing), partial(click.echo, err=True))
         progress.report("Starting the renderer", None)
         viewer.renderer.render(viewer.scene, size)  # compiled now, the window never stands frozen
     run_window(viewer.frame, viewer.title, size)

@@ -9,6 +9,8 @@ from typing import Any
 
 import numba
 
+from labkit import progress
+
 _KINDS = {int: numba.int64, bool: numba.boolean, None: numba.void}
 _OPTIONS = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
 entry = numba.njit(cache=True, nogil=True, **_OPTIONS)  # for functions that Python calls
@@ -25,6 +27,7 @@ def part(function: Callable[..., Any]) -> Any:
 
     def compile_once(args: tuple, keywords: dict) -> Any:
         if not dispatcher.signatures:
+            progress.report("Compiling the virtual board, which is needed only once")
             kinds = [_KINDS.get(annotation, given) for annotation, given in zip(parameters, args, strict=True)]
             collecting = gc.isenabled()
             gc.disable()  # numba makes many small objects, and searching them again and again is slow

@@ -48,6 +48,7 @@ def measure(function: ChipFunction, *args: Any, board: BoardLike = "uno") -> Cos
     if not (count := math.prod(shape)):
         raise LabkitError("There is nothing to measure: the arrays are empty.")
     image, batch, flash_bytes = harness.build_harness(checked, memory, board)
+    progress.report("Starting the virtual board")
     machine = new_machine(board, image)
     address = {name: symbol.address for name, symbol in image.symbols.items()}
     machine.watch(address[harness.BATCH_READY], stop=True)

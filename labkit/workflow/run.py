@@ -113,6 +113,7 @@ class Run:
             progress.report("Running the virtual board")
         return self
 
+    @progress.shown()
     def profile(self, seconds: float) -> Profile:
         """Run on as `advance` does, and say where the cycles went."""
         machine = self.virtual.machine

@@ -70,6 +70,10 @@ def test_an_exported_image_runs_without_its_python(tmp_path):
         (["broken.py"], "broken.py, line 2: NameError"),
         (["broken.hex"], "not a sound .hex file"),
         (["broken.elf"], "not a sound .elf file"),
+        (["shader", "--seconds", "nan"], "not a number of seconds"),
+        (["shader", "--seconds", "3600", "--png", "absent/end.png"], "no folder absent"),
+        (["broken.py", "--png", "broken.py"], "would be overwritten"),
+        (["shader", "--png", "out", "--vcd", "out"], "would be overwritten"),
         (["shader", "--inputs", "broken.hex"], "no header line"),
     ],
 )

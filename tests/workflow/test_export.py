@@ -130,15 +130,16 @@ def test_a_large_state_is_drawn_in_pages_and_one_too_large_is_refused():
         lk.export(app_of(2100), "uno")
 
 
-def test_an_app_whose_stack_meets_its_variables_is_not_flashed():
+@pytest.mark.parametrize(("board", "size"), [("uno", 1500), ("hallowing-m0", 32_000)])
+def test_an_app_whose_stack_meets_its_variables_is_not_flashed(board, size, tmp_path):
     @onchip
     def deep(dot: Dot, inputs: Inputs) -> None:
-        scratch = Array[u8, 1500]()
+        scratch = Array[u8, size]()
         scratch[dot.x] = 1
         dot.presses += i16(scratch[inputs.elapsed_ms])
 
-    with pytest.raises(LabkitError, match="stack"):
-        lk.deploy(lk.export(lk.App(Dot, deep, draw), "uno"), to="usb", port="no-such-port")
+    with pytest.raises(LabkitError, match=r"\bstack\b"):
+        lk.deploy(lk.export(lk.App(Dot, deep, draw), board), to="usb", drive=tmp_path)
 
 
 def test_a_draw_that_changes_the_state_is_refused():
