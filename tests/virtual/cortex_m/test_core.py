@@ -195,3 +195,21 @@ def test_no_interrupt_is_taken_inside_an_it_block_that_a_page_boundary_cuts(befo
     }}
     """
     assert to_done(bare("m33", source))[:2] == [2500 * 3, 2500 * 5]
+
+
+@both_cores
+def test_systick_flags_each_wrap_once_and_holds_its_count_while_stopped(core):
+    source = """
+    int main(void) {
+        SYST_RVR = 999; SYST_CVR = 0; SYST_CSR = 5;
+        for (int wraps = 0; wraps < 7; wraps++) while (!(SYST_CSR >> 16)) {}
+        SYST_CSR = 4; out[0] = SYST_CVR; out[1] = SYST_CSR; out[2] = SYST_RVR;
+        for (volatile int turn = 0; turn < 5; turn++) {}
+        out[3] = SYST_CVR; done();
+    }
+    """
+    machine = bare(core, source)
+    stopped_at, control, reload, later, *_ = to_done(machine)
+    assert 7000 < machine.cycles < 7400
+    assert (control, reload) == (4, 999)
+    assert 950 < stopped_at == later < 1000

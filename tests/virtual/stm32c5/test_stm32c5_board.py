@@ -151,8 +151,7 @@ def test_each_button_and_the_encoder_reach_the_app():
 
 def test_the_serial_port_echoes_at_its_baud_rate():
     run = with_main(
-        "void board_serial_begin(uint32_t), board_serial_write(const uint8_t *, uint16_t);"
-        "int16_t board_serial_read(void); board_serial_begin(115200);"
+        "board_serial_begin(115200);"
         "for (;;) { int16_t got = board_serial_read(); uint8_t b = got; if (got >= 0) board_serial_write(&b, 1); }"
     ).advance(0.0022)
     run.virtual.machine.send_serial(b"lab\x00\xff")
