@@ -22,8 +22,8 @@ def main(students: int) -> None:
         archive, marks, deserved = Path(scratch, "class.zip"), Path(scratch, "marks.csv"), {}
         with zipfile.ZipFile(archive, "w", zipfile.ZIP_DEFLATED) as files:
             for number in range(students):
-                contents, deserved[f"Student {number}"] = submission(number)
-                files.writestr(f"Student {number}_{number}_assignsubmission_file_/{LESSON.name}", contents)
+                contents, deserved[f"Student_{number}"] = submission(number)
+                files.writestr(f"Student_{number}_assignsubmission_file_/{LESSON.name}", contents)
         began, cpu = time.perf_counter(), 0.0
         command = ["from labkit.cli import main; main()", "grade", archive, "-o", marks, "--jobs", "2"]
         marker = psutil.Popen([sys.executable, "-c", *command])

@@ -77,16 +77,19 @@ class Reporting(Wrapper):
         draw, kind, panel = inner.screen.draw, inner.screen.strip, inner.board.panel
         if (kind.width, kind.height) == (panel.width, panel.height):  # there may be no RAM for a second frame
             kind = strip_type(panel, panel.width, 8)
-        advance, frames, last = inner.update, u32(self.frames), u16(WARM_UP + self.frames)
+        update_app, frames, last = inner.update, u32(self.frames), u16(WARM_UP + self.frames)
 
         class Timed(Record):
             app: type(inner.state)
             card: Card
-            strip: kind
+
+        @onchip(inline=False)  # so that its locals do not stay on the stack under the checksum's strip
+        def advance(state: Timed, inputs: Inputs) -> None:
+            update_app(state.app, inputs)
 
         @onchip(inline=False)
         def checksum(state: Timed) -> u16:
-            strip: Strip = state.strip
+            strip = kind()
             total = u16(0)
             for y in range(0, kind.screen_height, kind.height):
                 for x in range(0, kind.screen_width, kind.width):
@@ -104,7 +107,7 @@ class Reporting(Wrapper):
                     card.began_ms = inputs.time_ms
                 steady = Inputs()
                 steady.time_ms, steady.elapsed_ms = u32(card.frame) * STEP_MS, STEP_MS
-                advance(state.app, steady)
+                advance(state, steady)
                 card.frame += 1
             elif not card.is_ready:
                 write_number(card.lines[0], frames)

@@ -32,3 +32,7 @@ def test_the_students_encoder_step_reaches_the_program_through_a_wrapper():
     encoder = Encoder()
     Reporting(lk.apps.Shooter(encoder_step=always_back)).program("uno").app.encoder_edge(encoder, 1)
     assert (encoder.count, encoder.levels) == (-1, 1)
+
+
+def test_a_report_fits_beside_the_dither_apps_frame_on_an_uno():
+    assert lk.export(Reporting(lk.apps.Dither()), "uno").image.flash_bytes < 30_720
