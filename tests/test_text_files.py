@@ -8,7 +8,7 @@ from labkit.text_files import read_text
 line = st.text(st.characters(exclude_categories=["Cc", "Cf", "Cs", "Cn"]), max_size=8)
 
 
-@given(st.lists(line), st.sampled_from(["utf-8", "utf-8-sig", "utf-16"]), st.sampled_from(["\n", "\r\n", "\r"]))
+@given(st.lists(line), st.sampled_from(["utf-8", "utf-8-sig"]), st.sampled_from(["\n", "\r\n", "\r"]))
 def test_encoding_and_line_ends_change_nothing(tmp_path_factory, lines, encoding, end):
     file = tmp_path_factory.getbasetemp() / "text.txt"
     file.write_bytes(end.join(lines).encode(encoding))
@@ -22,7 +22,12 @@ def test_a_byte_of_an_old_code_page_spoils_only_itself(tmp_path):
 
 @pytest.mark.parametrize(
     ("content", "cause"),
-    [(b"PK\3\4\0\0", "not a text file"), (b"a" * 1_000_001, "over the limit of 1 MB"), (None, "cannot be read")],
+    [
+        (b"PK\3\4\0\0", "not a text file"),
+        ("#".encode("utf-16"), "UTF-16"),
+        (b"a" * 1_000_001, "over the limit of 1 MB"),
+        (None, "cannot be read"),
+    ],
     ids=["spreadsheet", "large", "missing"],
 )
 def test_a_bad_file_is_refused_with_its_cause(tmp_path, content, cause):

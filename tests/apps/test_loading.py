@@ -14,7 +14,7 @@ made = lk.apps.Shader(pixel)
 """
 
 
-@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "cp1252"])
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "cp1252"])
 def test_an_app_loads_however_its_editor_saved_it(tmp_path, encoding):
     (tmp_path / "mine.py").write_text(SOURCE + "alias = made", encoding, newline="\r\n")
     assert load_app(tmp_path / "mine.py").name == "shader"

@@ -25,7 +25,7 @@ CLEAN = "#####\n#..S#\n#.#.#\n#####"
     ],
 )
 def test_the_way_that_a_map_was_saved_changes_nothing(tmp_path, saved):
-    (tmp_path / "map.txt").write_bytes(saved.encode("utf-16"))
+    (tmp_path / "map.txt").write_bytes(saved.encode("utf-8-sig"))
     assert repr(read_map(tmp_path / "map.txt")) == repr(as_map(saved + "\n")) == CLEAN
 
 

@@ -60,7 +60,7 @@ def test_a_path_is_looked_for_beside_the_scene_then_in_the_working_folder():
     assert load_scene("scenes/s.yaml").triangles == 1024
 
 
-@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-8"])
 def test_a_file_as_windows_saves_it_is_the_same_scene(encoding):
     Path("s.yaml").write_text("Objects:\nCamera:\n  FOV: 3e1 # °\n", encoding, newline="\r\n")
     assert load_scene("s.yaml").camera.fov == 30

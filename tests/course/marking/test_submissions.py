@@ -100,7 +100,7 @@ def test_a_zip_past_the_limit_is_refused_before_it_is_unpacked(tmp_path, monkeyp
     assert not list((tmp_path / "scratch").iterdir())
 
 
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig"])
 def test_a_notebook_reads_the_same_however_an_editor_saved_it(tmp_path, encoding):
     text = json.dumps({"cells": [{"cell_type": "code", "source": ["é = 1\r\n", "b = 2"]}]}, ensure_ascii=False)
     (tmp_path / "a").write_bytes(text.encode(encoding))
