@@ -39,9 +39,11 @@ COMMANDS = {
     "flash maze --board hallowing-m0 --drive drive": "",
     "run trig --seconds 2": "--seconds 20",
     "run out/firmware.hex --seconds 2": "--seconds 20",
-    "run shooter --board atmega324a --seconds 2 --profile --vcd bus.vcd --wav sound.wav": "--seconds 20",
+    "run shooter --board atmega324a --seconds 2 --profile --wav sound.wav": "--seconds 20",
+    "run maze --seconds 2 --vcd bus.vcd": "--seconds 20",
     "run cube --board nucleo-c562re --seconds 1": "--seconds 10",
-    "render gallery -o out.gif --frames 10": "--frames 100",
+    "render gallery -o out.png": "--size 2530x2530",
+    "render gallery -o out.gif --size 400x400 --frames 10": "--frames 100",
     "grade 2-students -o marks.csv --force": "20-students",
 }
 
@@ -104,7 +106,7 @@ def commands():
         (folder / "drive").mkdir()
         (folder / "drive/INFO_UF2.TXT").write_text("Model: HalloWing M0\n")
         for size in (2, 20):
-            for number in range(3, 3 + size):
+            for number in [number for number in range(3, 25) if number % 10 != 2][:size]:  # none that hogs memory
                 (student := folder / f"{size}-students" / str(number)).mkdir(parents=True)
                 (student / LESSON.name).write_bytes(submission(number)[0])
         header = ["`labkit`", "Cold, s", "Warm, s", "Ten times the job, s", "MB", "Longest silence, s"]

@@ -10,8 +10,8 @@ from labkit.cli._shared import FOLDER
 @click.argument("folder", metavar="DIR", type=FOLDER)
 def command(folder: Path) -> None:
     """Write the lessons as web pages, without solutions."""
-    from labkit.course.edition import write_edition
-
     with progress.shown():
+        from labkit.course.edition import write_edition
+
         contents = write_edition(folder)
     click.echo(f"Open {contents}")

@@ -1,5 +1,6 @@
 """A whole C file: the types, constants, helpers and functions that some roots need."""
 
+import functools
 import textwrap
 from collections.abc import Iterable
 from dataclasses import replace
@@ -157,12 +158,19 @@ class Unit:
         return lines
 
 
+@functools.lru_cache(4096)
+def _spelt(whole: int, kind: t.Scalar) -> str:
+    return terms.literal(whole, kind).text
+
+
 def initialiser(kind: t.Type, memory: np.ndarray) -> str:
     def braces(kind: t.Type, memory: Any) -> str:
         if isinstance(kind, t.Scalar):
             return terms.literal(memory.item(), kind).text
         if isinstance(kind, t.RecordType):
             parts = [braces(field, memory[name]) for name, field in kind.fields.items()]
+        elif isinstance(kind, t.ArrayType) and t.is_integer(kind.item):
+            parts = [_spelt(whole, kind.item) for whole in memory.tolist()]
         else:
             parts = [braces(kind.item if isinstance(kind, t.ArrayType) else t.F32, item) for item in memory]
         return f"{{{', '.join(parts)}}}"
