@@ -161,7 +161,9 @@ class Run:
     def __repr__(self) -> str:
         figures = self.figures
         rate = f"{figures.fps:.1f} frames/s" if figures.fps else "a still picture"
-        if figures.frames < 2 and "lk_mark_shown" in self.image.symbols:
+        if "lk_mark_shown" not in self.image.symbols:
+            rate = f"{self.seconds:.1f} s of an image that does not mark its frames"
+        elif figures.frames < 2:
             rate = f"too few frames to time in {self.seconds:.1f} s"
         verdict = {True: "; every frame equals the notebook's", False: "; it DIFFERS from the notebook's", None: ""}
         return (

@@ -57,6 +57,7 @@ def test_an_exported_image_runs_without_its_python(tmp_path):
     figures = json.loads(labkit("run", tmp_path / "firmware.elf", "--seconds", 0.3, "--json").stdout)
     assert figures["frames"] > 0
     assert figures["matches_model"] is None
+    assert "does not mark its frames" in labkit("run", tmp_path / "firmware.hex", "--seconds", 0.3).stdout
 
 
 @pytest.mark.parametrize(
