@@ -19,16 +19,18 @@ from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from playwright.sync_api import Browser, Locator, Page, TimeoutError, sync_playwright
+from playwright.sync_api import Browser, Locator, Page, TimeoutError, expect, sync_playwright
+
+from labkit.course.cells import read_cells
 
 CHROMIUM = ("chromium", "chromium-browser", "google-chrome")
 PATIENCE_MS = 120_000
 ERRORS = '[data-mime-type="application/vnd.jupyter.error"], .labkit-error:not(:empty, .unsolved)'
 _FLAGS = ["--disable-background-networking", "--disable-gpu"]  # an emulated GPU is slower than none
-_SETTINGS = {
-    "notebook-extension/tracker": {"windowingMode": "none"},  # keeps every cell in the page
-    "apputils-extension/notification": {"fetchNews": "false"},
-}
+_SETTINGS = {"apputils-extension/notification": {"fetchNews": "false"}}
+_ALL_RUN = """() => document.querySelector('[data-mime-type="application/vnd.jupyter.error"]')
+    || [...document.querySelectorAll(".jp-CodeCell")].every(
+        (cell) => /\\d/.test(cell.querySelector(".jp-InputPrompt")?.textContent))"""
 
 
 @dataclass
@@ -48,8 +50,11 @@ class Lab:
         try:
             page.goto(f"{self.address}doc/workspaces/{uuid.uuid4().hex}/tree/{path.name}?token={self.token}")
             page.locator(".jp-Notebook-ExecutionIndicator[data-status=idle]").wait_for()
+            cells = len(read_cells(path))  # they reach the page a few at a time
+            expect(page.locator(".jp-Cell")).to_have_count(cells, timeout=PATIENCE_MS)
             if run:
-                run_all(page)
+                start_all(page)
+                page.wait_for_function(_ALL_RUN, polling=200)
             yield page
         except TimeoutError as error:
             error.add_note(f"Prompts: {page.locator('.jp-CodeCell .jp-InputPrompt').all_inner_texts()}")
@@ -67,7 +72,7 @@ def _choose(page: Page, menu: str, command: str) -> None:
     page.locator(".lm-Menu").get_by_text(command, exact=True).click()
 
 
-def run_all(page: Page) -> None:
+def start_all(page: Page) -> None:
     _choose(page, "Edit", "Clear Outputs of All Cells")
     begun = page.locator(".jp-CodeCell .jp-InputPrompt", has_text=re.compile(r"[*\d]")).first
     for _ in range(10):  # the command can be lost while the kernel is still connecting
@@ -75,14 +80,6 @@ def run_all(page: Page) -> None:
         with suppress(TimeoutError):
             begun.wait_for(timeout=5000)
             break
-    page.wait_for_function(
-        """() => {
-            const prompts = [...document.querySelectorAll('.jp-CodeCell .jp-InputPrompt')].map(p => p.textContent);
-            return document.querySelector('[data-mime-type="application/vnd.jupyter.error"]')
-                || (prompts.some(text => /\\d/.test(text)) && !prompts.includes('[*]:'));
-        }""",
-        polling=200,
-    )
 
 
 def cell(page: Page, text: str) -> Locator:

@@ -9,7 +9,7 @@ import nbformat
 from nbclient import NotebookClient
 from nbclient.exceptions import CellExecutionError
 
-from labkit.widgets.view import WIDGET_VIEW
+from labkit.widgets.notebook import WIDGET_VIEW
 
 METADATA = {
     "kernelspec": {"display_name": "Python 3 (ipykernel)", "language": "python", "name": "python3"},
@@ -28,7 +28,10 @@ def store(path: Path) -> None:
         cell.id, cell.metadata = f"cell-{place}", {}
         if cell.cell_type == "code":
             for output in cell.outputs:
-                output.get("data", {}).pop(WIDGET_VIEW, None)
+                data = output.get("data", {})
+                data.pop(WIDGET_VIEW, None)
+                if "image/png" in data:  # the same picture, in a form that every viewer shows
+                    data.pop("text/html", None)
             cell.outputs = [output for output in cell.outputs if output.get("data") != {}]
     path.write_text(nbformat.writes(notebook) + "\n", encoding="utf-8", newline="\n")
 

@@ -132,7 +132,7 @@ function render({ model, el }) {
       if (canvas.width !== width || canvas.height !== height || !frames) {
         Object.assign(canvas, { width, height });
         canvas.style.width = `${width * zoom}px`;
-        under.style.maxWidth = help.style.maxWidth = `${Math.max(width * zoom, 320)}px`;
+        under.style.maxWidth = help.style.maxWidth = `${Math.max(width * zoom, 440)}px`;
         canvas.classList.toggle("pixels", zoom > 1);
       }
       const context = canvas.getContext("2d", { alpha: false });
@@ -176,6 +176,7 @@ function render({ model, el }) {
   });
   sight.observe(root);
   model.on("msg:custom", receive);
+  receive(...model.get("first"));
   return () => {
     visible = false;
     sight.disconnect();

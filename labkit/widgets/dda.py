@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
+from matplotlib.collections import PolyCollection
 from matplotlib.colors import ListedColormap
 
 from labkit.compiler import ChipFunction
@@ -15,6 +16,7 @@ from labkit.graphics.raycast import CELL
 from labkit.graphics.raycast_exact import exact_hit, random_rays
 from labkit.widgets import style
 from labkit.widgets.controls import button, choice, slider
+from labkit.widgets.labels import Label
 from labkit.widgets.live import Pointer
 from labkit.widgets.plot import Plot
 from labkit.widgets.text import Table
@@ -31,6 +33,7 @@ ROOM = parse_map("""
     ##########
 """)
 WALL_GREY = "#B4B4B4"
+SQUARE = np.array([(0, 0), (1, 0), (1, 1), (0, 1)])
 GRAB = 0.6  # a press this near the player takes hold of it
 
 
@@ -46,6 +49,11 @@ def draw_rays(axes: Axes, x: float, y: float, ends: Any, colour: str, **looks: A
     points = np.full((len(ends), 3, 2), np.nan)
     points[:, 0], points[:, 1] = (x, y), np.reshape(ends, (-1, 2))
     axes.plot(*points.reshape(-1, 2).T, color=colour, **looks)
+
+
+def draw_shapes(axes: Axes, outlines: Any, colour: str, **looks: Any) -> None:
+    """Quicker than `axes.fill`, which walks each outline in Python to find its extent."""
+    axes.add_collection(PolyCollection(list(outlines), facecolors=colour, linewidth=0, **looks), autolim=False)
 
 
 @dataclass
@@ -126,16 +134,16 @@ def stepping(dda: Callable[..., Iterable[tuple]], walls: np.ndarray) -> Plot:
         steps = list(dda(walls, pose.x, pose.y, *ray.tolist()))
         done = steps[:taken]
         column, row, *sides = steps[min(taken, len(steps) - 1)]
-        for cell in [(int(pose.x), int(pose.y)), *(step[:2] for step in done)]:
-            top.fill(*(np.add(cell, [(0, 0), (1, 0), (1, 1), (0, 1)]).T), color=style.YELLOW, alpha=0.45, linewidth=0)
+        cells = np.array([(int(pose.x), int(pose.y)), *(step[:2] for step in done)])
+        draw_shapes(top, cells[:, None] + SQUARE, style.YELLOW, alpha=0.45)
         draw_rays(top, pose.x, pose.y, [origin + 20 * ray], style.GREY, linestyle=":", linewidth=1)
         passed = origin + np.outer([0, *(min(step[2:]) for step in done)], ray)
         top.plot(*passed.T, ".-", color=style.INK)
         for at, (side, colour, marker) in enumerate(zip(sides, (style.BLUE, style.VERMILION), "sD", strict=True)):
             line = ("vertical", "horizontal")[at]
             top.plot(*(origin + min(side, 99) * ray), marker, color=colour, label=f"next {line} grid line")
-            bars.bar(at, min(side, 10), color=colour, width=0.6)
-            bars.text(at, min(side, 9.2) + 0.15, f"{side:.3f}" if side < 1000 else "never", ha="center")
+            draw_shapes(bars, [SQUARE * (0.6, min(side, 10)) + (at - 0.3, 0)], colour)
+            Label(bars, at, min(side, 9.2) + 0.3, f"{side:.3f}" if side < 1000 else "never")
         pose.draw(top)
         if taken >= len(steps):
             return f"Cell ({column}, {row}) is a wall: a hit at {min(sides):.3f} cells, after {len(steps)} crossings."
@@ -169,7 +177,7 @@ def projection(dda: Callable[..., Iterable[tuple]], walls: np.ndarray, fov: Any)
         for kind, colour in ((1, style.BLUE), (0, style.ORANGE)):
             edge = np.repeat(np.where(vertical == kind, np.minimum(half, 64), 0), 2)
             x = np.repeat(np.arange(129), 2)[1:-1]
-            screen.fill(np.r_[x, x[::-1]], 64 + np.r_[edge, -edge[::-1]], color=colour, linewidth=0)
+            draw_shapes(screen, [np.r_[np.c_[x, 64 + edge], np.c_[x, 64 - edge][::-1]]], colour)
         return f"The leftmost ray is {length[0]:.2f} cells long, and ends {depth[0]:.2f} cells ahead of the player."
 
     return Plot(

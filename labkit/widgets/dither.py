@@ -78,7 +78,7 @@ def order_tiles(*orders: np.ndarray) -> Plot:
             for (y, x), place in np.ndenumerate(order):
                 axes.text(x, y, str(place), ha="center", va="center", color="w" if place < 0.4 * order.size else "k")
 
-    return Plot(draw, grid=(1, len(orders)), size=(680, 250), alt="Bayer matrices as tiles of numbered greys")
+    return Plot(draw, grid=(1, len(orders)), size=(680, 265), alt="Bayer matrices as tiles of numbered greys")
 
 
 def mask_levels(orders: Mapping[str, np.ndarray]) -> Screen:

@@ -1,6 +1,7 @@
 """A picture that the kernel redraws: when a control moves, or whenever the browser asks for a frame."""
 
 import functools
+import html
 import threading
 import traceback
 from collections.abc import Callable
@@ -16,7 +17,7 @@ from PIL import Image
 from labkit.compiler import Unsolved
 from labkit.errors import LabkitError
 from labkit.widgets.controls import ActionButton, control
-from labkit.widgets.view import View, captioned, lettered
+from labkit.widgets.view import View, captioned, figure, lettered
 
 _HERE = Path(__file__).parent
 
@@ -35,6 +36,7 @@ class Canvas(anywidget.AnyWidget):
     _esm = (_HERE / "canvas.js").read_text(encoding="utf-8")
     _css = (_HERE / "canvas.css").read_text(encoding="utf-8")
     settings = traitlets.Dict().tag(sync=True)
+    first = traitlets.Any().tag(sync=True)  # a picture to show while the kernel is still busy with later cells
 
 
 class Live(View):
@@ -46,14 +48,13 @@ class Live(View):
         self.alt, self.on_pointer = alt, on_pointer
         self.named = {name: control(given, name) for name, given in named.items()}
         self.controls = [*map(control, controls), *self.named.values()]
-        self.show_controls = True
         self.caption = ""
         self.error: Exception | None = None
         self.drawn = False
         self.settings: dict[str, Any] = {"alt": alt, "pointer": on_pointer is not None}
         self._lock = threading.RLock()
         self._watchers: set[str] = set()  # the copies of this view that are on someone's screen
-        self._followers: list[Live] = []
+        self._followers: list[Live] = []  # the other views that show its buttons
         for widget in filter(lambda widget: isinstance(widget, ipywidgets.ValueWidget), self.controls):
             widget.observe(lambda _: self.changed(), "value")
         for widget in self.controls:
@@ -103,16 +104,10 @@ class Live(View):
                 self.refresh(first)
                 self._send()
 
-    def follow(self, leader: "Live") -> "Live":
-        """Redraw whenever the pointer or a button acts on `leader`, and leave shared controls to it."""
-        leader._followers.append(self)
-        self.is_still = False
-        self.show_controls = not set(self.controls) <= set(leader.controls)
-        return self
-
     def press(self, button: ActionButton) -> None:
         self.changed(button.action)
-        self._tell_followers()
+        for follower in self._followers:
+            follower.changed()
 
     def point(self, kind: str, across: float, down: float) -> None:
         if self.on_pointer and self.drawn and (pointer := self.locate(kind, across, down)):
@@ -125,22 +120,17 @@ class Live(View):
             button.owner = self
             button.on_click(self.press)
 
-    def _tell_followers(self) -> None:
-        for follower in self._followers:
-            follower.changed()
-
     @functools.cached_property
     def canvas(self) -> Canvas:
-        canvas = Canvas(settings=self.settings)
+        canvas = Canvas(settings=self.settings, first=self._message())
         canvas.on_msg(lambda _, request, buffers: self.receive(request))
         return canvas
 
     @property
     def widget(self) -> ipywidgets.Widget:
-        controls = self.controls if self.show_controls else []
-        buttons = [widget for widget in controls if isinstance(widget, ActionButton)]
+        buttons = [widget for widget in self.controls if isinstance(widget, ActionButton)]
         rows = [ipywidgets.Box(buttons, layout={"flex_flow": "row wrap"})] if buttons else []
-        return ipywidgets.VBox([self.canvas, *rows, *(widget for widget in controls if widget not in buttons)])
+        return ipywidgets.VBox([self.canvas, *rows, *(widget for widget in self.controls if widget not in buttons)])
 
     def receive(self, request: dict[str, Any]) -> None:
         def act() -> None:
@@ -155,16 +145,17 @@ class Live(View):
             self._watchers.add(request["viewer"])
             self.refresh(act)
             self._send(answers=request["viewer"])
-        if request.get("pointer"):
-            self._tell_followers()
 
-    def _send(self, **message: Any) -> None:
-        buffers = []
-        if self.drawn and not self.error:
-            message["picture"], data = self.packed()
-            buffers.append(data)
-        message |= {"caption": self.caption, "error": self.complaint, "unsolved": isinstance(self.error, Unsolved)}
-        self.canvas.send(message, buffers)
+    def _message(self) -> tuple[dict[str, Any], list[bytes]]:
+        message = {"caption": self.caption, "error": self.complaint, "unsolved": isinstance(self.error, Unsolved)}
+        if self.error or not self.drawn:
+            return message, []
+        picture, data = self.packed()
+        return message | {"picture": picture}, [data]
+
+    def _send(self, **more: Any) -> None:
+        message, buffers = self._message()
+        self.canvas.send(message | more, buffers)
 
     @property
     def complaint(self) -> str:
@@ -176,6 +167,13 @@ class Live(View):
         own = [frame for frame in frames if "site-packages" not in frame.filename and str(_HERE) not in frame.filename]
         place = "".join(f"\n  in {frame.name}, line {frame.lineno}:\n    {frame.line}" for frame in own[-1:])
         return f"{type(self.error).__name__}: {self.error}{place}"
+
+    @property
+    def markup(self) -> str:
+        with self._lock:
+            if self.error:
+                return f"<pre>{html.escape(self.complaint)}</pre>"
+            return figure(self.image(), self.alt, self.caption)
 
     def still(self) -> Image.Image:
         with self._lock:

@@ -1,22 +1,28 @@
 """What importing labkit does to an IPython shell: plain results show live, and long jobs show progress."""
 
+import contextvars
 import html
+import threading
 import time
 from contextlib import ExitStack
 from typing import Any
 
+import ipywidgets
+from IPython.display import display
+
 from labkit import progress
 
-_UPDATE_SECONDS = 0.1
+WIDGET_VIEW = "application/vnd.jupyter.widget-view+json"
+_QUIET_SECONDS, _UPDATE_SECONDS = 0.7, 0.2
 
 
 def install(shell: Any) -> None:
     shell.display_formatter.mimebundle_formatter.for_type_by_name("labkit.workflow.run", "Run", _live_board)
     if hasattr(shell, "kernel"):
         bar = ProgressBar()
-        shell.events.register("pre_run_cell", bar.listen)
-        shell.events.register("post_run_cell", bar.clear)
-        bar.listen()  # for the rest of the cell that imports labkit
+        shell.events.register("pre_run_cell", bar.start)
+        shell.events.register("post_run_cell", bar.stop)
+        bar.start()  # for the rest of the cell that imports labkit
 
 
 def _live_board(run: Any) -> Any:
@@ -25,47 +31,53 @@ def _live_board(run: Any) -> Any:
     return live_board(run)._repr_mimebundle_()
 
 
+def widget_view(widget: ipywidgets.Widget) -> dict[str, Any]:
+    return {"version_major": 2, "version_minor": 0, "model_id": widget.model_id}
+
+
 def progress_markup(step: str, fraction: float | None) -> str:
     value = "" if fraction is None else f' value="{fraction:.3f}"'
     return f"<progress{value}></progress> {html.escape(step)}"
 
 
 class ProgressBar:
-    """Appears at a cell's first report and is gone at its end, so that it leaves nothing in the notebook."""
+    """Appears once a cell has run for a while, whatever it is doing, and leaves nothing in the notebook."""
 
     def __init__(self) -> None:
         self._cleanup = ExitStack()
-        self._label: Any = None
-        self._last = ("", 0.0)
+        self._latest: tuple[str, float | None, float] = ("", None, 0.0)  # a step, its fraction, and when it was heard
 
-    def listen(self, *_: Any) -> None:
-        self._cleanup.enter_context(progress.listening(self.show))
+    def start(self, *_: Any) -> None:
+        self._note("Working", None)
+        ended = threading.Event()
+        # The context tells the kernel to which cell this thread's output belongs.
+        ticker = threading.Thread(target=contextvars.copy_context().run, args=(self._tick, ended), daemon=True)
+        ticker.start()
+        self._cleanup.callback(ticker.join)
+        self._cleanup.callback(ended.set)
+        self._cleanup.enter_context(progress.listening(self._note))
 
-    def clear(self, *_: Any) -> None:
+    def stop(self, *_: Any) -> None:
         self._cleanup.close()
-        self._label, self._last = None, ("", 0.0)
 
-    def show(self, step: str, fraction: float | None) -> None:
-        if step == self._last[0] and time.monotonic() - self._last[1] < _UPDATE_SECONDS:
+    def _note(self, step: str, fraction: float | None) -> None:
+        self._latest = (step, fraction, time.monotonic())
+
+    def _tick(self, ended: threading.Event) -> None:
+        began = time.monotonic()
+        if ended.wait(_QUIET_SECONDS):
             return
-        self._last = (step, time.monotonic())
-        self._label = self._label or self._new_label()
-        self._label.value = progress_markup(step, fraction)
-
-    def _new_label(self) -> Any:
-        import ipywidgets
-        from IPython.display import display
-
-        from labkit.widgets.view import WIDGET_VIEW, widget_view
-
         label = ipywidgets.HTML()
         shown = display({WIDGET_VIEW: widget_view(label)}, raw=True, display_id=True)
-        self._cleanup.callback(shown.update, {}, raw=True)
-        return label
+        while not ended.is_set():
+            (step, fraction, heard), now = self._latest, time.monotonic()
+            fraction = fraction if now - heard < 1 else None  # that job is over, or stuck
+            label.value = progress_markup(f"{step} ({now - began:.0f} s)", fraction)
+            ended.wait(_UPDATE_SECONDS)
+        shown.update({}, raw=True)
+        label.close()
 
 
 def show(*views: Any) -> None:
     """Show each view now, as an output of its own."""
-    from IPython.display import display
-
     display(*filter(None, views))

@@ -16,6 +16,7 @@ from matplotlib.text import Text
 from PIL import Image
 
 from labkit.widgets import pictures, style
+from labkit.widgets.labels import Label
 from labkit.widgets.live import Live, Pointer
 
 
@@ -151,6 +152,8 @@ def _digest(artist: Artist) -> bytes:
     parts: list[Any] = []
     if isinstance(artist, Text):
         return artist.get_text().encode()
+    if isinstance(artist, Label):
+        return artist.text.encode()
     if isinstance(artist, Line2D):
         parts = [*np.transpose(artist.get_xydata())]
     elif isinstance(artist, AxesImage):

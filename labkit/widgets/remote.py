@@ -7,6 +7,7 @@ from labkit.apps.inputs import Inputs
 from labkit.boards import BUTTONS
 from labkit.errors import LabkitError
 from labkit.flash.serial_keys import SerialKeys
+from labkit.widgets.keys import help_for
 from labkit.widgets.screen import Screen
 
 LAMP = np.pad(np.ones((8, 8)), 1)
@@ -21,7 +22,8 @@ class Remote(Screen):
         self._sent: dict[str, bool] = {}
         self.switch = ipywidgets.Button(description="Connect")
         self.switch.on_click(lambda _: self.changed(self.disconnect if self.keys else self.connect))
-        super().__init__(self._frame, self.switch, zoom=4, alt="A row of lamps, one for each button that is held")
+        alt = "A row of lamps, one for each button that is held"
+        super().__init__(self._frame, self.switch, zoom=5, keys=help_for(BUTTONS), alt=alt)
 
     def connect(self) -> None:
         try:

@@ -205,14 +205,3 @@ def normal_dots(points: np.ndarray, normals: np.ndarray, wrong: np.ndarray) -> P
         axes.set(xlabel="x (world units)", ylabel="y (world units)", aspect=1)
 
     return Plot(draw, size=(360, 360), alt="Your normals on the front of the shape, drawn as short hairs")
-
-
-def highlight_curve(cosines: np.ndarray, got: np.ndarray, expected: np.ndarray) -> Plot:
-    def draw(axes: Axes) -> None:
-        order = np.argsort(cosines)
-        angles = np.degrees(np.arccos(cosines[order]))
-        axes.plot(angles, expected[order], label="wanted", linewidth=4, color=style.SKY)
-        axes.plot(angles, got[order], label="yours", color=style.INK)
-        axes.set(xlabel="angle from the half vector (degrees)", ylabel="highlight (share of its peak)")
-
-    return Plot(draw, size=(520, 240), alt="The highlight's strength against angle, yours over the wanted one")

@@ -8,9 +8,16 @@ from urllib.parse import quote
 from jupyter_server.services.kernels.connection.channels import ZMQChannelsWebsocketConnection
 from jupyterlab.labapp import LabApp
 
+LARGEST_MESSAGE = 100 * 2**20
+
 
 class PromptConnection(ZMQChannelsWebsocketConnection):
     """Suits views that ask for sixty frames a second."""
+
+    async def prepare(self) -> None:
+        # An uploaded photograph is one message, and at the usual 10 MiB the connection would just drop.
+        self.websocket_handler.settings["websocket_max_message_size"] = LARGEST_MESSAGE
+        await super().prepare()
 
     def connect(self) -> Any:
         # Else a picture waits up to 40 ms for the message before it to be acknowledged.
@@ -36,6 +43,7 @@ def serve(folder: Path, port: int, browser: bool, first: Path | None = None) -> 
         "ServerApp.allow_root": True,  # containers have no other user
         "ServerApp.open_browser": browser,
         "ServerApp.kernel_websocket_connection_class": f"{__name__}.{PromptConnection.__name__}",
+        "MappingKernelManager.transport_encryption": "auto",  # or other users of the machine could listen in
         "LabApp.open_browser": browser,
         "LabApp.default_url": f"/lab/tree/{quote(first.name)}" if first else "/lab",
         "LabApp.news_url": "",

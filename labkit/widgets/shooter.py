@@ -25,7 +25,8 @@ from labkit.virtual.script import Step
 from labkit.virtual.speaker import RATE, Speaker
 from labkit.widgets import style
 from labkit.widgets.controls import button, choice, slider, toggle
-from labkit.widgets.dda import Pose, draw_walls
+from labkit.widgets.dda import SQUARE, Pose, draw_shapes, draw_walls
+from labkit.widgets.labels import Label
 from labkit.widgets.plot import Plot
 from labkit.widgets.screen import Screen
 from labkit.widgets.speaker import Recording
@@ -102,14 +103,12 @@ def spaces(rotate: Callable[..., Any], projections: Sequence[Callable[..., Any]]
         pose.draw(world)
         seen = {name: rotate(x - pose.x, y - pose.y, pose.angle) for name, (x, y) in THINGS.items()}
         for name, (depth, side) in sorted(seen.items(), key=lambda item: -item[1][0]):
-            marked: dict[str, Any] = {"color": colours[name], "marker": f"${name}$", "markersize": 10}
-            world.plot(*THINGS[name], **marked)
-            view.plot(side, depth, **marked)
+            for axes, (x, y) in ((world, THINGS[name]), (view, (side, depth))):
+                Label(axes, x, y, name, 11, colours[name], bold=True)
             if depth > 0.1:
                 column, size = projection(depth, side)
-                corners = (column, ROWS / 2) + size * np.array([(-1, -2), (1, -2), (1, 2), (-1, 2)]) / 4
-                screen.fill(*corners.T, color=colours[name])
-                screen.plot(column, ROWS / 2, marker=f"${name}$", color="white", markersize=7)
+                draw_shapes(screen, [(column, ROWS / 2) + (SQUARE - 0.5) * (size / 2, size)], colours[name])
+                Label(screen, column, ROWS / 2, name, 8, "white", bold=True).set_zorder(1)  # a nearer thing hides it
         return "   ".join(f"{name}: depth {depth:.1f}, side {side:.1f}" for name, (depth, side) in seen.items())
 
     return Plot(

@@ -1,14 +1,11 @@
 """A picture that does not change."""
 
-import base64
-import html
 from typing import Any
 
-import ipywidgets
 from PIL import Image
 
 from labkit.widgets import pictures
-from labkit.widgets.view import View, captioned
+from labkit.widgets.view import View, captioned, figure
 
 
 class Still(View):
@@ -21,13 +18,8 @@ class Still(View):
         self.zoom = zoom or pictures.natural_zoom(self.image)
 
     @property
-    def widget(self) -> ipywidgets.Widget:
-        image = pictures.zoomed(self.image, self.zoom)
-        source = f"data:image/png;base64,{base64.b64encode(pictures.encoded(image, 'PNG')).decode()}"
-        return ipywidgets.HTML(
-            f'<img src="{source}" alt="{html.escape(self.alt)}" style="display:block;max-width:100%">'
-            f'<div style="max-width:{image.width}px;line-height:1.5">{html.escape(self.caption)}</div>'
-        )
+    def markup(self) -> str:
+        return figure(pictures.zoomed(self.image, self.zoom), self.alt, self.caption)
 
     def still(self) -> Image.Image:
         return captioned(pictures.zoomed(self.image, self.zoom), self.caption)

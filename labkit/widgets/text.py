@@ -5,7 +5,6 @@ import re
 from collections.abc import Iterable, Sequence
 from typing import Any
 
-import ipywidgets
 import pygments
 from pygments.formatters import HtmlFormatter
 from pygments.lexers import get_lexer_by_name
@@ -18,15 +17,17 @@ from labkit.widgets.view import View
 
 
 class Markup(View):
+    is_still = True
+
     def __init__(self, markup: str, text: str) -> None:
-        self.markup, self.text = markup, text
+        self._markup, self.text = markup, text
 
     @property
-    def widget(self) -> ipywidgets.Widget:
-        return ipywidgets.HTML(f'<div class="jp-RenderedHTMLCommon" style="line-height:1.4">{self.markup}</div>')
+    def markup(self) -> str:
+        return self._markup
 
     def _repr_mimebundle_(self, **_: Any) -> tuple[dict[str, Any], dict[str, Any]]:
-        return {"text/html": self.markup, "text/plain": self.text}, {}
+        return {"text/html": self._markup, "text/plain": self.text}, {}
 
     def __repr__(self) -> str:
         return self.text

@@ -9,6 +9,7 @@ from matplotlib.colors import to_rgb
 
 from labkit.widgets import style
 from labkit.widgets.controls import choice, slider, toggle
+from labkit.widgets.labels import Label
 from labkit.widgets.live import Pointer
 from labkit.widgets.plot import Plot
 from labkit.widgets.screen import Screen
@@ -37,7 +38,7 @@ class Handles:
         ax.plot(*self.points[outline].T, color=style.INK, linewidth=1)
         ax.plot(*self.points.T, "o", color="white", markeredgecolor=style.INK, markersize=15)
         for name, (x, y) in zip(self.names, self.points, strict=True):
-            ax.text(x, y, name, ha="center", va="center", weight="bold")
+            Label(ax, x, y, name, bold=True)
 
 
 def _grid(ax: Axes) -> None:
@@ -105,7 +106,7 @@ def seam(edge: Any, owns_edge: Any = None) -> Plot:
         count = hits(handles.points, edge, test)
         _paint(ax, HIT_COLOURS[count])
         handles.draw(ax, [0, 1, 2, 3, 0, 2])
-        return f"{(count == 1).sum()} pixels are drawn once (blue), and {(count == 2).sum()} twice (red)."
+        return f"{(count == 1).sum()} pixels are drawn once (blue), and {(count == 2).sum()} twice (orange)."
 
     tests = {} if owns_edge else {"test": choice({"edge >= 0": lambda *_: True, "edge > 0": lambda *_: False})}
     return _on_grid(draw, handles, "A square of two triangles, with the pixels along their shared diagonal", **tests)
@@ -115,16 +116,16 @@ def crossing(fill: Any) -> Screen:
     """Two triangles that pass through each other, drawn by `fill(picture, depth, a, b, c, colour, levels)`."""
 
     def frame(order: int, depth_test: bool, depth_bits: int, lean: float) -> tuple[np.ndarray, str]:
-        orange = (10, 30, 0.5 + lean), (20, 170, 0.5 + lean), (190, 110, 0.5 - lean), 0xE4E0
-        blue = (185, 15, 0.5 + lean), (15, 90, 0.5 - lean), (165, 190, 0.5 + lean), 0x0396
+        near, far = 0.55 + lean, 0.55 - lean  # at 0.5 they would cross between two levels, however few there were
+        orange = (10, 30, near), (20, 170, near), (190, 110, far), 0xE4E0
+        blue = (185, 15, near), (15, 90, far), (165, 190, near), 0x0396
         picture, depth, levels = np.zeros((SIDE, SIDE), np.uint16), np.zeros((SIDE, SIDE), np.uint8), 2**depth_bits - 1
         for shape in (orange, blue)[::order]:
             depth *= depth_test
             fill(picture, depth, *shape, levels)
         grey = depth.astype(np.uint16) * 31 // levels
-        return np.hstack(
-            [picture, grey << 11 | grey << 6 | grey]
-        ), "The picture, and the depth buffer: nearer is lighter."
+        both = np.hstack([picture, grey << 11 | grey << 6 | grey])
+        return both, "The picture, and the depth buffer: nearer is lighter."
 
     controls: dict[str, Any] = {
         "order": choice({"orange, then blue": 1, "blue, then orange": -1}),

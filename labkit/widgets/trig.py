@@ -5,11 +5,13 @@ from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
+from matplotlib.collections import PolyCollection
 from matplotlib.ticker import LogLocator, NullFormatter, StrMethodFormatter
 
 from labkit.compiler import ChipFunction
 from labkit.graphics.trig import Q15_ONE
 from labkit.widgets import style
+from labkit.widgets.labels import Label
 from labkit.widgets.plot import Plot
 from labkit.workflow.measure import Cost, measure
 
@@ -35,7 +37,8 @@ def _band(axes: Axes, values: np.ndarray, colour: str) -> None:
     """Evenly spaced values over a turn, as the band between their least and greatest, so that no spike is lost."""
     groups = values.reshape(_BANDS, -1)
     degrees = (np.arange(_BANDS) + 0.5) * 360 / _BANDS
-    axes.fill_between(degrees, groups.min(1), groups.max(1), color=colour, linewidth=1.2)
+    outline = np.r_[np.c_[degrees, groups.min(1)], np.c_[degrees, groups.max(1)][::-1]]
+    axes.add_collection(PolyCollection([outline], color=colour, linewidth=1.2), autolim=False)
 
 
 def _magnifier(axes: Axes) -> None:
@@ -45,7 +48,7 @@ def _magnifier(axes: Axes) -> None:
 
 def _scale(axes: Axes, error: np.ndarray) -> float:
     worst = float(abs(error).max())
-    axes.text(0.02, 1.08, f"largest = {worst:,.1f}", transform=axes.get_yaxis_transform())
+    Label(axes, sum(axes.get_xlim()) / 2, 1.18, f"largest = {worst:,.1f}")
     return worst
 
 

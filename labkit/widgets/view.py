@@ -1,43 +1,44 @@
 """What every view provides: a live widget, a still picture for where there is no kernel, and a text form."""
 
 import base64
+import html
 import textwrap
-from pathlib import Path
 from typing import Any
 
 import ipywidgets
-import matplotlib
-from PIL import Image, ImageDraw, ImageFont
+from PIL import Image, ImageDraw
 
 from labkit.errors import LabkitError
+from labkit.widgets.labels import font
+from labkit.widgets.notebook import WIDGET_VIEW, widget_view
 from labkit.widgets.pictures import encoded
 from labkit.widgets.style import INK
 
-WIDGET_VIEW = "application/vnd.jupyter.widget-view+json"
 GAP = 12  # pixels between neighbours
-_FONT = ImageFont.truetype(Path(matplotlib.get_data_path(), "fonts", "ttf", "DejaVuSansMono.ttf"), 12)
+_FONT = font("DejaVuSansMono", 12)
 
 
 class View:
     """Shows itself when it is the last line of a cell."""
 
     alt = ""
-    is_still = False  # then its picture is all there is to show, and it outlives the kernel
+    is_still = False  # then its markup is all there is to show, and it outlives the kernel
 
     @property
     def widget(self) -> ipywidgets.Widget:
+        return ipywidgets.HTML(f'<div class="jp-RenderedHTMLCommon" style="line-height:1.4">{self.markup}</div>')
+
+    @property
+    def markup(self) -> str:
         raise NotImplementedError
 
     def still(self) -> Image.Image:
         return lettered(repr(self))
 
     def _repr_mimebundle_(self, **_: Any) -> tuple[dict[str, Any], dict[str, Any]]:
-        data, metadata = self.still_bundle()
-        return data if self.is_still else data | {WIDGET_VIEW: widget_view(self.widget)}, metadata
-
-    def still_bundle(self) -> tuple[dict[str, Any], dict[str, Any]]:
-        png = base64.b64encode(encoded(self.still(), "PNG")).decode()
-        return {"image/png": png, "text/plain": repr(self)}, {"alt": self.alt, "image/png": {"alt": self.alt}}
+        # JupyterLab gives a bare PNG no alt text, and cannot theme its caption. The PNG is for stored notebooks.
+        shown = {"text/html": self.markup} if self.is_still else {WIDGET_VIEW: widget_view(self.widget)}
+        return shown | {"image/png": _png(self.still()), "text/plain": repr(self)}, {"alt": self.alt}
 
 
 class Row(View):
@@ -56,6 +57,11 @@ class Row(View):
         layout = {"flex_flow": self.flow, "grid_gap": f"{GAP}px", "align_items": "flex-start"}
         return ipywidgets.Box([view.widget for view in self.views], layout=layout)
 
+    @property
+    def markup(self) -> str:
+        parts = "".join(f"<div>{view.markup}</div>" for view in self.views)
+        return f'<div style="display:flex;flex-flow:{self.flow};gap:{GAP}px">{parts}</div>'
+
     def still(self) -> Image.Image:
         return joined([view.still() for view in self.views], across=self.flow != "column")
 
@@ -69,8 +75,17 @@ class Column(Row):
     flow = "column"
 
 
-def widget_view(widget: ipywidgets.Widget) -> dict[str, Any]:
-    return {"version_major": 2, "version_minor": 0, "model_id": widget.model_id}
+def _png(image: Image.Image) -> str:
+    return base64.b64encode(encoded(image, "PNG")).decode()
+
+
+def figure(image: Image.Image, alt: str, caption: str) -> str:
+    """A picture as HTML. The faint outline keeps a black one apart from a dark page."""
+    looks = "display:block;max-width:100%;margin:1px 1px 4px;outline:1px solid #76767660"
+    return (
+        f'<img src="data:image/png;base64,{_png(image)}" alt="{html.escape(alt)}" style="{looks}">'
+        f'<div style="max-width:{image.width}px;white-space:pre-wrap">{html.escape(caption)}</div>'
+    )
 
 
 def joined(images: list[Image.Image], across: bool, gap: int = GAP) -> Image.Image:

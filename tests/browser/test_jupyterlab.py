@@ -103,7 +103,32 @@ def test_drags_the_tilt_pad_errors_and_a_failed_check_reach_the_page(lab):
             expect(page.locator(".labkit-error")).to_have_text(re.compile(error))
         check = browser.cell(page, "def fade")
         expect(check).to_contain_text("Hint: It is upside down")
-        expect(check.locator(".jp-RenderedImage img")).to_have_count(1)
+        expect(check.get_by_alt_text("fade: yours")).to_be_visible()
+
+
+UPLOAD = """\
+import labkit as lk
+lk.Screen(lambda files: ([[0]], f"{sum(len(file.content) for file in files):,} bytes"), files=lk.upload(), zoom=20)"""
+WAIT = """\
+import os, time
+while not os.path.exists("go"):
+    time.sleep(0.05)"""
+
+
+def test_a_long_cell_shows_progress_the_view_above_it_shows_its_picture_and_a_large_upload_arrives(lab):
+    cells = [nbformat.v4.new_code_cell(code) for code in (UPLOAD, WAIT)]
+    nbformat.write(nbformat.v4.new_notebook(cells=cells, metadata=METADATA), path := lab.folder / "waiting.ipynb")
+    with lab.notebook(path, run=False) as page:
+        browser.start_all(page)
+        expect(browser.cell(page, "time.sleep").locator(".jp-OutputArea:has(progress)")).to_contain_text("Working (")
+        expect(page.locator(".labkit-caption")).to_have_text("0 bytes")
+        (lab.folder / "go").touch()
+        expect(page.locator(".jp-OutputArea progress")).to_have_count(0)
+        (photograph := lab.folder / "photograph.jpg").write_bytes(bytes(12_000_000))
+        with page.expect_file_chooser() as chooser:
+            page.locator(".widget-upload").click()
+        chooser.value.set_files(photograph)
+        expect(page.locator(".labkit-caption")).to_have_text("12,000,000 bytes")
 
 
 @pytest.mark.parametrize("name", LESSONS if os.environ.get("LABKIT_BROWSE_ALL") else LESSONS[:1])

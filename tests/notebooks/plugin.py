@@ -18,6 +18,7 @@ SWEEP = f"import runpy\nrunpy.run_path({str(Path(__file__).with_name('sweep.py')
 def pytest_make_collect_report(collector):
     report = yield
     if isinstance(collector, IPyNbFile) and (cells := report.result):
+        collector.skip_compare += ("text/html",)  # it holds pictures; the text form beside it has their checksums
         options = cells[0].options | {"check": False, "skip": False, "check_exception": False}
 
         def added(name, number, code):

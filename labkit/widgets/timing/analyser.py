@@ -14,6 +14,7 @@ from labkit.virtual.trace.recording import Trace
 from labkit.virtual.trace.waveform import WIRES, on_wire, waveform
 from labkit.widgets import style
 from labkit.widgets.controls import slider
+from labkit.widgets.labels import Label
 from labkit.widgets.plot import Plot
 from labkit.widgets.timing import lanes
 
@@ -53,7 +54,7 @@ class _Wires(Plot):
         lanes.boxes(ax, len(wires), lefts, rights, [_FILLS.get(symbol.role, _DATA_FILL) for symbol in seen])
         for symbol, left, right in zip(seen, lefts.clip(0, 1), rights.clip(0, 1), strict=True):
             if label := _label(symbol, letters=int((right - left) * 90)):
-                ax.text((left + right) / 2, lanes.HEIGHT / 2 - len(wires), label, ha="center", va="center", size=8)
+                Label(ax, (left + right) / 2, lanes.HEIGHT / 2 - len(wires), label, size=8)
         spans = (trace.dma_spans - start) / width
         begins, ends = spans[(spans[:, 0] < 1) & (spans[:, 1] > 0)].clip(-1, 2).T
         lanes.boxes(ax, len(wires) + 1, begins, ends, style.GREEN)

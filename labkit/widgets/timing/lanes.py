@@ -8,6 +8,7 @@ from matplotlib.collections import LineCollection, PolyCollection
 from matplotlib.ticker import MaxNLocator
 
 from labkit.widgets import style
+from labkit.widgets.labels import Label
 
 HEIGHT = 0.7  # of a lane's contents
 
@@ -28,12 +29,14 @@ def ticks(ax: Axes, start: float, stop: float) -> None:
     rules(ax, places, style.FAINT, zorder=0)
     for place, value in zip(places, values, strict=True):
         if place < 0.97:
-            ax.text(place, -0.03, f"{value + 0:.8g}", transform=ax.transAxes, ha="center", va="top")
+            Label(ax, place, ax.get_ylim()[0] - 0.3, f"{value + 0:.8g}").set_clip_on(False)
 
 
-def rules(ax: Axes, places: np.ndarray, colour: str, zorder: int = 3) -> None:
-    lines = [[(place, y) for y in ax.get_ylim()] for place in places]
-    ax.add_collection(LineCollection(lines, colors=colour, linewidths=0.8, zorder=zorder), autolim=False)
+def rules(ax: Axes, places: np.ndarray, colour: str, lane: int | None = None, zorder: int = 3) -> None:
+    """Upright lines through one lane, or thinner ones through all."""
+    ends, width = (ax.get_ylim(), 0.8) if lane is None else ((-lane - 0.15, -lane + HEIGHT + 0.15), 1.5)
+    lines = [[(place, y) for y in ends] for place in places]
+    ax.add_collection(LineCollection(lines, colors=colour, linewidths=width, zorder=zorder), autolim=False)
 
 
 def boxes(ax: Axes, lane: int, starts: np.ndarray, ends: np.ndarray, colours: str | Sequence[str]) -> None:

@@ -66,7 +66,7 @@ class Timeline(Plot):
             lanes.shares(ax, row, usage.shares(edges), _LANES[lane][1])
             ends = (trace.frame_ends - edges[0]) / (edges[-1] - edges[0])
             if lane == "wire" and len(ends := ends[(ends >= 0) & (ends <= 1)]) < _BINS / 10:
-                ax.vlines(ends, -row - 0.15, -row + lanes.HEIGHT + 0.15, style.INK, lw=1.5)
+                lanes.rules(ax, ends, style.INK, row)
             busy[name].append(f"{_LANES[lane][0]} {trace.share(lane):.0%}")
         lines = [
             f"{name or trace.board.name} (simulated): {_rate(trace)}busy: {', '.join(busy[name])}"
