@@ -7,22 +7,13 @@ import numpy as np
 from labkit.course.exercise import Budget, Exercise, Trial
 from labkit.graphics import raycast
 from labkit.graphics.raycast_exact import exact_hit, random_rays
-from labkit.widgets import dda, style
+from labkit.widgets import answers, dda, style
 from labkit.widgets.plot import Plot
 from labkit.workflow.measure import measure
 
 WALLS = dda.ROOM.walls
 BITS = raycast.pack_walls(WALLS)
 WAYS = ("EAST", "SOUTH", "WEST", "NORTH")
-
-
-def _against_expected(trial: Trial, x: np.ndarray, chosen: np.ndarray, alt: str, **labels: str) -> Plot:
-    def draw(axes: Any) -> None:
-        axes.plot(x[chosen], trial.expected[chosen], "o", color=style.SKY, label="expected")
-        axes.plot(x[chosen], trial.got[chosen], ".", color=style.INK, markersize=3, label="yours")
-        axes.set(**labels)
-
-    return Plot(draw, alt=alt, size=(520, 230))
 
 
 class ToLine(Exercise):
@@ -56,7 +47,8 @@ class ToLine(Exercise):
         position, direction = trial.inputs
         chosen = (position <= 768) & (abs(direction) == 1)
         alt = "The distance to the line ahead against position, in both directions"
-        return _against_expected(trial, position / 256, chosen, alt, xlabel="position (cells)", ylabel="256ths")
+        labels = {"xlabel": "position (cells)", "ylabel": "distance (256ths)"}
+        return answers.dots(position[chosen] / 256, trial.got[chosen], trial.expected[chosen], alt, **labels)
 
 
 class Height(Exercise):
@@ -86,7 +78,8 @@ class Height(Exercise):
         gap, closing = trial.inputs
         chosen = (closing == 8192) & (gap <= 1024)
         alt = "A wall's height against its distance"
-        return _against_expected(trial, gap / 256, chosen, alt, xlabel="distance (cells)", ylabel="height (rows)")
+        labels = {"xlabel": "distance (cells)", "ylabel": "height (rows)"}
+        return answers.dots(gap[chosen] / 256, trial.got[chosen], trial.expected[chosen], alt, **labels)
 
 
 class Cast(Exercise):
@@ -156,7 +149,7 @@ class Cast(Exercise):
             axes.plot(
                 x / 256 + np.r_[0, dx * reach], y / 256 + np.r_[0, dy * reach], "o-", color=style.INK, markevery=[0]
             )
-            axes.plot(*trial.expected[at, :2] + 0.5, "s", color=style.SKY, markersize=14, label="expected")
+            axes.plot(*trial.expected[at, :2] + 0.5, "s", color=style.SKY, markersize=14, label="wanted")
             axes.plot(*trial.got[at, :2] + 0.5, "x", color=style.INK, label="yours")
 
         return Plot(

@@ -5,8 +5,8 @@ from typing import Any
 import numpy as np
 
 from labkit.course.exercise import Budget, Exercise, Trial
-from labkit.widgets.still import Still
-from labkit.widgets.view import Row, View
+from labkit.widgets import answers
+from labkit.widgets.view import View
 
 WIDTH, HEIGHT = 128, 64
 
@@ -23,11 +23,8 @@ class Picture(Exercise):
         return x, y, time
 
     def draw(self, trial: Trial) -> View:
-        greys = {"yours": trial.got, "wanted": trial.expected}
-        return Row(*(
-            Still(grey.reshape(HEIGHT, WIDTH).astype(np.uint8), f"{self.name}: {whose}", caption=whose, zoom=2)
-            for whose, grey in greys.items()
-        ))  # fmt: skip
+        got, wanted = (grey.reshape(HEIGHT, WIDTH).astype(np.uint8) for grey in (trial.got, trial.expected))
+        return answers.pictures(got, wanted, self.name, zoom=2)
 
 
 class Fade(Picture):

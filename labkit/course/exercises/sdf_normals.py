@@ -1,14 +1,11 @@
 """Lesson 03: two distance functions, a normal and a power."""
 
-from typing import TYPE_CHECKING
-
 import numpy as np
 
 from labkit.course.exercise import Budget, Exercise, Trial
 from labkit.graphics.sdf_camera import INNER, ROUNDING
-
-if TYPE_CHECKING:
-    from labkit.widgets.view import View
+from labkit.widgets import answers
+from labkit.widgets.view import View
 
 BOARD = "nucleo-c562re"
 RING, TUBE = 1.0, 0.4
@@ -46,7 +43,7 @@ class _Field(Exercise):
         lattice = np.mgrid[-2:3, -2:3, -2:3].reshape(3, -1).T
         return (np.vstack([lattice, rng.uniform(-1.8, 1.8, (1000, 3))]).astype(np.float32),)
 
-    def draw(self, trial: Trial) -> "View":
+    def draw(self, trial: Trial) -> View:
         from labkit.widgets.sdf import field_slice
 
         return field_slice(trial.answer, z=self.depth)
@@ -119,7 +116,7 @@ class BittenNormal(Exercise):
         part = "a bite" if -_balls(p) > _box(p) else "the box"
         return f"This point lies on {part}. The part that wins the max in bitten_cube gives the normal."
 
-    def draw(self, trial: Trial) -> "View":
+    def draw(self, trial: Trial) -> View:
         from labkit.widgets.sdf import normal_dots
 
         return normal_dots(trial.inputs[0], trial.got, trial.wrong)
@@ -143,7 +140,7 @@ class Power32(Exercise):
         found = [power for power in range(1, 129) if trial.resembles(x.astype(float) ** power, self.tolerance)]
         return f"That is x to the power {found[0]}." if found else None
 
-    def draw(self, trial: Trial) -> "View":
-        from labkit.widgets.sdf import highlight_curve
-
-        return highlight_curve(trial.inputs[0], trial.got, trial.expected)
+    def draw(self, trial: Trial) -> View:
+        labels = {"xlabel": "angle from the half vector (degrees)", "ylabel": "share of the peak"}
+        alt = "The highlight's strength against angle, yours over the wanted one"
+        return answers.dots(np.degrees(np.arccos(trial.inputs[0])), trial.got, trial.expected, alt, **labels)

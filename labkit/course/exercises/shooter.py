@@ -8,18 +8,9 @@ from labkit.apps import inputs as controls
 from labkit.apps import mixer
 from labkit.course.exercise import Budget, Exercise, Trial
 from labkit.graphics import sprites
-from labkit.widgets import style
+from labkit.widgets import answers
 from labkit.widgets.plot import Plot
 from labkit.widgets.text import Table
-
-
-def _compared(x: np.ndarray, expected: np.ndarray, got: np.ndarray, alt: str, **labels: str) -> Plot:
-    def draw(axes: Any) -> None:
-        axes.plot(x, expected, "o", color=style.SKY, label="expected")
-        axes.plot(x, got, ".", color=style.INK, markersize=3, label="yours")
-        axes.set(**labels)
-
-    return Plot(draw, alt=alt, size=(520, 230))
 
 
 class ToView(Exercise):
@@ -57,7 +48,7 @@ class ToView(Exercise):
         walk = slice(len(self.walk))
         labels = {"xlabel": "distance (cells)", "ylabel": "side (256ths)"}
         alt = "A sprite's side as it moves away"
-        return _compared(self.walk / 256, trial.expected[walk, 1], trial.got[walk, 1], alt, **labels)
+        return answers.dots(self.walk / 256, trial.got[walk, 1], trial.expected[walk, 1], alt, **labels)
 
 
 class Project(Exercise):
@@ -65,11 +56,11 @@ class Project(Exercise):
     signature = "(depth: i16, side: i16) -> tuple[i16, u8]"
     refuses = (sprites.project,)
     tolerance = 1
-    walk = np.r_[97, 128:4097:64]
+    walk = np.arange(512, 4097, 64)  # two cells to the right, which is enough to overflow
 
     def inputs(self, rng: np.random.Generator) -> tuple[np.ndarray, ...]:
-        depth = np.r_[self.walk, rng.integers(97, 4097, 400)]
-        return depth, np.r_[self.walk // 2, rng.uniform(-1, 1, 400) * (depth[-400:] * 0.75 + 128)].astype(int)
+        depth = np.r_[self.walk, 97, rng.integers(97, 4097, 399)]
+        return depth, np.r_[0 * self.walk + 512, rng.uniform(-1, 1, 400) * (depth[-400:] * 0.75 + 128)].astype(int)
 
     def expected(self, *inputs: Any) -> tuple[np.ndarray, np.ndarray]:
         depth, side = (column.astype(float) for column in inputs)
@@ -88,14 +79,14 @@ class Project(Exercise):
     def draw(self, trial: Trial) -> Plot:
         walk = slice(len(self.walk))
         labels = {"xlabel": "depth (cells)", "ylabel": "column (pixels)"}
-        alt = "The column of a sprite that moves straight away from the camera, off to the right"
-        return _compared(self.walk / 256, trial.expected[walk, 0], trial.got[walk, 0], alt, **labels)
+        alt = "The column of a sprite on the right, which nears the middle as its depth grows"
+        return answers.dots(self.walk / 256, trial.got[walk, 0], trial.expected[walk, 0], alt, **labels)
 
 
 class EncoderStep(Exercise):
     name = "encoder_step"
     signature = "(before: u8, now: u8) -> i8"
-    refuses = (controls.encoder_edge,)
+    refuses = (controls.encoder_step, controls.encoder_edge)
     budget = Budget(worst_cycles=30, hint="There are only 16 cases. A table needs no branches.")
 
     def inputs(self, rng: np.random.Generator) -> tuple[np.ndarray, ...]:
@@ -143,4 +134,5 @@ class Mix(Exercise):
         a, b = trial.inputs
         same = (a == b) & (a % 4 == 0)
         labels = {"xlabel": "a + b", "ylabel": "duty (256ths)"}
-        return _compared(2 * a[same].astype(int), trial.expected[same], trial.got[same], "Duty against sum", **labels)
+        alt = "The duty against the sum of the two levels"
+        return answers.dots(2 * a[same].astype(int), trial.got[same], trial.expected[same], alt, **labels)

@@ -10,7 +10,7 @@ from labkit.budget import Design, predict
 from labkit.course.exercise import Budget, Exercise, Trial
 from labkit.errors import LabkitError
 from labkit.toolchain.project import Firmware
-from labkit.widgets.plot import Plot
+from labkit.widgets import answers
 from labkit.widgets.timing import Timeline
 from labkit.widgets.view import View
 from labkit.workflow.timing import Timed, build, timed, trace
@@ -20,12 +20,8 @@ _CHOICES = ("transfer", "update", "pipeline", "buffers", "bus_hz")
 
 
 def _against(trial: Trial, xlabel: str, ylabel: str, xs: np.ndarray, cases: np.ndarray) -> View:
-    def draw(ax: Any) -> None:
-        ax.plot(xs[cases], trial.expected[cases], "o", mfc="none", ms=7, label="wanted")
-        ax.plot(xs[cases], trial.got[cases], ".", label="yours")
-        ax.set(xlabel=xlabel, ylabel=ylabel)
-
-    return Plot(draw, size=(520, 220), alt=f"Your {ylabel} and the wanted one, against the {xlabel}")
+    alt = f"Your {ylabel} and the wanted one, against the {xlabel}"
+    return answers.dots(xs[cases], trial.got[cases], trial.expected[cases], alt, xlabel=xlabel, ylabel=ylabel)
 
 
 class WireClocks(Exercise):

@@ -6,8 +6,8 @@ import numpy as np
 
 from labkit.course.exercise import Budget, Exercise, Trial
 from labkit.graphics import triangle, triangle_fill
-from labkit.widgets.still import Still
-from labkit.widgets.view import Row, View
+from labkit.widgets import answers
+from labkit.widgets.view import View
 
 
 class FillRule(Exercise):
@@ -107,6 +107,5 @@ class Lambert(Exercise):
 
     def draw(self, trial: Trial) -> View:
         on_ball = trial.inputs[2][: self._SIDE**2] > 0
-        greys = {"yours": trial.got, "wanted": trial.expected}
-        balls = {whose: (grey[: len(on_ball)] * on_ball).reshape(self._SIDE, -1) for whose, grey in greys.items()}
-        return Row(*(Still(ball, f"A lit ball: {whose}", whose, zoom=3) for whose, ball in balls.items()))
+        got, wanted = ((grey[: len(on_ball)] * on_ball).reshape(self._SIDE, -1) for grey in (trial.got, trial.expected))
+        return answers.pictures(got, wanted, "A lit ball", zoom=3)

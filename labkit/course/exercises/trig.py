@@ -1,14 +1,12 @@
 """Lesson 01: folding, a Q14 product, and two sines with budgets."""
 
-from typing import TYPE_CHECKING, Any
-
 import numpy as np
 
 from labkit.course.exercise import Budget, Exercise, Trial
 from labkit.graphics import trig
-
-if TYPE_CHECKING:
-    from labkit.widgets.view import View
+from labkit.widgets import answers
+from labkit.widgets.trig import error_plot
+from labkit.widgets.view import View
 
 TURN, HALF, QUARTER = 65536, 32768, 16384
 EVERY_ANGLE = np.arange(TURN)
@@ -38,15 +36,10 @@ class Fold(Exercise):
             return "The first half of the turn is right. Mirror up to 49,152, and keep the last quarter as it is."
         return None
 
-    def draw(self, trial: Trial) -> "View":
-        from labkit.widgets.plot import Plot
-
-        def draw(axes: Any) -> None:
-            axes.plot(EVERY_ANGLE[::64], trial.got[::64], label="yours")
-            axes.plot(EVERY_ANGLE[::64], trial.expected[::64], ":", label="wanted")
-            axes.set(xlabel="angle (65,536 is a turn)", ylabel="folded angle", xticks=range(0, TURN + 1, QUARTER))
-
-        return Plot(draw, alt="Your folded angle and the wanted one, over a turn", size=(560, 220))
+    def draw(self, trial: Trial) -> View:
+        labels = {"xlabel": "angle (65,536 is a turn)", "ylabel": "folded angle", "xticks": range(0, TURN + 1, QUARTER)}
+        alt = "Your folded angle and the wanted one, over a turn"
+        return answers.dots(EVERY_ANGLE[::1024], trial.got[::1024], trial.expected[::1024], alt, **labels)
 
 
 class Multiply(Exercise):
@@ -95,9 +88,7 @@ class Sine(Exercise):
             return "The peak overflows: 32,768 does not fit an i16, and wraps to -32,768. Limit the result to 32,767."
         return self.inaccurate if error.max() < 3500 else None
 
-    def draw(self, trial: Trial) -> "View":
-        from labkit.widgets.trig import error_plot
-
+    def draw(self, trial: Trial) -> View:
         return error_plot(lambda angles: trial.got, "Your sine and its error over a turn")
 
 
