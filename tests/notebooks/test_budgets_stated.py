@@ -17,12 +17,13 @@ def tasks():
                 prose = cell.source
                 continue
             for name in re.findall(r'lk\.check\(\s*"(\w+)"', cell.source):
-                if budget := exercises.find(name).budget:
-                    yield pytest.param(budget, prose, id=name)
+                yield pytest.param(exercises.find(name), prose, id=name)
 
 
-@pytest.mark.parametrize("budget, task", list(tasks()))
-def test_the_task_gives_each_limit_that_the_check_applies(budget, task):
+@pytest.mark.parametrize("exercise, task", list(tasks()))
+def test_the_task_gives_each_limit_that_the_check_applies(exercise, task):
     numbers = {int(number.replace(",", "")) for number in re.findall(r"\d[\d,]*", task)}
-    for limit in filter(None, (budget.cycles, budget.worst_cycles, budget.flash_bytes, budget.ram_bytes)):
+    limits = [getattr(exercise.budget, name, 0) for name in ("cycles", "worst_cycles", "flash_bytes", "ram_bytes")]
+    limits += [getattr(exercise, "fps", 0), int(exercise.tolerance)]
+    for limit in filter(None, limits):
         assert numbers & {limit, limit + 1}  # "at most", or "less than"

@@ -3,9 +3,14 @@
 import pytest
 
 import labkit as lk
+from labkit.apps.inputs import encoder_step
 from labkit.apps.sound import SAMPLE_HZ
 from labkit.budget.clocks import real_hz
 from labkit.budget.drivers import driver_of
+from labkit.course.cells import original
+from labkit.graphics import sprites
+from labkit.widgets.shooter import polling
+from labkit.workflow.run import Run
 from tests.notebooks.lessons import definitions
 
 
@@ -32,3 +37,29 @@ def test_the_board_has_the_rates_that_the_lesson_gives():
     board = lk.board("atmega324a")
     assert (SAMPLE_HZ, board.cpu_hz // 256) == (8000, 62_500)
     assert 8 * board.cpu_hz / real_hz(board) + driver_of(board).full_speed_gap == 18
+
+
+@pytest.mark.parametrize("speed, counted", [(40, 4), (120, 0), (24 // 2 * 15, -6), (240, 0)])
+def test_a_tenth_of_a_second_of_polling_counts_a_flick_of_the_knob_backwards(lesson, speed, counted):
+    view = polling(lesson.count)
+    view.named["speed"].value = speed
+    view.refresh()
+    assert f"made {speed // 10} transitions. Read once a frame: {counted}." in view.caption
+
+
+def test_the_game_has_the_window_and_the_levels_that_the_lesson_gives(lesson):
+    assert (sprites.FOCAL, sprites.ROWS, len(lesson.game.maps)) == (96, 56, 3)
+    assert lesson.perspective(97 / 256, 0)[1] <= 255 < lesson.perspective(96 / 256, 0)[1]
+
+
+def test_the_students_encoder_step_turns_the_player_in_the_firmware():
+    @lk.onchip
+    def backwards(before: lk.u8, now: lk.u8) -> lk.i8:
+        return -encoder_step(before, now)
+
+    def picture(transitions, **own):
+        script = [(0, "fire", 1), (250, "fire", 0), (300, "encoder", transitions)]
+        return Run(lk.export(lk.apps.Shooter(**own), "atmega324a")).play(script).advance(0.45).picture().tolist()
+
+    assert picture(8, encoder_step=backwards) == picture(-8) != picture(8)
+    assert "encoder_step=encoder_step" in original("06").read_text("utf-8")

@@ -6,9 +6,14 @@ import pytest
 
 import labkit as lk
 from labkit.apps.one_transfer import OneTransfer
-from labkit.budget import Design, predict
+from labkit.apps.workload import Workload
+from labkit.budget import Design, I2c, predict, rise_ns
+from labkit.budget.clocks import real_hz
 from labkit.budget.drivers import driver_of
+from labkit.course import exercises
 from labkit.widgets.timing import Handovers
+from labkit.workflow.timing import render_ms
+from tests.notebooks.lessons import stored
 
 
 def driver(board, transfer):
@@ -35,3 +40,31 @@ def test_a_frame_goes_out_as_four_reloads_and_a_rest_of_five():
         re.search(r"NBYTES = (\d+), RELOAD = (\d)", repr(Handovers(trace, job=job))).groups() for job in range(3, 8)
     ]
     assert counts == [("255", "1")] * 4 + [("5", "0")]
+
+
+@pytest.mark.parametrize("name, ms", [("busy_screen", 20), ("dashboard", 5)])
+def test_the_exercises_apps_take_as_long_to_draw_as_their_tasks_say(name, ms):
+    assert render_ms(Workload(*exercises.find(name).load), Design.on("uno")) == pytest.approx(ms, rel=0.1)
+
+
+def test_the_square_goes_from_ten_frames_a_second_to_over_ten_times_that():
+    slow, quick = (
+        float(re.search(r"([\d.]+) frames/s", stored("05", code)[-1])[1]) for code in ("slow = ", "lk.deploy(build(")
+    )
+    assert round(slow) == 10 and quick > max(10 * slow, lk.board("uno").panel.refresh_hz)
+
+
+def test_the_buses_have_the_clocks_that_the_lesson_gives():
+    assert [real_hz(lk.board(name)) for name in ("uno", "atmega324a", "hallowing-m0")] == [400e3, 8e6, 12e6]
+    assert 9 * lk.board("uno").cpu_hz / 400e3 == 360 and 8 * lk.board("hallowing-m0").cpu_hz / 12e6 == 32
+
+
+def test_comparing_a_byte_costs_about_a_dozen_cycles():
+    design = Design.on("atmega324a", update="changed", changed_bytes=0, spans=0)
+    assert predict(design).cpu_ms * 16_000 / 1024 == pytest.approx(12, abs=3)
+
+
+def test_ten_kilohms_is_too_slow_for_i2c_at_either_clock():
+    rise = rise_ns(10_000, picofarads=50)
+    assert rise == pytest.approx(0.85 * 10_000 * 50e-3, rel=0.01)
+    assert all("rise" in " ".join(I2c(hz, rise_ns=rise).warnings()) for hz in (400_000, 1_000_000))

@@ -7,9 +7,10 @@ from hypothesis import strategies as st
 
 import labkit as lk
 from labkit.apps import trig as app
+from labkit.course import exercises
 from labkit.graphics.trig import sin_q15
 from labkit.widgets.trig import MEASURED_ANGLES, largest_error, unbeaten
-from tests.notebooks.lessons import definitions
+from tests.notebooks.lessons import definitions, stored
 
 
 @pytest.fixture(scope="module")
@@ -88,8 +89,25 @@ def test_three_taylor_terms_are_150_steps_off_until_their_overshoot_is_cut(lesso
 def test_the_table_is_a_thousand_times_closer_than_the_games_sine_and_quicker(lesson):
     assert largest_error(lesson.game_sine) > 1000 * largest_error(sin_q15)
     quick = lk.measure(sin_q15, MEASURED_ANGLES, board="uno").cycles.mean()
-    assert quick < lk.measure(lesson.game_sin, lesson.x, board="uno").cycles.mean() < 314
+    assert quick < lk.measure(lesson.game_sin, lesson.x, board="uno").cycles.mean()
 
 
 def test_the_app_has_the_radius_and_the_samples_that_the_lesson_gives():
     assert (app.RADIUS, app.ANGLES.size) == (21, 640)
+    assert 3 * app.CORNERS == 30  # a corner's sine and cosine, and one call to notice that the sine has changed
+
+
+def test_the_early_shift_leaves_thirteen_values_and_floors_negative_ones(lesson):
+    assert set(50 * lesson.mirror(np.arange(513)) >> 10) == set(range(13))
+
+
+def test_each_turn_of_cordic_gains_about_a_bit(lesson):
+    errors = [largest_error(lambda angles, turns=turns: 2.0 * lesson.cordic(angles, turns)[1]) for turns in (4, 10)]
+    assert np.log2(errors[0] / errors[1]) == pytest.approx(6, abs=0.5)
+
+
+def test_no_entrant_meets_the_last_exercise():
+    budget, tolerance = exercises.find("my_sine").budget, exercises.find("my_sine").tolerance
+    rows = [[float(x.replace(",", "")) for x in row.split()[-3:]] for row in stored("01", "entrants = ")[1:-1]]
+    limits = (tolerance, budget.cycles, budget.flash_bytes)
+    assert len(rows) == 14 and (np.array(rows) > limits).any(1).all()

@@ -1,0 +1,69 @@
+"""The figures in lesson 02's prose, worked out with the lesson's own functions."""
+
+import itertools
+
+import numpy as np
+import pytest
+
+import labkit as lk
+from labkit.course import exercises
+from labkit.graphics import raycast
+from labkit.graphics.raycast_exact import exact_hit, random_rays
+from labkit.graphics.runs import INK_COLOURS
+from labkit.widgets import maze
+from tests.notebooks.lessons import column, definitions, stored
+
+
+@pytest.fixture(scope="module")
+def lesson(tmp_path_factory):
+    return definitions("02", tmp_path_factory.mktemp("lesson"), until="lead = 128")
+
+
+def test_the_table_by_hand_is_what_dda_gives(lesson):
+    steps = np.array([*itertools.islice(lesson.dda(lesson.room.walls, 2.5, 5.5, 0.8, -0.6), 4)])
+    assert steps[:2].round(3).tolist() == [[3, 5, 0.625, 0.833], [3, 4, 1.875, 0.833]]
+    assert (steps[:, 2] < steps[:, 3]).tolist() == [True, False, True, False]  # as the cell with `lead` prints
+
+
+def test_a_position_of_576_is_192_from_the_line_to_the_east_and_64_from_that_to_the_west():
+    assert (raycast.CELL, raycast.UNIT) == (256, 8192)
+    assert exercises.find("to_line").expected(576, np.array([1, -1])).tolist() == [192, 64]
+
+
+def test_a_wall_one_cell_away_is_64_rows_above_the_horizon():
+    assert raycast.wall_height(256, 8192) == exercises.find("height").expected(256, 8192) == 64
+
+
+def test_fixed_point_is_quicker_but_can_miss_by_a_cell_and_cross_multiplying_never_does():
+    table = stored("02", "def cross_multiplied")
+    _, rounded, exact = column(table, 2)
+    assert rounded > 1 and exact <= 1 / 256
+    assert all(np.diff(column(table, place)).max() < 0 for place in (3, 4))
+
+
+def test_labkits_caster_never_hits_the_wrong_wall(lesson):
+    rays = random_rays(lesson.halls.walls, 300, np.random.default_rng(0))
+    exact = [exact_hit(lesson.halls.walls, *ray)[:3] for ray in zip(*rays, strict=True)]
+    assert np.array_equal(np.transpose(raycast.cast_in_map(lesson.bits, *rays)), exact)
+
+
+def test_the_hallowing_has_the_clock_and_the_screen_that_the_lesson_gives():
+    board = lk.board("hallowing-m0")
+    assert (board.cpu_hz, board.panel.width, 2 * board.panel.width * board.panel.height) == (48e6, 128, board.ram_bytes)
+
+
+def test_a_column_is_at_most_three_runs(lesson):
+    picture = maze.snapshot(lk.apps.Maze(lesson.halls)).astype(int)
+    assert 1 + np.count_nonzero(np.diff(picture, axis=0), axis=0).max() == 3
+
+
+def test_the_256_colours_share_their_bits_as_the_lesson_says_and_lack_pure_red():
+    red, green, blue = INK_COLOURS >> 11, INK_COLOURS >> 5 & 63, INK_COLOURS & 31
+    assert len(set(INK_COLOURS)) == 256 and 0xF800 not in INK_COLOURS
+    assert (red >> 2 == green & 7).all() and (red & 3 == blue >> 3).all()
+
+
+def test_sending_every_pixel_reaches_the_wires_limit_and_sending_changes_passes_the_panel():
+    table = stored("02", "everything = ")
+    (limit, _), (full, changed) = column(table, -3), column(table, -2)
+    assert full == pytest.approx(limit, rel=0.005) and changed > lk.board("hallowing-m0").panel.refresh_hz
