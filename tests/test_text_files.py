@@ -28,7 +28,7 @@ def test_a_byte_of_an_old_code_page_spoils_only_itself(tmp_path):
         (b"a" * 1_000_001, "over the limit of 1 MB"),
         (None, "cannot be read"),
     ],
-    ids=["spreadsheet", "large", "missing"],
+    ids=["spreadsheet", "utf-16", "large", "missing"],
 )
 def test_a_bad_file_is_refused_with_its_cause(tmp_path, content, cause):
     if content:
