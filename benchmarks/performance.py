@@ -1,4 +1,4 @@
-"""The tables of docs/performance.md. Name sections to run only those: commands, api, lessons, apps."""
+"""The tables of docs/performance.md. Name sections to run only those: apps, commands, api, lessons."""
 
 import os
 import pty
@@ -65,13 +65,14 @@ def timed(arguments, folder, caches, until=None):
     places = {"LABKIT_CACHE": f"{caches}/labkit", "NUMBA_CACHE_DIR": f"{caches}/numba", "PYTHONDONTWRITEBYTECODE": ""}
     screen, terminal = pty.openpty()
     termios.tcsetwinsize(terminal, (24, 100))
-    heard, peak, printed = [time.perf_counter()], 0, b""
+    heard, peak, printed, polls = [time.perf_counter()], 0, b"", count()
     process = psutil.Popen(
         [sys.executable, *arguments], cwd=folder, env=os.environ | places, stdout=terminal, stderr=terminal
     )
     while process.poll() is None and not (until and until in printed):
         with suppress(psutil.Error):
-            peak = max([peak, *(each.memory_info().rss for each in (process, *process.children(recursive=True)))])
+            others = process.children(recursive=True) if next(polls) % 10 == 0 else []  # slow to find
+            peak = max([peak, *(each.memory_info().rss for each in (process, *others))])
         if select.select([screen], [], [], 0.02)[0]:
             printed += os.read(screen, 1 << 16)
             heard.append(time.perf_counter())
@@ -92,14 +93,15 @@ def commands():
             (folder / "drive/LABKIT.UF2").unlink(missing_ok=True)
             return timed(["-m", "labkit", *words], folder, caches, b"/lab?token=" if words[0] == "lab" else None)
 
-        with tempfile.TemporaryDirectory() as caches:
-            words = line.split()
-            runs = [run(words), run(words)]
-            if larger:
-                runs.append(run([*words, *larger.split()] if larger[0] == "-" else [words[0], larger, *words[2:]]))
+        words = line.split()
+        caches = folder / "caches" / words[0]  # a command's later rows find its virtual board or renderer compiled
+        is_cold = not caches.exists()
+        runs = [run(words), run(words)]
+        if larger:
+            runs.append(run([*words, *larger.split()] if larger[0] == "-" else [words[0], larger, *words[2:]]))
         tenfold = f"{runs[2].seconds:.2f} (`{larger}`)" if larger else ""
         worst = f"{max(each.megabytes for each in runs):.0f}", f"{max(each.silence for each in runs):.1f}"
-        return f"`{line}`", f"{runs[0].seconds:.2f}", f"{runs[1].seconds:.2f}", tenfold, *worst
+        return f"`{line}`", f"{runs[0].seconds:.2f}" * is_cold, f"{runs[1].seconds:.2f}", tenfold, *worst
 
     with tempfile.TemporaryDirectory() as scratch:
         folder = Path(scratch)
@@ -126,15 +128,13 @@ def api():
         t = (x * 50) >> 10
         return t - t * t * t // 6
 
-    def xs(size):
-        return np.arange(size, dtype=np.int32).astype(np.int16)
-
+    xs = np.arange(10_000_000, dtype=np.int32).astype(np.int16)
     trig = lk.export(lk.apps.TrigPlot(), "uno")
     jobs = {
-        "A chip function on an array": (lambda size: wave(xs(size)), 1_000_000, "values"),
+        "A chip function on an array": (lambda size: wave(xs[:size]), 1_000_000, "values"),
         "A chip function in a Python loop": (lambda size: [wave(1) for _ in range(size)], 1000, "calls"),
         **{
-            f"`lk.measure` on `{name}`": (lambda size, at=name: lk.measure(wave, xs(size), board=at), 65_536, "values")
+            f"`lk.measure` on `{name}`": (lambda size, at=name: lk.measure(wave, xs[:size], board=at), 65_536, "values")
             for name in boards.NAMES
         },
         "`lk.deploy(trig).advance`": (lambda size: lk.deploy(trig).advance(size), 2, "s"),
@@ -199,7 +199,7 @@ def app_rates():
     table(["App", *(f"`{board}`" for board in boards.NAMES)], rows)
 
 
-SECTIONS = {"commands": commands, "api": api, "lessons": lessons, "apps": app_rates}
+SECTIONS = {"apps": app_rates, "commands": commands, "api": api, "lessons": lessons}
 
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as os.environ["LABKIT_CACHE"]:  # so that every edit is a new one
