@@ -1,13 +1,18 @@
-"""The lessons as web pages: labkit's own copies, with their stored pictures and their exercises unsolved."""
+"""The lessons as web pages: labkit's own copies, with their stored pictures and their exercises unsolved.
+
+A page loads nothing from elsewhere, so it reads without a network.
+"""
 
 import html
 import re
 from pathlib import Path
+from typing import Any
 
 import nbformat
-from nbconvert import HTMLExporter
+from latex2mathml.converter import convert
+from nbconvert.filters.markdown_mistune import IPythonRenderer, MarkdownWithMath
+from pygments.formatters import HtmlFormatter
 
-from labkit import progress
 from labkit.course.cells import originals, read_cells, title
 from labkit.course.workspace import INDEX
 from labkit.workflow.export import write_keeping_edits
@@ -18,24 +23,58 @@ Real-time graphics on microcontrollers, in which the Python that you edit is the
 are stills. In JupyterLab (`labkit lab`) they move, and the exercises are checked.
 
 """
+_STYLE = """
+body { max-width: 56rem; margin: 0 auto; padding: 1rem; font: 1rem/1.55 system-ui, sans-serif; color: #222; }
+pre, table, math[display="block"] { overflow-x: auto; }
+pre { margin: 0; padding: 0.6em; font-size: 0.8rem; line-height: 1.35; }
+code { background: #f2f2f2; padding: 0 0.2em; }
+math { font-family: "Cambria Math", "STIX Two Math", "Latin Modern Math", "DejaVu Math TeX Gyre", math; }
+img { max-width: 100%; }
+table { display: block; border-collapse: collapse; margin: 0.8em 0; }
+th, td { padding: 0.2em 0.8em; border-bottom: 1px solid #ddd; text-align: left; }
+.output { margin: 0.5em 0 1em; }
+""" + HtmlFormatter().get_style_defs(".highlight")
+
+
+class _Renderer(IPythonRenderer):
+    def block_math(self, body: str) -> str:
+        return convert(body, display="block")
+
+    def inline_math(self, body: str) -> str:
+        return convert(body)
+
+
+def _prose(markdown: str) -> str:
+    return MarkdownWithMath(renderer=_Renderer(escape=False, exclude_anchor_links=True)).render(markdown)
+
+
+def _output(output: Any) -> str:
+    data = output.get("data", {})
+    if png := data.get("image/png"):
+        return f'<img alt="{html.escape(output.metadata.get("alt", ""))}" src="data:image/png;base64,{png.strip()}">'
+    return data.get("text/html") or f"<pre>{html.escape(output.get('text') or data.get('text/plain', ''))}</pre>"
+
+
+def _cell(cell: Any) -> str:
+    if cell.cell_type != "code":
+        return re.sub(r'(href="[\w-]+)\.ipynb', r"\1.html", _prose(cell.source))
+    outputs = "".join(f'<div class="output">{_output(output)}</div>' for output in cell.outputs)
+    return _Renderer().block_code(cell.source, "python") + (outputs or "<br>")
+
+
+def _page(name: str, body: str) -> bytes:
+    return (
+        '<!DOCTYPE html>\n<html lang="en"><meta charset="utf-8"><meta name="viewport" content="width=device-width">\n'
+        f"<title>{html.escape(name)}</title>\n<style>{_STYLE}</style>\n{body}</html>\n"
+    ).encode()
 
 
 def write_edition(folder: Path) -> Path:
     """Gives the page of contents."""
-    exporter = HTMLExporter(exclude_input_prompt=True, exclude_output_prompt=True)
     titles = {lesson: title(read_cells(lesson)) for lesson in originals() if lesson.name != INDEX}
     links = "\n".join(f"- [{name}]({lesson.stem}.html)" for lesson, name in titles.items())
-    contents = nbformat.v4.new_notebook(cells=[nbformat.v4.new_markdown_cell(_CONTENTS + links, id="contents")])
-    pages = {"index.html": exporter.from_notebook_node(contents, {"metadata": {"name": "labkit"}})[0]}
+    pages, back = {"index.html": _page("labkit", _prose(_CONTENTS + links))}, _prose("[All lessons](index.html)")
     for lesson, name in titles.items():
-        progress.report("Writing pages", len(pages) / (len(titles) + 1))
-        notebook = nbformat.read(lesson, 4)
-        for output in (output for cell in notebook.cells for output in cell.get("outputs", ())):
-            if png := output.get("data", {}).get("image/png"):  # nbconvert would drop its alt text
-                alt = html.escape(output.metadata.get("alt", ""))
-                output.data = {"text/html": f'<img alt="{alt}" src="data:image/png;base64,{png.strip()}">'}
-        notebook.cells.insert(0, nbformat.v4.new_markdown_cell("[All lessons](index.html)", id="contents"))
-        page = exporter.from_notebook_node(notebook, {"metadata": {"name": html.escape(name)}})[0]
-        pages[f"{lesson.stem}.html"] = re.sub(r'(href="[\w-]+)\.ipynb', r"\1.html", page)
-    write_keeping_edits(folder, {name: page.encode() for name, page in pages.items()})
+        pages[f"{lesson.stem}.html"] = _page(name, "\n".join([back, *map(_cell, nbformat.read(lesson, 4).cells), back]))
+    write_keeping_edits(folder, pages)
     return folder / "index.html"

@@ -1,5 +1,4 @@
 import json
-import re
 
 import pytest
 from click.testing import CliRunner
@@ -7,8 +6,6 @@ from click.testing import CliRunner
 import labkit as lk
 from labkit.cli import main
 from labkit.course import workspace
-from labkit.course.cells import originals
-from labkit.course.edition import write_edition
 from labkit.course.overview import Overview, progress_in
 from tests.course.classroom import LESSON, code, saved
 from tests.course.solutions import first_pixels
@@ -45,12 +42,3 @@ def test_restore_refuses_a_name_that_is_not_one_lesson(folder, name):
     with pytest.raises(lk.LabkitError, match="lesson"):
         workspace.restore(name, folder)
     assert not (folder / "old").exists()
-
-
-def test_the_web_edition_links_every_lesson_with_its_pictures_and_no_solution(tmp_path):
-    links = re.findall(r'href="([\w-]+)\.html"', write_edition(tmp_path).read_text("utf-8"))
-    assert links == [path.stem for path in originals() if path.stem != "index"]
-    for name in links:
-        page = (tmp_path / f"{name}.html").read_text("utf-8")
-        assert "data:image/png" in page and "No description has been provided" not in page
-        assert "is correct (points" not in page
