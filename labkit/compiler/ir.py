@@ -214,10 +214,11 @@ def has_effects(expr: Expr) -> bool:
     return any(isinstance(node, Call) and node.function.has_effects for node in walk(expr))
 
 
-def call_graph(function: Function) -> list[Function]:
-    """`function` and every function that it reaches."""
-    found = [function]
-    for caller in found:
-        callees = dict.fromkeys(node.function for node in walk(*caller.body) if isinstance(node, Call))
-        found += [callee for callee in callees if callee not in found]
-    return found
+def walk_calls(*functions: Function) -> Iterator[Any]:
+    """The nodes of these functions and of every function that they reach."""
+    reached = list(functions)
+    for function in reached:
+        for node in walk(*function.body):
+            if isinstance(node, Call) and node.function not in reached:
+                reached.append(node.function)
+            yield node

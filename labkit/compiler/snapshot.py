@@ -12,8 +12,7 @@ class Snapshot:
 
     def __init__(self, function: ir.Function) -> None:
         self.function = function
-        captured = (node for callee in ir.call_graph(function) for node in ir.walk(*callee.body))
-        live = {id(node.value): node.value for node in captured if isinstance(node, ir.Captured)}
+        live = {id(node.value): node.value for node in ir.walk_calls(function) if isinstance(node, ir.Captured)}
         self._values = {key: memory_of(value).copy() for key, value in live.items()}
 
     @cached_property

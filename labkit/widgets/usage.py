@@ -28,9 +28,5 @@ def input_options(program: Program) -> dict[str, Any]:
 
 
 def _nodes(program: Program) -> Iterator[Any]:
-    pending = [program.checked(program.update, Inputs), program.checked(program.screen.present, program.screen.memory)]
-    for function in pending:
-        for node in ir.walk(*function.body):
-            if isinstance(node, ir.Call) and node.function not in pending:
-                pending.append(node.function)
-            yield node
+    screen = program.screen
+    return ir.walk_calls(program.checked(program.update, Inputs), program.checked(screen.present, screen.memory))
