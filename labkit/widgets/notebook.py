@@ -1,6 +1,7 @@
-"""What importing labkit does to an IPython shell: plain results show live, and long jobs show progress."""
+"""What importing labkit does to an IPython shell: live results, progress bars, and no pauses between cells."""
 
 import contextvars
+import gc
 import html
 import threading
 import time
@@ -23,6 +24,14 @@ def install(shell: Any) -> None:
         shell.events.register("pre_run_cell", bar.start)
         shell.events.register("post_run_cell", bar.stop)
         bar.start()  # for the rest of the cell that imports labkit
+        _leave_full_collections_to_cells(shell)
+
+
+def _leave_full_collections_to_cells(shell: Any) -> None:
+    """Searching all that numba and matplotlib hold for garbage would stall a slider for over 100 ms."""
+    usual = gc.get_threshold()[2]
+    shell.events.register("pre_run_cell", lambda _: gc.set_threshold(*gc.get_threshold()[:2], usual))
+    shell.events.register("post_run_cell", lambda _: gc.set_threshold(*gc.get_threshold()[:2], 100 * usual))
 
 
 def _live_board(run: Any) -> Any:
