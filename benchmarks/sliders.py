@@ -56,6 +56,7 @@ WATCH = """(area) => {
         watch.observe(area, {subtree: true, childList: true});
     });
 }"""
+ANSWER_WITHIN = "(ms) => Promise.race([answered, new Promise((resolve) => setTimeout(resolve, ms))])"
 
 
 def drags(slider: Locator) -> Iterator[Callable[[], object]]:
@@ -92,9 +93,10 @@ def answers(area: Locator, control: Locator, moves: Iterator[Callable[[], object
         log.write_text("")
         area.evaluate(WATCH)
         move()
-        waited = area.page.evaluate("Promise.race([answered, new Promise((resolve) => setTimeout(resolve, 150))])")
+        waited = area.page.evaluate(ANSWER_WITHIN, 150)
         if control.evaluate(VALUE) != before:
-            waited = waited or area.page.evaluate("answered")
+            waited = waited or area.page.evaluate(ANSWER_WITHIN, 10_000)
+            assert waited, f"No picture answered a control of:\n{area.inner_text()}"
             area.page.wait_for_timeout(40)
             yield waited, sum(map(float, log.read_text().split()))
 
@@ -105,7 +107,7 @@ def controls(lab: browser.Lab, name: str, cells: list) -> Iterator[tuple[str, fl
     nbformat.write(notebook, path := lab.folder / f"timed-{name}.ipynb")
     with lab.notebook(path) as page:
         for area in page.locator(".jp-Cell-outputArea:has(canvas):has(.widget-inline-hbox)").all():
-            area.evaluate("area => area.scrollIntoView({block: 'center'})")
+            browser.centre(area)
             browser.pixels(area.locator("canvas").first)
             page.wait_for_timeout(300)
             for kind, (selector, moves) in KINDS.items():

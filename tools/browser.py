@@ -85,8 +85,17 @@ def start_all(page: Page) -> None:
 def cell(page: Page, text: str) -> Locator:
     """The first code cell that holds `text`, scrolled into view."""
     found = page.locator(".jp-CodeCell", has_text=text).first
-    found.locator(".jp-Cell-outputArea").evaluate("area => area.scrollIntoView({block: 'center'})")
+    centre(found.locator(".jp-Cell-outputArea"))
     return found
+
+
+def centre(part: Locator) -> None:
+    """Scroll until it stays put: cells that come into sight change their height, and so move it."""
+    before, now = None, part.bounding_box()
+    while now != before:
+        part.evaluate("part => part.scrollIntoView({block: 'center'})")
+        part.page.wait_for_timeout(100)
+        before, now = now, part.bounding_box()
 
 
 def pixels(canvas: Locator) -> str:
