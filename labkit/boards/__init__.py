@@ -9,6 +9,7 @@ from typing import Any
 from labkit import options
 from labkit.boards.description import BUTTONS, CONTROLS, OPTIONAL_PINS, TILTS, Board, Panel, pin_name, pin_number
 from labkit.errors import LabkitError
+from labkit.text_files import read_text
 
 __all__ = [
     "BUTTONS", "CONTROLS", "NAMES", "PANELS", "TILTS", "Board", "BoardLike", "Panel", "board", "is_option",
@@ -22,11 +23,7 @@ BoardLike = Board | str | Path
 
 def _read(path: Path) -> dict[str, Any]:
     try:
-        facts = tomllib.loads(path.read_text(encoding="utf-8-sig"))
-    except OSError as error:
-        raise LabkitError(f"The board file {path} cannot be read: {error.strerror}.") from None
-    except UnicodeDecodeError:
-        raise LabkitError(f"The board file {path} is not UTF-8 text. Save it as that.") from None
+        facts = tomllib.loads(read_text(path, 1, f"The board file {path}"))
     except tomllib.TOMLDecodeError as error:
         form = 'Each line sets one option, with plain spaces, and text in straight quotes: panel = "sh1106"'
         raise LabkitError(f"The board file {path} cannot be read: {error}. {form}") from None

@@ -21,7 +21,7 @@ def test_a_lab_changes_a_board_in_a_file_of_its_own(tmp_path):
     ("data", "cause"),
     [
         (b'base = "uno"\npanel = sh1106', "line 2.*straight quotes"),
-        ('base = "uno"'.encode("utf-16"), "not UTF-8"),
+        ('base = "uno"'.encode("utf-16"), "UTF-16"),
         (b'base = "uno"\npanel = "sh1106"\nPanel = "ssd1306"', "sets panel twice"),
         (b'[board]\nbase = "uno"', "above any"),
     ],
