@@ -40,7 +40,7 @@ def save(
         seconds.append(time.perf_counter() - began)
         if animated or not images:
             image = Image.fromarray(picture).convert("RGB")
-            images.append(image.quantize(method=Image.Quantize.MAXCOVERAGE) if animated else image)
+            images.append(_in_256_colours(image) if animated else image)
     encoded = io.BytesIO()  # first, so that an interruption leaves an older file whole
     if animated:
         images[0].save(encoded, "GIF", save_all=True, append_images=images[1:], duration=FRAME_MS, loop=0)
@@ -48,3 +48,9 @@ def save(
         images[0].save(encoded, "PNG")
     path.write_bytes(encoded.getvalue())
     return 1000 * statistics.median(seconds)
+
+
+def _in_256_colours(image: Image.Image) -> Image.Image:
+    """Maximum coverage keeps a plain surface smooth. With a texture's many colours, an octree is truer and quicker."""
+    is_plain = image.getcolors(4096)
+    return image.quantize(method=Image.Quantize.MAXCOVERAGE if is_plain else Image.Quantize.FASTOCTREE)
