@@ -23,6 +23,12 @@ _INPUTS = Inputs.chip_type.dtype
 _STAGE = 100 * MILLISECOND
 
 
+def inputs_of(frame: Frame) -> Inputs:
+    """As the firmware latched them. An AVR's record lacks the padding at the end."""
+    memory = np.frombuffer(frame.inputs.ljust(_INPUTS.itemsize, b"\0"), _INPUTS)
+    return view(Inputs.chip_type, memory[0, ...])
+
+
 @dataclass(frozen=True)
 class Figures:
     """All simulated. Rates are over the frames after the first that change the glass."""
@@ -130,8 +136,7 @@ class Run:
 
     def _account(self, frame: Frame) -> None:
         if self.model:
-            memory = np.frombuffer(frame.inputs.ljust(_INPUTS.itemsize, b"\0"), _INPUTS)
-            self.model.advance(view(Inputs.chip_type, memory[0, ...]))
+            self.model.advance(inputs_of(frame))
         if not frame.shown:
             return
         glass = frame.glass.tobytes()

@@ -1,7 +1,7 @@
 from dataclasses import replace
 
 import pytest
-from hypothesis import given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 
 from labkit import boards
@@ -9,14 +9,11 @@ from labkit.budget import Design, break_even_bytes, predict
 from labkit.budget.clocks import real_hz
 from labkit.toolchain import families
 
-quick = settings(derandomize=True, max_examples=60, deadline=None)
-
 
 def on(board, **given):
     return predict(Design.on(board, **given))
 
 
-@quick
 @given(st.sampled_from(boards.NAMES), st.floats(0, 1))
 def test_the_clock_on_paper_is_the_one_that_the_toolchain_sets(name, where):
     low, high = (20_000, 1_000_000) if boards.board(name).bus == "i2c" else (125_000, 24_000_000)
@@ -24,7 +21,6 @@ def test_the_clock_on_paper_is_the_one_that_the_toolchain_sets(name, where):
     assert board.bus_hz >= real_hz(board) == pytest.approx(families.recipe(board).bus_hz)
 
 
-@quick
 @given(st.sampled_from(["uno", "nucleo-c562re"]), st.floats(0, 200))
 def test_a_second_buffer_never_slows_a_frame_and_nothing_beats_the_wire(name, render):
     one, two = (on(name, update="full", buffers=buffers, render_ms=render) for buffers in (1, 2))

@@ -2,7 +2,7 @@ import json
 
 import pytest
 from click.testing import CliRunner
-from hypothesis import given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 
 from labkit.budget import I2c, Spi, frame_bytes, rise_ns
@@ -42,7 +42,6 @@ def test_pixel_formats_pack_as_the_panels_take_them():
     assert [frame_bytes(128, 128, bits) for bits in (1, 12, 16, 18)] == [2048, 24576, 32768, 49152]
 
 
-@settings(derandomize=True, max_examples=60, deadline=None)
 @given(st.integers(1, 3000), st.integers(2, 300))
 def test_the_closed_form_counts_what_a_driver_would_send(payload, buffer):
     writes = [["address", "control", *range(payload)[at : at + buffer - 1]] for at in range(0, payload, buffer - 1)]

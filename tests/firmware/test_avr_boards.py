@@ -2,7 +2,6 @@
 
 import functools
 import itertools
-from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -10,15 +9,13 @@ import pytest
 import labkit as lk
 from labkit import Inputs, Record, Strip, boards, i16, onchip, u8
 from labkit.apps.inputs import Encoder
-from labkit.compiler.values import view
 from labkit.graphics.draw import fill_rect
-from labkit.toolchain import families
-from labkit.toolchain.build import build
 from labkit.virtual import events
 from labkit.virtual.board import VirtualBoard
 from labkit.virtual.events import MILLISECOND
 from labkit.virtual.machine import BoardFault
-from labkit.workflow.run import Run
+from labkit.workflow.run import Run, inputs_of
+from tests.firmware.edits import edited
 
 both = pytest.mark.parametrize("name", ["uno", "atmega324a"])
 
@@ -40,11 +37,6 @@ def draw(slider: Slider, strip: Strip) -> None:
 @functools.cache
 def firmware(name, **settings):
     return lk.export(lk.App(Slider, slide, draw), name, **settings)
-
-
-def inputs_of(frame):
-    layout = Inputs.chip_type.dtype
-    return view(Inputs.chip_type, np.frombuffer(frame.inputs.ljust(layout.itemsize, b"\0"), layout)[0, ...])
 
 
 def latched(virtual, ms):
@@ -217,10 +209,7 @@ def complaint(built):
     ],
 )
 def test_a_step_that_is_left_out_is_noticed(name, file, step, noticed):
-    whole = firmware(name)
-    assert step in whole.files[file]
-    files = whole.files | {file: whole.files[file].replace(step, "", 1)}
-    found = complaint(replace(whole, elf=build(files, families.recipe(whole.board))))
+    found = complaint(edited(firmware(name), file, step))
     assert found and noticed in found
 
 

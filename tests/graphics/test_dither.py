@@ -14,7 +14,7 @@ def flat(grey):
 
 
 @pytest.mark.parametrize("method", METHODS)
-@settings(derandomize=True, deadline=None, max_examples=20)
+@settings(max_examples=20)
 @given(seed=st.integers(0, 2**32))
 def test_pure_black_and_white_stay_pure_among_any_greys(method, seed):
     rng = np.random.default_rng(seed)

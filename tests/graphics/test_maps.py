@@ -112,7 +112,7 @@ def test_a_seed_settles_the_maze():
     assert repr(generate_map(4)) == repr(generate_map(4)) != repr(generate_map(5))
 
 
-@settings(max_examples=40, deadline=None, derandomize=True)
+@settings(max_examples=40)
 @given(st.integers(), st.integers(3, 24), st.integers(3, 24), st.floats(0, 1))
 def test_all_of_a_generated_maze_can_be_reached_and_it_survives_being_saved(seed, width, height, loops):
     maze = generate_map(seed, width, height, loops)

@@ -55,7 +55,7 @@ def test_a_photograph_is_turned_as_its_orientation_tag_says():
     assert grey[:30].min() > 250 and grey[34:].max() < 5
 
 
-@settings(derandomize=True, deadline=None, max_examples=40)
+@settings(max_examples=40)
 @given(st.integers(1, 900), st.integers(1, 900), st.sampled_from([0, 77, 255]))
 def test_any_shape_just_fits_and_keeps_a_flat_grey(width, height, grey):
     fitted = to_grey(load_picture(np.full((height, width), grey, np.uint8), (128, 64)))

@@ -14,7 +14,6 @@ from labkit.graphics.raycast_exact import exact_hit
 
 SIDE = 20
 BITS = rc.pack_walls(np.ones((SIDE, SIDE), bool))
-seeded = settings(max_examples=300, deadline=None, derandomize=True)
 
 
 def use(walls):
@@ -54,7 +53,7 @@ fractions = st.sampled_from([0, 128, 255]) | st.integers(0, 255)
 components = st.sampled_from([0, 1, -1, 8192, -8192, 32767, -32767]) | st.integers(-32767, 32767)
 
 
-@seeded
+@settings(max_examples=300)
 @given(st.integers(0, 99), st.integers(0, 999), fractions, fractions, components, components, st.booleans())
 def test_a_ray_hits_what_exact_fractions_say_it_does(seed, place, across, down, dx, dy, at_a_corner):
     walls = scattered(seed)
@@ -115,7 +114,7 @@ def test_no_step_is_long_enough_to_pass_through_a_wall():
     assert set(walk(384, 384, np.arange(77, 32767, 37), 0)[0]) == {512 - 51}
 
 
-@settings(seeded, max_examples=50)
+@settings(max_examples=50)
 @given(st.integers(0, 99), st.lists(st.tuples(st.integers(-700, 700), st.integers(-700, 700)), max_size=30))
 def test_a_walker_keeps_its_distance_from_every_wall(seed, steps):
     walls = scattered(seed)

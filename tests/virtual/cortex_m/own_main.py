@@ -3,10 +3,8 @@
 import functools
 
 import labkit as lk
-from labkit.toolchain import families
-from labkit.toolchain.build import build
-from labkit.toolchain.image import from_elf
 from labkit.virtual.board import VirtualBoard
+from tests.firmware.edits import rebuilt
 from tests.virtual.cortex_m.bare import PRELUDE
 
 
@@ -24,5 +22,4 @@ def with_own_main(board, body, handlers=""):
     {handlers}
     int main(void) {{ board_start_clock(); board_start_millis(); {body} done(); for (;;) SLEEP(); }}
     """
-    image = from_elf(build(firmware.files | {"main.c": main}, families.recipe(firmware.board)))
-    return VirtualBoard(firmware.board, image)
+    return VirtualBoard(firmware.board, rebuilt(firmware, "main.c", main).image)

@@ -1,6 +1,7 @@
 import dataclasses
 import re
 import subprocess
+from operator import attrgetter
 
 import numpy as np
 import pytest
@@ -11,16 +12,15 @@ from labkit.apps.inputs import Inputs
 from labkit.compiler import Record
 from labkit.errors import LabkitError
 from labkit.graphics.strip import Strip
-from labkit.toolchain import families
-from labkit.toolchain.build import build
 from labkit.toolchain.image import from_elf, load_image
 from labkit.toolchain.project import build_firmware
 from labkit.virtual import events
 from labkit.virtual.board import VirtualBoard
 from labkit.virtual.events import DMA_BEGIN, DMA_END
 from labkit.virtual.machine import BoardFault
-from labkit.workflow.run import Run
+from labkit.workflow.run import Run, inputs_of
 from tests import tools
+from tests.firmware.edits import edited, rebuilt
 
 BOARD = "hallowing-m0"
 
@@ -55,19 +55,6 @@ def firmware():
     return built()
 
 
-def edited(firmware, name, old, new):
-    assert old in firmware.files[name]
-    return rebuilt(firmware, name, firmware.files[name].replace(old, new, 1))
-
-
-def rebuilt(firmware, name, text):
-    return dataclasses.replace(firmware, elf=build(firmware.files | {name: text}, families.recipe(firmware.board)))
-
-
-def latched(frame):
-    return np.frombuffer(frame.inputs, Inputs.chip_type.dtype)[0]
-
-
 @pytest.mark.parametrize("transfer", ["polled", "interrupt", "dma"])
 def test_every_frame_equals_the_notebooks(transfer):
     figures = Run(built(transfer=transfer)).advance(0.45).figures
@@ -100,18 +87,18 @@ def test_a_setting_that_the_chip_cannot_keep_is_refused(settings, message):
 
 def test_tilt_and_pads_reach_the_app(firmware):
     run = Run(firmware)
-    resting = latched(list(run.frames(0.3))[-1])
+    resting = inputs_of(list(run.frames(0.3))[-1])
     for name, value in {"tilt_x": 400, "tilt_y": -123, "tilt_z": 3000, "turn_right": 1}.items():
         run.virtual.control(name, value)
-    moved = latched(list(run.frames(0.05))[-1])
-    names = ["tilt_x", "tilt_y", "tilt_z", "turn_right", "forward"]
-    assert resting[names].item() == (0, 0, -1000, False, False)
-    assert moved[names].item() == (400, -123, 2047, True, False)
+    moved = inputs_of(list(run.frames(0.05))[-1])
+    read = attrgetter("tilt_x", "tilt_y", "tilt_z", "turn_right", "forward")
+    assert read(resting) == (0, 0, -1000, False, False)
+    assert read(moved) == (400, -123, 2047, True, False)
 
 
 def test_frames_go_on_when_the_accelerometer_does_not_answer(firmware):
     run = Run(edited(firmware, "tilt.c", "ADDRESS 0x18", "ADDRESS 0x19"))
-    assert latched(list(run.frames(0.35))[-1])["tilt_z"] == 0
+    assert inputs_of(list(run.frames(0.35))[-1]).tilt_z == 0
     assert run.figures.matches_model
 
 
@@ -126,7 +113,7 @@ def test_an_accelerometer_that_a_reset_cut_off_is_clocked_until_it_frees_sda(fir
         clocks += log[(log["kind"] == events.PIN) & (log["a"] == scl) & (log["b"] == events.LOW)].tolist()
     machine.drive_pin(sda, events.HIGH)
     assert len(clocks) == 5
-    assert latched(list(run.frames(0.3))[-1])["tilt_z"] == -1000
+    assert inputs_of(list(run.frames(0.3))[-1]).tilt_z == -1000
 
 
 def test_the_log_is_in_order_and_dma_ends_before_the_wire_does(firmware):
@@ -173,8 +160,8 @@ def works(firmware):
         frames = list(run.frames(0.3, finish=False))
     except BoardFault:
         return False
-    inputs = latched(frames[-1]) if frames else None
-    return bool(frames and run.figures.matches_model and inputs["tilt_z"] == -1000 and not inputs["forward"])
+    inputs = inputs_of(frames[-1]) if frames else None
+    return bool(frames and run.figures.matches_model and inputs.tilt_z == -1000 and not inputs.forward)
 
 
 def test_the_whole_start_up_works(firmware):

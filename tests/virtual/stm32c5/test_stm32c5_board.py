@@ -11,16 +11,14 @@ from hypothesis import strategies as st
 
 import labkit as lk
 from labkit import boards
-from labkit.apps.inputs import Inputs
 from labkit.errors import LabkitError
-from labkit.toolchain import families
-from labkit.toolchain.build import build
 from labkit.toolchain.families.stm32c5 import i2c_timing
 from labkit.toolchain.image import from_elf
 from labkit.virtual import events
 from labkit.virtual.events import DMA_BEGIN, DMA_END
 from labkit.virtual.machine import BoardFault
-from labkit.workflow.run import Run
+from labkit.workflow.run import Run, inputs_of
+from tests.firmware.edits import edited
 from tests.tools import program
 
 NUCLEO, TRANSFERS = "nucleo-c562re", ["dma", "interrupt", "polled"]
@@ -30,12 +28,6 @@ LIT_AFTER = 0.16  # seconds from reset to the first frame
 @functools.cache
 def shader(**settings):
     return lk.export(lk.apps.Shader(), NUCLEO, **settings)
-
-
-def edited(firmware, name, old, new=""):
-    assert old in firmware.files[name]
-    files = firmware.files | {name: firmware.files[name].replace(old, new)}
-    return dataclasses.replace(firmware, files=files, elf=build(files, families.recipe(firmware.board)))
 
 
 def with_main(body, **settings):
@@ -133,7 +125,7 @@ def test_a_display_that_holds_sda_is_given_nine_clocks():
 
 def latched(run):
     *_, frame = run.frames(0.07)
-    return np.frombuffer(frame.inputs.ljust(Inputs.chip_type.dtype.itemsize, b"\0"), Inputs.chip_type.dtype)[0]
+    return inputs_of(frame)
 
 
 def test_each_button_and_the_encoder_reach_the_app():
@@ -141,12 +133,11 @@ def test_each_button_and_the_encoder_reach_the_app():
     for button in boards.BUTTONS:
         run.virtual.control(button, 1)
         inputs = latched(run)
-        assert [name for name in boards.BUTTONS if inputs[name]] == [button]
+        assert [name for name in boards.BUTTONS if getattr(inputs, name)] == [button]
         run.virtual.control(button, 0)
     for turn in (9, -5):
         run.virtual.control("encoder", turn)
-        place = Inputs.chip_type.dtype.fields["encoder"][1]
-        assert sum(int(np.frombuffer(f.inputs, "<i2", 1, place)[0]) for f in run.frames(0.1)) == turn
+        assert sum(inputs_of(frame).encoder for frame in run.frames(0.1)) == turn
 
 
 def test_the_serial_port_echoes_at_its_baud_rate():
@@ -212,7 +203,7 @@ def test_the_cache_and_the_wait_states_each_show_in_the_cycles():
 
 def test_a_button_without_its_pull_up_seems_pressed():
     firmware = edited(shader(), "board.c", "pin_pull(pin, pressed_level ? PULL_DOWN : PULL_UP);")
-    assert latched(Run(firmware).advance(LIT_AFTER))["fire"]
+    assert latched(Run(firmware).advance(LIT_AFTER)).fire
 
 
 @pytest.mark.parametrize(
