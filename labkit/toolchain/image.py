@@ -6,7 +6,9 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
 
+from elftools.common.construct_utils import ULEB128
 from elftools.common.exceptions import ELFError
+from elftools.construct import OptionalGreedyRange, Struct, ULInt32
 from elftools.elf.constants import SH_FLAGS
 from elftools.elf.elffile import ELFFile
 from intelhex import IntelHex, IntelHexError
@@ -19,6 +21,7 @@ MAX_FILE_BYTES = 32 << 20
 # Where AVR linkers put the address spaces beside flash. Fuses and lock bits follow the EEPROM.
 _AVR_DATA, _AVR_EEPROM, _AVR_END = 0x800000, 0x810000, 0x860000
 _LAST_RECORD = ":00000001FF"  # of a .hex file
+_FRAME_SIZES = OptionalGreedyRange(Struct("frame", ULInt32("address"), ULEB128("size")))
 
 
 class Symbol(NamedTuple):
@@ -34,6 +37,7 @@ class Image:
     ram: range = range(0)  # what variables take, where that is known
     machine: str = ""  # as ELF names it
     family: str = ""  # of chips, where a UF2 file names it
+    frames: dict[int, int] = field(default_factory=dict)  # bytes of stack by function address, where clang lists them
 
     @property
     def flash_bytes(self) -> int:
@@ -116,7 +120,13 @@ def from_elf(data: bytes) -> Image:
                 symbols[symbol.name] = Symbol(address, symbol["st_size"], symbol["st_shndx"] in in_ram)
     spans = in_ram.values()
     ram = range(min((span.start for span in spans), default=0), max((span.stop for span in spans), default=0))
-    return Image(segments, symbols, ram, elf["e_machine"])
+    return Image(segments, symbols, ram, elf["e_machine"], frames=_frames(elf))
+
+
+def _frames(elf: ELFFile) -> dict[int, int]:
+    section = elf.get_section_by_name(".stack_sizes")
+    rows = _FRAME_SIZES.parse(section.data()) if section else []
+    return {row.address & ~1: row.size for row in rows}
 
 
 def from_hex(data: bytes) -> Image:

@@ -22,9 +22,11 @@ def check_fits(image: Image, board: Board, deepest_stack: Callable[[Image], int]
     if (flash := image.end - board.flash_start) > board.flash_bytes:
         raise _too_large(f"{flash:,} bytes of flash, and {board.name} has {board.flash_bytes:,}", image, in_ram=False)
     stack = deepest_stack(image) if deepest_stack else LEAST_STACK
-    if (ram := len(image.ram) + stack) > board.ram_bytes:
+    # An Arm image begins with the top of its stack, which may lie below the end of RAM.
+    room = int.from_bytes(image.flat()[:4], "little") - board.ram_start if image.frames else board.ram_bytes
+    if (ram := len(image.ram) + stack) > room:
         need = f"{ram:,} bytes of RAM, {stack:,} of them for calls and local variables on the stack"
-        raise _too_large(f"{need}, and {board.name} has {board.ram_bytes:,}", image, in_ram=True)
+        raise _too_large(f"{need}, and {board.name} has room for {room:,}", image, in_ram=True)
 
 
 def _too_large(need: str, image: Image, in_ram: bool) -> TooLarge:

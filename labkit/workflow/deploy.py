@@ -24,7 +24,7 @@ def deploy(
     if not isinstance(firmware, Firmware):
         raise LabkitError("Export the app first: firmware = labkit.export(app, board=...), then deploy that.")
     if to == "usb":
-        Run(firmware).advance(FIRST_SECONDS)  # a real chip would let the stack overrun its variables in silence
+        Run(firmware).advance(FIRST_SECONDS)  # the virtual board names a fault that a real chip would hide
         return flash(firmware.image, firmware.board, port, drive)
     if to != "virtual":
         raise options.unknown("place to deploy to called", str(to), ["virtual", "usb"])

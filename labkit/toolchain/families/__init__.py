@@ -25,7 +25,7 @@ class Recipe:
     gcc_link_flags: list[str]
     image_suffix: str  # of the file that the bootloader takes
     mend: Callable[[str], str] | None = None  # puts right the assembly that clang writes for a C file
-    deepest_stack: Callable[[Image], int] | None = None  # in bytes, where the machine code can tell
+    deepest_stack: Callable[[Image], int] | None = None  # in bytes
 
 
 def recipe(board: Board) -> Recipe:

@@ -1,7 +1,9 @@
 """What the recipes of all Cortex-M families share."""
 
+from functools import partial
 from typing import NamedTuple
 
+from labkit.toolchain.arm_stack import deepest_stack
 from labkit.toolchain.families import Recipe
 
 
@@ -9,14 +11,18 @@ class Core(NamedTuple):
     clang_target: str
     flags: list[str]  # for clang and GCC alike
     helpers: list[str]  # for the arithmetic that it has no instructions for
+    interrupt_entry: int  # bytes of stack for the registers that it saves, and to align them
 
 
 M0_PLUS = Core(
     "thumbv6m-none-eabi",
     ["-mcpu=cortex-m0plus", "-mthumb", "-mfloat-abi=soft"],
     ["cortex_m/m0_integer.S", "cortex_m/m0_float.c"],
+    32 + 4,
 )
-M33 = Core("thumbv8m.main-none-eabihf", ["-mcpu=cortex-m33", "-mthumb", "-mfloat-abi=hard", "-mfpu=fpv5-sp-d16"], [])
+M33 = Core(
+    "thumbv8m.main-none-eabihf", ["-mcpu=cortex-m33", "-mthumb", "-mfloat-abi=hard", "-mfpu=fpv5-sp-d16"], [], 104 + 4
+)
 
 
 def cortex_recipe(
@@ -38,9 +44,16 @@ def cortex_recipe(
         defines={"IRQ_COUNT": irq_count, **defines},
         bus_hz=bus_hz,
         entry="reset_handler",
-        clang_flags=[f"--target={core.clang_target}", *core.flags, "-fomit-frame-pointer", "-fno-unwind-tables"],
+        clang_flags=[
+            f"--target={core.clang_target}",
+            *core.flags,
+            "-fomit-frame-pointer",
+            "-fno-unwind-tables",
+            "-fstack-size-section",
+        ],
         gcc="arm-none-eabi-",
         gcc_flags=core.flags,
         gcc_link_flags=["-nostdlib", "-T", "link.ld", "-lgcc"],
         image_suffix=image_suffix,
+        deepest_stack=partial(deepest_stack, interrupt_entry=core.interrupt_entry),
     )

@@ -3,6 +3,7 @@ import pytest
 import labkit as lk
 from labkit import Array, Inputs, Record, Strip, i16, onchip, u8
 from labkit.graphics.draw import fill_rect
+from labkit.toolchain import families
 from labkit.toolchain.avr_stack import deepest_stack
 from labkit.toolchain.sizes import TooLarge
 from labkit.virtual.board import VirtualBoard
@@ -26,7 +27,7 @@ def deep_when_fired(size):
 
     @onchip
     def update(total: Total, inputs: Inputs) -> None:
-        if inputs.fire:
+        if inputs.fire or inputs.forward:
             total.value = shuffle(shuffle(total.value) + shuffle(u8(inputs.time_ms)))
 
     @onchip
@@ -38,7 +39,8 @@ def deep_when_fired(size):
 
 def deepest_seen(firmware):
     virtual = VirtualBoard(firmware.board, firmware.image)
-    virtual.control("fire", 1, SECOND // 5)
+    for button in ("fire", "forward"):  # the HalloWing has no fire button
+        virtual.control(button, 1, SECOND // 5)
     list(virtual.frames(SECOND))
     return virtual.machine.stack_bytes
 
@@ -51,6 +53,18 @@ def deepest_seen(firmware):
 def test_the_bound_is_never_below_what_a_run_reaches_and_not_far_above(app, board):
     firmware = lk.export(app, board)
     assert 0 <= deepest_stack(firmware.image) - deepest_seen(firmware) < 40
+
+
+@pytest.mark.parametrize("board", ["hallowing-m0", "nucleo-c562re"])
+@pytest.mark.parametrize("app", [deep_when_fired(3000), lk.apps.Cube(), lk.apps.Mesh()], ids=["array", "cube", "mesh"])
+def test_the_bound_on_an_arm_board_is_at_most_an_interrupt_above_what_a_run_reaches(app, board):
+    firmware = lk.export(app, board)
+    assert 0 <= families.recipe(firmware.board).deepest_stack(firmware.image) - deepest_seen(firmware) < 200
+
+
+def test_an_arm_board_refuses_a_stack_that_would_overflow_only_late_in_play():
+    with pytest.raises(TooLarge, match=r"RAM, 32,\d+ of them for calls and local variables.*It fits nucleo-c562re"):
+        lk.export(deep_when_fired(32_400), "hallowing-m0")
 
 
 def test_a_stack_that_would_overflow_only_late_in_play_is_refused_at_export(monkeypatch):

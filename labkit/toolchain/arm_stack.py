@@ -1,0 +1,40 @@
+"""The most that labkit's Cortex-M firmware can ever put on its stack: clang's frame sizes, along the calls in the code.
+
+Chip functions do not recurse, nothing calls through a pointer, and all interrupts have one priority. So the deepest
+stack is the deepest path from `main`, with the deepest handler on top.
+"""
+
+import functools
+import struct
+from collections.abc import Iterator
+
+from labkit.toolchain.image import Image
+
+_HELPER_FRAME = 24  # bytes; the most for a routine in assembly, of which clang knows nothing
+
+
+def deepest_stack(image: Image, interrupt_entry: int) -> int:
+    """`interrupt_entry` is what the core itself pushes."""
+    flat, start = image.flat(), image.start
+    routines = {symbol.address: symbol.size for symbol in image.symbols.values() if symbol.size and not symbol.in_ram}
+
+    @functools.cache
+    def need(address: int) -> int:
+        if address not in image.frames:
+            return _HELPER_FRAME
+        own, code = image.frames[address], flat[address - start :][: routines[address]]
+        onward = [(to, returns) for to, returns in _branches(code, address) if to != address and to in routines]
+        return max([own, *(own * returns + need(to) for to, returns in onward)])
+
+    vectors = struct.unpack_from(f"<{image.symbols['vectors'].size // 4}I", flat)
+    handlers = [need(vector - 1) for vector in vectors[2:]]
+    return need(image.symbols["main"].address) + interrupt_entry + max(handlers)
+
+
+def _branches(code: bytes, address: int) -> Iterator[tuple[int, bool]]:
+    """Where each BL or 32-bit B goes, and whether it comes back. Constants lie among the code, so try every place."""
+    halves = struct.unpack(f"<{len(code) // 2}H", code)
+    for place, (first, second) in enumerate(zip(halves, halves[1:], strict=False)):
+        if first & 0xF800 == 0xF000 and second & 0xB800 == 0xB800:  # J1 and J2 are set, within 4 MB
+            offset = ((first & 0x3FF) << 12 | (second & 0x7FF) << 1) - ((first & 0x400) << 12)
+            yield address + 2 * place + 4 + offset, bool(second & 0x4000)
