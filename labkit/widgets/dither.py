@@ -42,30 +42,39 @@ class Pictures:
     names = ("still life", "ramp", "cube", "your picture")
 
     def __init__(self) -> None:
-        self.upload = upload("Upload a picture", "image/*")
+        self._uploaded: bytes | None = None
 
     @property
     def yours(self) -> PictureSource:
         """The uploaded file, or the still life until there is one."""
-        return bytes(self.upload.value[0]["content"]) if self.upload.value else still_life()
+        return still_life() if self._uploaded is None else self._uploaded
 
     def __getitem__(self, name: str) -> np.ndarray:
-        if name == "your picture" and self.upload.value:
-            return _framed(bytes(self.upload.value[0]["content"])).copy()
+        if name == "your picture" and self._uploaded is not None:
+            return _framed(self._uploaded).copy()
         return ramp() if name == "ramp" else cube_greys() if name == "cube" else _still_life().copy()
 
     def dithered_by(
         self, render: Callable[..., Any], *controls: Any, alt: str, first: str = names[0], **named: Any
     ) -> Screen:
         """A picture beside `render(greys, **values)`."""
-        picture = choice(self.names, first)
-        self.upload.observe(lambda _: setattr(picture, "value", "your picture"), "value")
+        # Each view has its own button: an upload must not replace the ramp or the cube that a later task is about.
+        picture, button = choice(self.names, first), upload("Upload a picture", "image/*")
+
+        def take(_: object) -> None:
+            if button.value:
+                self._uploaded, picture.value = bytes(button.value[0]["content"]), "your picture"
+
+        button.observe(take, "value")
 
         def frame(picture: str, **values: Any) -> tuple[np.ndarray, str]:
             greys, lit = self[picture], np.asarray(render(self[picture], **values)) > 0
-            return side_by_side(greys, lit), f"Mean grey: {greys.mean() / 255:.1%}. Lit pixels: {lit.mean():.1%}."
+            caption = f"Mean grey: {greys.mean() / 255:.1%}. Lit pixels: {lit.mean():.1%}."
+            if picture == "your picture" and self._uploaded is None:
+                caption = "The still life stands in until you upload a picture."
+            return side_by_side(greys, lit), caption
 
-        return Screen(frame, self.upload, *controls, picture=picture, alt=alt, zoom=3, **named)
+        return Screen(frame, button, *controls, picture=picture, alt=alt, zoom=3, **named)
 
 
 def order_tiles(*orders: np.ndarray) -> Plot:
