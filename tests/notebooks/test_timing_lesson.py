@@ -12,7 +12,7 @@ from labkit.budget.clocks import real_hz
 from labkit.budget.drivers import driver_of
 from labkit.course import exercises
 from labkit.widgets.timing import Handovers
-from labkit.workflow.timing import render_ms
+from labkit.workflow.timing import build, render_ms, timed
 from tests.notebooks.lessons import stored
 
 
@@ -32,6 +32,12 @@ def test_with_one_buffer_an_interrupt_gains_next_to_nothing():
         for transfer in ("polled", "interrupt")
     )
     assert interrupt == pytest.approx(polled, rel=0.05)
+
+
+def test_changes_are_sent_from_the_copy_so_a_second_buffer_gains_nothing():
+    designs = (Design.on("uno", transfer="interrupt", update="changed", buffers=buffers) for buffers in (1, 2))
+    one, two = (timed(build(Workload(4000, 16), design)).frame_ms for design in designs)
+    assert one == pytest.approx(two, rel=0.02)
 
 
 def test_a_frame_goes_out_as_four_reloads_and_a_rest_of_five():

@@ -40,10 +40,12 @@ class WireClocks(Exercise):
 
     def hint(self, trial: Trial) -> str:
         payload, buffer = trial.inputs
+        whole = payload // (buffer - 1)
         mistakes = {
             "A byte takes nine clocks: the ninth is the display's acknowledge.": trial.expected * 8 / 9,
             "The control byte takes one place in the buffer.": 9 * (payload + 2 * np.ceil(payload / buffer)),
-            "A part of a buffer still needs a transaction, so round up.": 9 * (payload + 2 * (payload // (buffer - 1))),
+            "A part of a buffer still needs a transaction, so round up.": 9 * (payload + 2 * whole),
+            "A payload that just fills its last buffer needs no further one.": 9 * (payload + 2 * (whole + 1)),
         }
         found = (hint for hint, mistake in mistakes.items() if trial.resembles(mistake, 1e-6))
         return next(found, "Count the transactions first. Each adds an address and a control byte.")

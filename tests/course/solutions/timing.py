@@ -20,6 +20,10 @@ def rounded_down(payload, buffer):
     return 9 * (payload + 2 * (payload // (buffer - 1)))
 
 
+def always_one_more(payload, buffer):
+    return 9 * (payload + 2 * (payload // (buffer - 1) + 1))
+
+
 def by_the_library(payload, buffer):
     return I2c(400_000, buffer).send(payload).clocks
 
@@ -48,6 +52,7 @@ WRONG = [
     ("wire_clocks", without_acknowledge, "nine clocks"),
     ("wire_clocks", with_whole_buffers, "one place in the buffer"),
     ("wire_clocks", rounded_down, "round up"),
+    ("wire_clocks", always_one_more, "just fills"),
     ("wire_clocks", by_the_library, "labkit's I2c"),
     ("cheapest_page", skipping_every_gap, "cheaper to send"),
     ("cheapest_page", always_a_span, "empty list"),
