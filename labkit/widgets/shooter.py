@@ -36,7 +36,7 @@ from labkit.workflow.run import Run
 from labkit.workflow.timing import profile
 
 ROOM = parse_map("\n".join(["#" * 10, *["#" + "." * 8 + "#"] * 6, "#" * 10]))
-THINGS = {"A": (4.5, 3.5), "B": (7.5, 2.5), "C": (6.5, 6.0)}
+THINGS = {"A": (4.5, 3.5), "B": (7.5, 4.5), "C": (6.5, 6.0)}
 KEYS = "↑ ↓ walk · ← → turn · A D step aside · Space: fire · E: weapon"
 # Start, shoot, change weapon, fire a rocket, and walk on.
 SKIRMISH = [
@@ -102,13 +102,15 @@ def spaces(rotate: Callable[..., Any], projections: Sequence[Callable[..., Any]]
         world.plot(*np.transpose([left, (pose.x, pose.y), right]), color=style.GREY, linewidth=1)
         pose.draw(world)
         seen = {name: rotate(x - pose.x, y - pose.y, pose.angle) for name, (x, y) in THINGS.items()}
-        for name, (depth, side) in sorted(seen.items(), key=lambda item: -item[1][0]):
+        for name, (depth, side) in seen.items():
             for axes, (x, y) in ((world, THINGS[name]), (view, (side, depth))):
                 Label(axes, x, y, name, 11, colours[name], bold=True)
             if depth > 0.1:
                 column, size = projection(depth, side)
-                draw_shapes(screen, [(column, ROWS / 2) + (SQUARE - 0.5) * (size / 2, size)], colours[name])
-                Label(screen, column, ROWS / 2, name, 8, "white", bold=True).set_zorder(1)  # a nearer thing hides it
+                outline = (column, ROWS / 2) + (SQUARE - 0.5) * (size / 2, size)
+                layer = 1 + 1 / depth  # a nearer thing hides a farther one, and its letter too
+                draw_shapes(screen, [outline], colours[name], zorder=layer)
+                Label(screen, column, ROWS / 2, name, 8, "white", bold=True).set_zorder(layer + 1e-9)
         return "   ".join(f"{name}: depth {depth:.1f}, side {side:.1f}" for name, (depth, side) in seen.items())
 
     return Plot(

@@ -30,6 +30,16 @@ def side_of(dx: i16, dy: i16, cosine: i16, sine: i16) -> i16:
     return (dy * cosine - dx * sine) >> 9
 
 
+def test_a_thing_behind_another_is_hidden_with_its_letter(monkeypatch):
+    def screen(**things):
+        monkeypatch.setattr(plots, "THINGS", things)
+        picture = np.asarray(plots.spaces(defined("rotate"), [defined("perspective")]).image())
+        return picture[:, -picture.shape[1] // 3 :]
+
+    near, aside = (4.5, 3.5), (6.5, 6.0)
+    assert (screen(A=near, B=(7.5, 2.5), C=aside) == screen(A=near, B=(1.0, 4.5), C=aside)).all()
+
+
 def test_the_sprite_jumps_just_past_64_units():
     assert "65 units" in caption(plots.walking_away(side_of), heading=90)
 

@@ -17,13 +17,14 @@ class ToView(Exercise):
     name = "to_view"
     signature = "(dx: i16, dy: i16, cosine: i16, sine: i16) -> tuple[i16, i16]"
     refuses = (sprites.to_view,)
-    tolerance = 2.01
+    tolerance = 2
     budget = Budget(cycles=200, hint="mul_high costs less than mul_wide and a 32-bit shift. Double dx and dy first.")
     walk = np.arange(0, 8193, 128)
 
     def inputs(self, rng: np.random.Generator) -> tuple[np.ndarray, ...]:
-        dx, dy = np.c_[[self.walk, 0 * self.walk], rng.integers(-8192, 8193, (2, 400))]
-        heading = np.r_[np.full(len(self.walk), -0.5), np.arange(4) * np.pi / 2, rng.uniform(0, 2 * np.pi, 396)]
+        by_hand = np.tile([[256], [768]], 4)  # the lesson's example, so that the smallest failure is easy to follow
+        dx, dy = np.c_[[self.walk, 0 * self.walk], by_hand, rng.integers(-8192, 8193, (2, 400))]
+        heading = np.r_[np.full(len(self.walk), -0.5), np.arange(8) * np.pi / 2, rng.uniform(0, 2 * np.pi, 396)]
         return dx, dy, *np.rint(32767 * np.array([np.cos(heading), np.sin(heading)])).astype(int)
 
     def expected(self, *inputs: Any) -> tuple[np.ndarray, np.ndarray]:
@@ -105,7 +106,8 @@ class EncoderStep(Exercise):
         return "The readings do not come in counting order. Clockwise is 0, 1, 3, 2, and then 0 again."
 
     def draw(self, trial: Trial) -> Table:
-        cells = [f"{got:+} ✗" if wrong else f"{got:+}" for got, wrong in zip(trial.got, trial.wrong, strict=True)]
+        steps = [f"{got:+}" if got else "0" for got in trial.got]
+        cells = [f"{step} ✗" if wrong else step for step, wrong in zip(steps, trial.wrong, strict=True)]
         rows = [[f"before {before:02b}", *cells[4 * before :][:4]] for before in range(4)]
         return Table(["", *(f"now {now:02b}" for now in range(4))], rows)
 
