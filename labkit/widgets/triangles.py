@@ -74,7 +74,7 @@ def sides(edge: Any) -> Plot:
 
 def blend(weights: Any) -> Plot:
     """A triangle whose corners' colours are mixed by `weights(ax, ay, bx, by, cx, cy, px, py)`."""
-    handles = Handles("abcp", [(2, 10), (17, 11), (9, 1), (9, 7)])
+    handles = Handles("abcp", [(2, 10), (17, 11), (9, 1), (10, 7)])
 
     def draw(ax: Axes) -> str:
         corners, p = handles.points[:3].ravel(), handles.points[3]

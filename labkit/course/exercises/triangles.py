@@ -33,6 +33,8 @@ class FillRule(Exercise):
             return "That is the bottom-right rule. y grows downwards, and anticlockwise corners go down the left side."
         if trial.resembles(np.where(dy == 0, dx > 0, dy > 0)):
             return "Going anticlockwise, the top edge runs leftwards."
+        if not trial.wrong[(dx == 0) | (dy == 0)].any():
+            return "Only slanted edges are wrong. Any edge that runs downwards is a left edge, whatever its dx."
         return "Walk anticlockwise round a square. Which way do you go along its left side, and along its top?"
 
     def draw(self, trial: Trial) -> View:
@@ -103,6 +105,8 @@ class Lambert(Exercise):
             return (
                 "It is half as bright as it should be. Facing the light, the dot product is 127 * 127, about 255 * 64."
             )
+        if (trial.expected[trial.wrong] >= 255 - self.tolerance).all():
+            return "Only the brightest pixels are wrong. A result above 255 wraps round to black in a u8."
         return None
 
     def draw(self, trial: Trial) -> View:

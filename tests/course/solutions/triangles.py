@@ -22,6 +22,11 @@ def bottom_right(dx: i32, dy: i32) -> bool:
 
 
 @onchip
+def squares_only(dx: i32, dy: i32) -> bool:
+    return (dx == 0 and dy > 0) or (dy == 0 and dx < 0)
+
+
+@onchip
 def true_weights(wa: f32, wb: f32, wc: f32, za: f32, zb: f32, zc: f32) -> tuple[f32, f32, f32]:
     total = wa / za + wb / zb + wc / zc
     return wa / za / total, wb / zb / total, wc / zc / total
@@ -54,6 +59,11 @@ def dim(nx: i8, ny: i8, nz: i8, lx: i8, ly: i8, lz: i8) -> u8:
 
 
 @onchip
+def too_bright(nx: i8, ny: i8, nz: i8, lx: i8, ly: i8, lz: i8) -> u8:
+    return u8(max(mul_wide(nx, lx) + mul_wide(ny, ly) + mul_wide(nz, lz), 0) // 63)
+
+
+@onchip
 def divided(nx: i8, ny: i8, nz: i8, lx: i8, ly: i8, lz: i8) -> u8:
     dot = i16(nx) * i16(lx) + i16(ny) * i16(ly) + i16(nz) * i16(lz)
     return u8(min(max(i32(dot), 0) * 255 // (127 * 127), 255))
@@ -64,9 +74,11 @@ WRONG = [
     ("owns_edge", left_only, "crack"),
     ("owns_edge", level_twice, "drawn twice"),
     ("owns_edge", bottom_right, "bottom-right"),
+    ("owns_edge", squares_only, "slanted"),
     ("true_weights", unscaled, "add up to 1"),
     ("true_weights", multiplied, "far corner"),
     ("lambert", unclamped, "faces away"),
     ("lambert", dim, "half as bright"),
+    ("lambert", too_bright, "above 255"),
 ]
 OVER_BUDGET = [("lambert", divided)]
