@@ -72,13 +72,13 @@ class Height(Exercise):
             return "A near wall is over 255 rows, and u8() keeps only the low byte. Take the minimum before the cast."
         if (abs(trial.got - trial.expected)[trial.expected < 255] <= 64).all() and (trial.got <= trial.expected).all():
             return "Dividing first throws the fraction away. Multiply, and then divide once."
-        return "Put the distance, 32 * gap / closing, into 64 / distance, and cancel before anything can overflow."
+        return "Put the depth, 32 * gap / closing, into 64 / depth, and cancel before anything can overflow."
 
     def draw(self, trial: Trial) -> Plot:
         gap, closing = trial.inputs
         chosen = (closing == 8192) & (gap <= 1024)
-        alt = "A wall's height against its distance"
-        labels = {"xlabel": "distance (cells)", "ylabel": "height (rows)"}
+        alt = "A wall's height against its depth"
+        labels = {"xlabel": "depth (cells)", "ylabel": "height (rows)"}
         return answers.dots(gap[chosen] / 256, trial.got[chosen], trial.expected[chosen], alt, **labels)
 
 
@@ -125,17 +125,21 @@ class Cast(Exercise):
     def hint(self, trial: Trial) -> str | None:
         x, y, dx, dy = (column[trial.wrong] for column in trial.inputs)
         got, expected = trial.got[trial.wrong], trial.expected[trial.wrong]
+        if trial.resembles(trial.answer(np.full_like(BITS, 255), *trial.inputs)):  # the same in solid rock
+            return "It never looks at the map that it is given. Pass `walls` to is_wall, and not the lesson's `bits`."
         if (got[:, :2] == expected[:, :2]).all() and ((got[:, 2] ^ expected[:, 2]) != 2).any() and (x % 128).any():
             return "The cell is right, but not the way. It is EAST or WEST if the last step changed the column."
         if (got[:, :2] == expected[:, :2]).all() and ((got[:, 2] ^ expected[:, 2]) == 2).all():
             return "The way is the ray's, not the wall's: EAST if dx is positive, and SOUTH if dy is positive."
-        if (abs(dx) == abs(dy)).all():
-            return "These rays go exactly through a corner, where `lead` is 0. Step the row first: test `lead < 0`."
+        few = trial.wrong.mean() < 0.15
+        unrounded = (abs(dx) == raycast.UNIT) & (abs(dy) == raycast.UNIT)  # these diagonals lose no bits in a shift
+        if (abs(dx) == abs(dy)).all() or (few and unrounded.any()):
+            return "Rays that go exactly through a corner fail. There `lead` is 0: test `lead < 0`, to step the row."
         if ((dx == 0) | (dy == 0)).all():
             return "These rays run along an axis. Treat a direction of 0 like a positive one."
         if ((dx < 0) | (dy < 0)).all():
             return "Only rays that go west or north fail. `lead` is made of abs(dx) and abs(dy), and those step by -1."
-        if trial.wrong.mean() < 0.1:
+        if few:
             return "A few rays graze a corner, so something is rounded. Subtract the whole products, and shift once."
         return "Check `lead`: to_x * abs(dy) - to_y * abs(dx) needs 32 bits, and a column step adds abs(dy) to it."
 

@@ -12,14 +12,14 @@ WIDTH, HEIGHT = 128, 64
 
 
 class Picture(Exercise):
-    """Tried on every pixel of the screen, each at a time of its own."""
+    """Tried on every pixel of the screen, and in its lower half each at a time of its own."""
 
     signature = "(x: i16, y: i16, time: u16) -> u8"
 
     def inputs(self, rng: np.random.Generator) -> tuple[np.ndarray, ...]:
         y, x = np.divmod(np.arange(WIDTH * HEIGHT), WIDTH)
         time = rng.integers(0, 1 << 16, len(x))
-        time[::3] = 0  # so that the smallest failure is one that is easy to work out
+        time[y <= HEIGHT // 2] = 0  # so that the smallest failure is the first wrong pixel, not one near it
         return x, y, time
 
     def draw(self, trial: Trial) -> View:

@@ -107,7 +107,7 @@ class BittenNormal(Exercise):
     def hint(self, trial: Trial) -> str:
         at = trial.smallest
         got, expected, p = trial.got[at], trial.expected[at], trial.inputs[0][at]
-        if abs(_length(got) - 1) > 0.02:
+        if got.any() and abs(_length(got) - 1) > 0.02:  # the box's normal is zero deep in a bite, even through unit()
             return "A normal has length 1. Pass it through unit()."
         if np.allclose(got, -expected, atol=0.02):
             return "That points into the solid. In a bite, the way out is towards the ball's centre."

@@ -32,6 +32,8 @@ class Fold(Exercise):
             return "You are one off. Half a turn is 32,768, not 32,767; as a u16 it fits, so subtract before you cast."
         if trial.resembles(abs(trial.expected)):
             return "The sign is lost. In the second half of the turn, the folded angle is negative."
+        if trial.resembles(np.where(trial.expected == signed, signed, -trial.expected)):
+            return "The mirrored angles have the wrong sign. Take the angle from half a turn, not the other way round."
         if not trial.wrong[: HALF + 1].any():
             return "The first half of the turn is right. Mirror up to 49,152, and keep the last quarter as it is."
         return None

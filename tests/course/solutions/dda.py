@@ -1,5 +1,8 @@
 from labkit import Array, i16, i32, mul_wide, onchip, u8, u16
-from labkit.graphics.raycast import EAST, NORTH, SOUTH, WEST, cast_in_map, is_wall
+from labkit.graphics.maps import generate_map
+from labkit.graphics.raycast import EAST, NORTH, SOUTH, WEST, cast_in_map, is_wall, pack_walls
+
+ANOTHER_MAP = pack_walls(generate_map(seed=2, width=32, height=32).walls)
 
 
 @onchip
@@ -59,6 +62,34 @@ def multiplying_at_each_step(column_first):
     return cast
 
 
+def shifting(column_first=0, early=0):
+    """`early` of the shift's 8 bits come off each product before the subtraction."""
+    late = 8 - early
+
+    @onchip
+    def cast(walls: Array[Array[u8]], x: u16, y: u16, dx: i16, dy: i16) -> tuple[u8, u8, u8]:
+        column, row = u8(x >> 8), u8(y >> 8)
+        lead = i16((mul_wide(to_line(x, dx), abs(dy)) >> early) - (mul_wide(to_line(y, dy), abs(dx)) >> early) >> late)
+        while True:
+            if lead < column_first:
+                column = column - 1 if dx < 0 else column + 1
+                way = u8(WEST) if dx < 0 else u8(EAST)
+                lead += abs(dy)
+            else:
+                row = row - 1 if dy < 0 else row + 1
+                way = u8(NORTH) if dy < 0 else u8(SOUTH)
+                lead -= abs(dx)
+            if is_wall(walls, column, row):
+                return column, row, way
+
+    return cast
+
+
+@onchip
+def in_another_map(walls: Array[Array[u8]], x: u16, y: u16, dx: i16, dy: i16) -> tuple[u8, u8, u8]:
+    return cast(ANOTHER_MAP, x, y, dx, dy)
+
+
 @onchip
 def borrowed(walls: Array[Array[u8]], x: u16, y: u16, dx: i16, dy: i16) -> tuple[u8, u8, u8]:
     return cast_in_map(walls, x, y, dx, dy)
@@ -69,6 +100,9 @@ WRONG = [
     ("to_line", to_line_swapped, "swapped"),
     ("height", height_wrapping, "minimum before the cast"),
     ("cast", multiplying_at_each_step(column_first=1), "through a corner"),
+    ("cast", shifting(column_first=1), "through a corner"),
+    ("cast", shifting(early=8), "shift once"),
+    ("cast", in_another_map, "Pass `walls`"),
     ("cast", borrowed, "cast_in_map"),
 ]
 OVER_BUDGET = [("cast", multiplying_at_each_step(column_first=0))]

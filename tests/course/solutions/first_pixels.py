@@ -60,6 +60,7 @@ WRONG = [
     ("fade", fade_upside_down, "upside down"),
     ("fade", fade_across, "use y"),
     ("checkerboard", dim_checkerboard, "White is 255"),
+    ("checkerboard", dim_checkerboard, "dim_checkerboard(8, 0, 0)"),
     ("checkerboard", stripes, "diagonal stripes"),
     ("disc", disc_without_rim, "rim"),
     ("disc", small_disc, "radius squared"),

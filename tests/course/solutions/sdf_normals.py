@@ -46,7 +46,12 @@ def bitten_normal(p: vec3) -> vec3:
 
 @onchip
 def normal_without_bites(p: vec3) -> vec3:
-    return unit(p - vec3(clamp(p.x), clamp(p.y), clamp(p.z)) + p * 1e-6)
+    return unit(p - vec3(clamp(p.x), clamp(p.y), clamp(p.z)))
+
+
+@onchip
+def normal_too_short(p: vec3) -> vec3:
+    return bitten_normal(p) * 0.6
 
 
 @onchip
@@ -86,6 +91,7 @@ WRONG = [
     ("torus", torus_on_edge, "on its edge"),
     ("bitten_cube", bitten_once, "one corner"),
     ("bitten_normal", normal_without_bites, "lies on a bite"),
+    ("bitten_normal", normal_too_short, "length 1"),
     ("power_32", power_64, "power 64"),
     ("power_32", power_borrowed, "labkit's pow"),
 ]

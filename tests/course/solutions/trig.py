@@ -30,6 +30,11 @@ def fold_to_the_end(angle: u16) -> i16:
 
 
 @onchip
+def fold_backwards(angle: u16) -> i16:
+    return i16(angle - 32768 if 16384 < angle < 49152 else angle)
+
+
+@onchip
 def borrowed_fold(angle: u16) -> i16:
     return fold(angle)
 
@@ -111,6 +116,7 @@ WRONG = [
     ("my_fold", fold_one_off, "one off"),
     ("my_fold", fold_by_cast, "mirror it"),
     ("my_fold", fold_to_the_end, "last quarter"),
+    ("my_fold", fold_backwards, "wrong sign"),
     ("my_fold", borrowed_fold, "labkit's fold"),
     ("multiply_q14", multiply_flooring, "rounds down"),
     ("multiply_q14", multiply_narrow, "mul_wide"),
