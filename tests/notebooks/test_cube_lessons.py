@@ -70,6 +70,11 @@ def test_the_fpu_is_worth_tens_of_times_and_knowing_the_shape_several_more():
     assert ((20 < uno / fpu) & (uno / fpu < 100)).all() and (fpu[:3] > 3 * fpu[3]).all()
 
 
+def test_the_uno_keeps_up_with_the_hallowing_in_cycles():
+    hallowing, uno = (np.array(column(stored("03", "costs = "), place)) for place in (2, 3))
+    assert (uno < 1.1 * hallowing).all()
+
+
 def test_pow_costs_more_than_the_rest_of_the_lighting(sdf):
     @lk.onchip
     def highlight(glint: lk.f32) -> lk.f32:
