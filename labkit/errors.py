@@ -1,4 +1,7 @@
-"""The error that labkit raises for anything a user can put right."""
+"""The error that labkit raises for anything a user can put right, and how any error is told to a student."""
+
+import traceback
+from pathlib import Path
 
 
 class LabkitError(Exception):
@@ -7,3 +10,13 @@ class LabkitError(Exception):
     def _render_traceback_(self) -> list[str]:
         # IPython shows this in place of a traceback through labkit's insides.
         return [f"{type(self).__name__}: {self}"]
+
+
+def explained(error: Exception) -> str:
+    """Its message and, unless labkit raised it on purpose, the user's own line from which it came."""
+    if isinstance(error, LabkitError):
+        return str(error)
+    frames, package = traceback.extract_tb(error.__traceback__), Path(__file__).parent
+    own = [at for at in frames if "site-packages" not in at.filename and package not in Path(at.filename).parents]
+    place = "".join(f"\n  in {at.name}, line {at.lineno}:\n    {at.line}" for at in own[-1:])
+    return f"{type(error).__name__}: {error}{place}"

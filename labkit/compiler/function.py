@@ -11,7 +11,7 @@ from typing import Any, overload
 
 from labkit.compiler import ir
 from labkit.compiler.check.body import check
-from labkit.compiler.check.subset import is_stub, refuse_foreign_syntax
+from labkit.compiler.check.subset import has_gap, refuse_foreign_syntax
 from labkit.compiler.signature import Argument, Specialisable, is_concrete
 from labkit.compiler.source import CompileError, DefinedLater, Source, Unsolved
 from labkit.compiler.values import ChipTypeError, annotated_type
@@ -49,7 +49,7 @@ class ChipFunction(Specialisable):
     @property
     def is_stub(self) -> bool:
         """Whether `...` still stands in the body."""
-        return is_stub(self.source) and not self.driver
+        return has_gap(self.source.tree) and not self.driver
 
     @functools.cached_property
     def _annotations(self) -> dict[str, Any]:

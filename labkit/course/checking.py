@@ -10,11 +10,12 @@ from typing import Any
 import numpy as np
 
 from labkit.compiler import ChipFunction, Unsolved
+from labkit.compiler.check.subset import has_gap
 from labkit.compiler.host.reports import Overflow
 from labkit.course import exercises
 from labkit.course.exercise import Exercise, Trial, as_rows
 from labkit.course.result import Result
-from labkit.errors import LabkitError
+from labkit.errors import LabkitError, explained
 
 _LIMITS = {
     "cycles": "cycles on average",
@@ -46,8 +47,7 @@ def judge(exercise: Exercise, answer: Any, seed: int = 0) -> Result:
     except Unsolved as error:
         return Result(exercise, "unsolved", (str(error),))
     except Exception as error:  # a student's plain Python may raise anything
-        kind = "" if isinstance(error, LabkitError) else f"{type(error).__name__}: "
-        return Result(exercise, "error", (f"{kind}{error}",))
+        return Result(exercise, "error", (explained(error),))
     return _costed(exercise, trial)
 
 
@@ -80,12 +80,6 @@ def _is_stub(answer: Any) -> bool:
         with suppress(OSError, SyntaxError):
             return has_gap(ast.parse(textwrap.dedent(inspect.getsource(answer))))
     return answer is ...
-
-
-def has_gap(tree: ast.AST) -> bool:
-    """Whether `...` still stands for a statement or a value."""
-    values = (node.value for node in ast.walk(tree) if isinstance(node, ast.Expr | ast.Return | ast.Assign))
-    return any(isinstance(value, ast.Constant) and value.value is ... for value in values)
 
 
 def _refusal(exercise: Exercise, answer: Any) -> str | None:

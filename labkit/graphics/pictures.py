@@ -22,7 +22,7 @@ def load_picture(
     With `within`, a width and a height, the picture is scaled up or down to just fit, and keeps its shape.
     One that is longer than `max_side` is refused before it is decoded.
     """
-    name = str(source) if isinstance(source, str | Path) else "The picture"
+    name = str(source) if isinstance(source, str | Path) else "The file" if isinstance(source, bytes) else "The picture"
     too_large = LabkitError(f"{name} has over {MAX_PIXELS:,} pixels. Scale it down first.")
     try:
         with warnings.catch_warnings(action="ignore"), _open(source) as image:  # Pillow warns of size and odd tags

@@ -103,6 +103,8 @@ def compose(text: str, source: str) -> Node:
     except yaml.MarkedYAMLError as error:
         marks = [mark for mark in (error.problem_mark, error.context_mark) if mark]
         problem = "a tab stands here, and YAML takes only spaces" if "'\\t'" in str(error.problem) else error.problem
+        if "<block end>" in str(problem):
+            problem = "this does not line up with the lines above it. Check the indentation"
         context = f" ({error.context}, from line {marks[-1].line + 1})" if error.context and len(marks) > 1 else ""
         raise SceneError(
             f"{source}, line {marks[0].line + 1}, column {marks[0].column + 1}: {problem}{context}."

@@ -3,7 +3,6 @@
 import functools
 import html
 import threading
-import traceback
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
@@ -15,7 +14,7 @@ import traitlets
 from PIL import Image
 
 from labkit.compiler import Unsolved
-from labkit.errors import LabkitError
+from labkit.errors import explained
 from labkit.widgets.controls import ActionButton, control
 from labkit.widgets.view import View, captioned, figure, lettered
 
@@ -159,14 +158,7 @@ class Live(View):
 
     @property
     def complaint(self) -> str:
-        if self.error is None:
-            return ""
-        if isinstance(self.error, LabkitError):
-            return str(self.error)
-        frames = traceback.extract_tb(self.error.__traceback__)
-        own = [frame for frame in frames if "site-packages" not in frame.filename and str(_HERE) not in frame.filename]
-        place = "".join(f"\n  in {frame.name}, line {frame.lineno}:\n    {frame.line}" for frame in own[-1:])
-        return f"{type(self.error).__name__}: {self.error}{place}"
+        return "" if self.error is None else explained(self.error)
 
     @property
     def markup(self) -> str:

@@ -91,7 +91,8 @@ def test_stubs_of_every_kind_are_unsolved():
 
 
 def test_an_answer_that_raises_or_gives_too_few_results_is_a_result_too():
-    assert "ZeroDivisionError" in repr(judge(PlainMean(), lambda a, b: 1 // 0))
+    failure = repr(judge(PlainMean(), lambda a, b: 1 // 0))
+    assert "ZeroDivisionError" in failure and "1 // 0" in failure
     assert judge(PlainMean(), lambda a, b: None).score == 0
     assert judge(PlainMean(), lambda a, b: a[:3]).score == 0
 

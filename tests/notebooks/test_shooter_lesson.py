@@ -9,7 +9,7 @@ from labkit.budget.clocks import real_hz
 from labkit.budget.drivers import driver_of
 from labkit.course.cells import original
 from labkit.graphics import sprites
-from labkit.widgets.shooter import polling
+from labkit.widgets.shooter import polling, spaces
 from labkit.workflow.run import Run
 from tests.notebooks.lessons import definitions
 
@@ -17,6 +17,16 @@ from tests.notebooks.lessons import definitions
 @pytest.fixture(scope="module")
 def lesson(tmp_path_factory):
     return definitions("06-sprites-input-sound", tmp_path_factory.mktemp("lesson"), until="def mix(")
+
+
+def test_a_thing_behind_another_is_hidden_with_its_letter(lesson, monkeypatch):
+    def screen(**things):
+        monkeypatch.setattr("labkit.widgets.shooter.THINGS", things)
+        picture = spaces(lesson.rotate, [lesson.perspective]).image()
+        return picture.crop((picture.width * 2 // 3, 0, *picture.size)).tobytes()
+
+    near, aside = (4.5, 3.5), (6.5, 6.0)
+    assert screen(A=near, B=(7.5, 2.5), C=aside) == screen(A=near, B=(1.0, 4.5), C=aside)
 
 
 def test_the_sprite_jumps_just_past_64_units(lesson):

@@ -81,6 +81,7 @@ def test_anchors_and_merges_work():
         ("far: 100", "far: 0.05", "line 2.*beyond `near`"),
         ("far: 100", "fov: 100", "line 7.*given twice"),
         ("  near", "\tnear", "line 6.*tab"),
+        ("  near", " near", "line 6.*indentation"),
         ("[0, 1, 0]", "[0, 1]", "line 4.*three numbers"),
         ("[0, 1, 0]", "[0, 0, 0]", "line 4.*all zeros"),
         ("[0, 1, 0]", "[0, 1, 0", "from line 4"),

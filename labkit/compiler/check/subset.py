@@ -4,7 +4,10 @@ import ast
 
 from labkit.compiler.source import Source
 
-_ARRAY = "Make a fixed array, as in `xs = Array[i16, 8]()`, and fill it in a for loop."
+_ARRAY = (
+    "Make a table outside the function, as in `TABLE = np.array([3, 1, 4], np.int16)`, "
+    "or a fixed array inside it, as in `xs = Array[i16, 8]()`."
+)
 _OUTSIDE = "Put it outside the function."
 _STATE = "Keep changing values in a record, and pass it as a parameter."
 _NO_EXCEPTIONS = "A chip has no exceptions. Test with `if`, and return a value that tells the caller."
@@ -43,11 +46,11 @@ def refuse_foreign_syntax(source: Source) -> None:
             raise source.error(node, "A loop has no `else` on a chip. Set a flag before `break`.")
 
 
-def is_stub(source: Source) -> bool:
+def has_gap(tree: ast.AST) -> bool:
     """Whether `...` still stands where an exercise's answer belongs."""
     return any(
         isinstance(node, ast.Expr | ast.Return | ast.Assign | ast.AnnAssign)
         and isinstance(node.value, ast.Constant)
         and node.value.value is Ellipsis
-        for node in ast.walk(source.tree)
+        for node in ast.walk(tree)
     )

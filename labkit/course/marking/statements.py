@@ -9,8 +9,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
+from labkit.compiler.check.subset import has_gap
 from labkit.course.cells import Cell
-from labkit.course.checking import has_gap
 
 _UNPARSABLE = (SyntaxError, ValueError, RecursionError, MemoryError)
 _TRANSPARENT_MAGIC = re.compile(r"\A\s*%%(time|capture|prun)\b.*|(?<=^)%time +", re.MULTILINE)
