@@ -41,7 +41,8 @@ def desk(tmp_path, monkeypatch):
             pytest.skip("the stand-in is a script with a #! line")
         log, script = tmp_path / "calls", tmp_path / name
         script.write_text(
-            f"#!{sys.executable} -S\nimport json, sys\nprint(json.dumps(sys.argv[1:]), file=open({str(log)!r}, 'a'))\n"
+            f'#!/bin/sh\n"exec" "{sys.executable}" "-S" "$0" "$@"\n'  # a #! line cannot hold a path with spaces
+            f"import json, sys\nprint(json.dumps(sys.argv[1:]), file=open({str(log)!r}, 'a'))\n"
             f"print(*[reply for word, reply in {replies!r}.items() if word in str(sys.argv[1:])][:1])\n"
             f"sys.exit({status})\n"
         )

@@ -1,16 +1,13 @@
 """Adds two cells to each notebook that nbval runs: one to leave the project, and one to sweep the controls."""
 
+import shutil
+import tempfile
 from pathlib import Path
 
 import nbformat
 import pytest
 from nbval.plugin import IPyNbCell, IPyNbFile
 
-LEAVE = """\
-import atexit, os, shutil, tempfile
-os.chdir(tempfile.mkdtemp())
-atexit.register(shutil.rmtree, os.getcwd(), ignore_errors=True)
-del atexit, os, shutil, tempfile"""
 SWEEP = f"import runpy\nrunpy.run_path({str(Path(__file__).with_name('sweep.py'))!r})['sweep_everything']()"
 
 
@@ -25,7 +22,9 @@ def pytest_make_collect_report(collector):
             cell = nbformat.v4.new_code_cell(code, execution_count=1)
             return IPyNbCell.from_parent(collector, name=name, cell_num=number, cell=cell, options=options)
 
-        first = added("it runs in an empty folder", -1, LEAVE)
+        folder = tempfile.mkdtemp()
+        collector.config.add_cleanup(lambda: shutil.rmtree(folder, ignore_errors=True))
+        first = added("it runs in an empty folder", -1, f"__import__('os').chdir({folder!r})")
         last = [added("every control works at both ends", len(cells), SWEEP)] if collector.path.stem != "index" else []
         report.result = [first, *cells, *last]
     return report
