@@ -21,6 +21,7 @@ from pathlib import Path
 import psutil
 import requests
 import websocket
+from jupyter_server.services.kernels.connection.base import deserialize_binary_message
 
 run = partial(subprocess.run, check=True, text=True)
 LESSON = "00-first-pixels.ipynb"
@@ -78,7 +79,7 @@ class Student:
         answers = []
         while not (answers and answers[-1]["content"].get("execution_state") == "idle"):
             self.received += len(raw := self.channel.recv())
-            answer = json.loads(raw) if isinstance(raw, str) else {"parent_header": header, "content": {"picture": 1}}
+            answer = json.loads(raw) if isinstance(raw, str) else deserialize_binary_message(raw)
             answers += [answer] * (answer["parent_header"].get("msg_id") == header["msg_id"])
         return [answer["content"] for answer in answers]
 
@@ -109,17 +110,17 @@ class Student:
         request = {"method": "custom", "content": {"type": "frame", "viewer": "v", "elapsed_ms": 17}}
         began, frames = time.monotonic(), 0
         while time.monotonic() - began < seconds:
-            frames += any("picture" in each for each in self.ask("comm_msg", comm_id=self.canvas, data=request))
+            frames += "picture" in str(self.ask("comm_msg", comm_id=self.canvas, data=request))
             time.sleep(max(0, began + frames / 60 - time.monotonic()))
         return frames
 
 
 def sample(students):
-    processes = list(psutil.process_iter(["username", "memory_info", "cpu_times"]))
+    processes = list(psutil.process_iter(["username", "memory_full_info", "cpu_times"]))
     for student in students:
         own = [process.info for process in processes if process.info["username"] == student.name]
         with suppress(TypeError, AttributeError):  # one of them has just ended
-            student.peak_bytes = max(student.peak_bytes, sum(each["memory_info"].rss for each in own))
+            student.peak_bytes = max(student.peak_bytes, sum(each["memory_full_info"].pss for each in own))
             student.cpu = max(student.cpu, sum(sum(each["cpu_times"][:4]) for each in own))
 
 
@@ -163,11 +164,12 @@ def main(installation: Path, count: int) -> None:
         sample(students)
         peaks, cpu = [student.peak_bytes / 1e6 for student in students], sum(student.cpu for student in students)
         print(f"{count} students finished in {wall:.0f} s, with {len(images)} different images")
-        print(f"peak RSS of a student's processes: {min(peaks):.0f} to {max(peaks):.0f} MB")
+        print(f"peak PSS of a student's processes: {min(peaks):.0f} to {max(peaks):.0f} MB")
         print(f"each: {cpu / count:.1f} CPU seconds, {students[0].received / 1e6:.2f} MB from the kernel")
         print(f"hub and proxy: {hub_cpu(hub):.0f} CPU seconds")
         viewer = students[0]
         viewer.watch(1)
+        assert viewer.execute(f"print(len('{'x' * 12_000_000}'))").strip() == "12000000"  # as large as a photograph
         sample([viewer])
         cpu, received = viewer.cpu + hub_cpu(hub), viewer.received
         frames = viewer.watch(5)

@@ -9,7 +9,8 @@ prefix=$(cd "$1" && pwd)
 # Students must be able to read this Python, so it cannot be one in a home folder.
 uv venv --quiet --allow-existing --python "${PYTHON:-/usr/bin/python3}" "$prefix"
 uv pip install --quiet --python "$prefix" --link-mode copy --compile-bytecode --reinstall-package labkit-workbook \
-    "$project" "jupyterhub>=5" configurable-http-proxy
+    "$project" "jupyterhub>=5" "configurable-http-proxy==0.4.*"  # proxy.py reaches into it
+cp "$project/hub/proxy.py" "$prefix/proxy.py"
 cp "$project/hub/jupyterhub_config.py" "$prefix/jupyterhub_config.py.new"
 [ -e "$prefix/jupyterhub_config.py" ] || mv "$prefix/jupyterhub_config.py.new" "$prefix/jupyterhub_config.py"
 

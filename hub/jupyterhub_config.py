@@ -9,7 +9,7 @@ prefix = Path(sys.prefix)
 
 # Loopback only. Put a web server with HTTPS in front, since students send their passwords.
 c.JupyterHub.bind_url = os.environ.get("LABKIT_HUB_URL", "http://127.0.0.1:8000")
-c.ConfigurableHTTPProxy.command = [str(prefix / "bin" / "configurable-http-proxy")]
+c.ConfigurableHTTPProxy.command = [sys.executable, str(prefix / "proxy.py")]
 
 # Each student is a system user in this group, and logs in with that user's password.
 c.PAMAuthenticator.allowed_groups = {os.environ.get("LABKIT_HUB_GROUP", "labkit")}
