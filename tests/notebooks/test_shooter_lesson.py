@@ -9,7 +9,7 @@ from labkit.budget.clocks import real_hz
 from labkit.budget.drivers import driver_of
 from labkit.course.cells import original
 from labkit.graphics import sprites
-from labkit.widgets.shooter import polling, spaces
+from labkit.widgets.shooter import mixing, polling, spaces, walking_away
 from labkit.workflow.run import Run
 from tests.notebooks.lessons import definitions
 
@@ -17,6 +17,13 @@ from tests.notebooks.lessons import definitions
 @pytest.fixture(scope="module")
 def lesson(tmp_path_factory):
     return definitions("06-sprites-input-sound", tmp_path_factory.mktemp("lesson"), until="def mix(")
+
+
+def caption(view, **values):
+    for name, value in values.items():
+        view.named[name].value = value
+    view.refresh()
+    return view.caption
 
 
 def test_a_thing_behind_another_is_hidden_with_its_letter(lesson, monkeypatch):
@@ -31,6 +38,7 @@ def test_a_thing_behind_another_is_hidden_with_its_letter(lesson, monkeypatch):
 
 def test_the_sprite_jumps_just_past_64_units(lesson):
     assert (lesson.side_of(64, 0, 0, 512), lesson.side_of(65, 0, 0, 512)) == (-64, 63)
+    assert "65 units" in caption(walking_away(lesson.side_of), heading=90)
 
 
 def test_three_transitions_to_a_reading_count_backwards(lesson):
@@ -43,6 +51,11 @@ def test_two_voices_fit_a_byte_up_to_a_volume_of_about_128(lesson, volume, fits)
     assert (total.astype("int8") == total).all() == fits
 
 
+def test_the_view_says_that_two_voices_stop_fitting_above_half_volume(lesson):
+    view = mixing(lesson.voice)
+    assert caption(view, volume=125).startswith("0%") and not caption(view, volume=150).startswith("0%")
+
+
 def test_the_board_has_the_rates_that_the_lesson_gives():
     board = lk.board("atmega324a")
     assert (SAMPLE_HZ, board.cpu_hz // 256) == (8000, 62_500)
@@ -51,10 +64,8 @@ def test_the_board_has_the_rates_that_the_lesson_gives():
 
 @pytest.mark.parametrize("speed, counted", [(40, 4), (120, 0), (24 // 2 * 15, -6), (240, 0)])
 def test_a_tenth_of_a_second_of_polling_counts_a_flick_of_the_knob_backwards(lesson, speed, counted):
-    view = polling(lesson.count)
-    view.named["speed"].value = speed
-    view.refresh()
-    assert f"made {speed // 10} transitions. Read once a frame: {counted}." in view.caption
+    said, made = caption(polling(lesson.count), speed=speed), speed // 10
+    assert said == f"The knob made {made} transitions. Read once a frame: {counted}. Read at every change: {made}."
 
 
 def test_the_game_has_the_window_and_the_levels_that_the_lesson_gives(lesson):

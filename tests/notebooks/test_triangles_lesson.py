@@ -31,6 +31,7 @@ def test_only_the_fill_rule_draws_the_64_pixels_of_the_square(lesson):
     always, never, ruled = (show.hits(show.SQUARE, lesson.edge, r) for r in (lambda *_: 1, lambda *_: 0, owns_edge))
     assert (always.max(), never[6, 8]) == (2, 0)  # on the diagonal
     assert np.count_nonzero(always) > np.count_nonzero(ruled) == ruled.sum() == 64 > never.sum()
+    assert (always.sum(), never.sum()) == (90, 42)
 
 
 def test_with_little_lean_fewer_depth_bits_make_the_order_matter(lesson):
