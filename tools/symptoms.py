@@ -7,10 +7,9 @@ from dataclasses import replace
 from pathlib import Path
 
 import labkit as lk
-from labkit.toolchain import families
-from labkit.toolchain.build import build
 from labkit.widgets.pictures import as_image, zoomed
 from labkit.workflow.run import Run
+from tests.firmware.edits import edited
 
 FOLDER = Path(__file__).parent.parent / "docs" / "symptoms"
 
@@ -19,10 +18,7 @@ def shown(board="uno", fitted=None, edit=None, plugged=True, **settings):
     """`settings` are the firmware's, `fitted` the real board's, and `edit` is a change to the panel's driver."""
     firmware = lk.export(lk.apps.TestCard(), board, **settings)
     if edit:
-        name = f"{firmware.board.panel.driver}.c"
-        assert edit[0] in firmware.files[name], edit
-        files = firmware.files | {name: firmware.files[name].replace(*edit)}
-        firmware = replace(firmware, elf=build(files, families.recipe(firmware.board)))
+        firmware = edited(firmware, f"{firmware.board.panel.driver}.c", *edit)
     # Without its symbols, since the virtual board would stop labkit's own firmware and name the fault.
     run = Run(replace(firmware.image, symbols={}), lk.board(board, **fitted) if fitted else firmware.board)
     if not plugged:
