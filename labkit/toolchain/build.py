@@ -14,6 +14,7 @@ import ziglang
 from labkit import cache, progress
 from labkit.errors import LabkitError
 from labkit.toolchain.families import Recipe
+from labkit.toolchain.sizes import TooLarge
 
 _ZIG_HOME = Path(ziglang.__file__).parent
 _ZIG_VERSION = importlib.metadata.version("ziglang")
@@ -34,6 +35,8 @@ def is_source(name: str) -> bool:
 
 def _zig(arguments: list[str], folder: Path) -> None:
     done = subprocess.run([_ZIG_HOME / "zig", *arguments], cwd=folder, capture_output=True, encoding="utf-8")
+    if done.returncode and re.search(r"error: (array is too large|type .* is too large|stack frame size)", done.stderr):
+        raise TooLarge("Its arrays take 64 KB or more, which this chip cannot even address.")
     if done.returncode:
         raise BuildError(f"The firmware did not build, which is a fault in labkit:\n{done.stderr[-3000:]}")
 
@@ -44,7 +47,7 @@ def _with_headers(name: str, files: Files) -> list[str]:
 
 
 def _compile(name: str, flags: list[str], mend: Callable[[str], str] | None, folder: Path) -> bytes:
-    clang = ["clang", *flags, "-w", "-isystem", str(_ZIG_HOME / "lib" / "include")]
+    clang = ["clang", "-Wno-everything", *flags, "-isystem", str(_ZIG_HOME / "lib" / "include")]
     with ThreadPoolExecutor() as pool:
         plain = pool.submit(_zig, [*clang, "-c", name, "-o", f"{name}.o"], folder)
         if mend and name.endswith(".c"):

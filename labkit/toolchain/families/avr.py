@@ -33,7 +33,8 @@ def recipe(board: Board) -> Recipe:
         defines=defines,
         bus_hz=board.cpu_hz / divider,
         entry="__vectors",
-        clang_flags=["--target=avr", f"-mmcu={board.chip}", "-Wno-avr-rtlib-linking-quirks"],
+        # The size of a larger frame would wrap round, and seem small.
+        clang_flags=["--target=avr", f"-mmcu={board.chip}", "-Wframe-larger-than=65535", "-Werror=frame-larger-than"],
         gcc="avr-",
         gcc_flags=[f"-mmcu={board.chip}"],
         gcc_link_flags=[],
