@@ -26,9 +26,16 @@ def deepest_stack(image: Image, interrupt_entry: int) -> int:
         onward = [(to, returns) for to, returns in _branches(code, address) if to != address and to in routines]
         return max([own, *(own * returns + need(to) for to, returns in onward)])
 
-    vectors = struct.unpack_from(f"<{image.symbols['vectors'].size // 4}I", flat)
-    handlers = [need(vector - 1) for vector in vectors[2:]]
+    handlers = [need(vector - 1) for vector in _vectors(image)[2:]]
     return need(image.symbols["main"].address) + interrupt_entry + max(handlers)
+
+
+def stack_top(image: Image) -> int:
+    return _vectors(image)[0]
+
+
+def _vectors(image: Image) -> tuple[int, ...]:
+    return struct.unpack_from(f"<{image.symbols['vectors'].size // 4}I", image.flat())
 
 
 def _branches(code: bytes, address: int) -> Iterator[tuple[int, bool]]:

@@ -72,7 +72,9 @@ def build_firmware(program: Program) -> Firmware:
     elf = build(files, recipe)
     files |= {"Makefile": _makefile(files, recipe), "README.md": _readme(program, recipe)}
     firmware = Firmware(program, files, code, elf, program.snapshot())
-    check_fits(firmware.image, board, recipe.deepest_stack)
+    check_fits(
+        firmware.image, board, recipe.deepest_stack, recipe.stack_top(firmware.image) if recipe.stack_top else None
+    )
     return firmware
 
 

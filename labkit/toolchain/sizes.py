@@ -18,12 +18,14 @@ def largest(image: Image, in_ram: bool, count: int = 5) -> list[tuple[str, int]]
     return [entry for entry in sorted(sizes, key=lambda entry: -entry[1])[:count] if entry[1]]
 
 
-def check_fits(image: Image, board: Board, deepest_stack: Callable[[Image], int] | None = None) -> None:
+def check_fits(
+    image: Image, board: Board, deepest_stack: Callable[[Image], int] | None = None, stack_top: int | None = None
+) -> None:
+    """`stack_top` is for a stack that starts below the end of RAM."""
     if (flash := image.end - board.flash_start) > board.flash_bytes:
         raise _too_large(f"{flash:,} bytes of flash, and {board.name} has {board.flash_bytes:,}", image, in_ram=False)
     stack = deepest_stack(image) if deepest_stack else LEAST_STACK
-    # An Arm image begins with the top of its stack, which may lie below the end of RAM.
-    room = int.from_bytes(image.flat()[:4], "little") - board.ram_start if image.frames else board.ram_bytes
+    room = stack_top - board.ram_start if stack_top else board.ram_bytes
     if (ram := len(image.ram) + stack) > room:
         need = f"{ram:,} bytes of RAM, {stack:,} of them for calls and local variables on the stack"
         raise _too_large(f"{need}, and {board.name} has room for {room:,}", image, in_ram=True)

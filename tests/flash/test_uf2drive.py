@@ -61,6 +61,12 @@ def test_another_board_is_neither_found_nor_written_when_named(plug, model):
     assert not written(drive)
 
 
+def test_someone_elses_image_may_keep_its_stack_below_its_variables(plug):
+    program, drive = struct.pack("<I", 0x2000_0400) + PROGRAM[4:], plug()
+    flash(Image([(0x2000, program)], ram=range(0x2000_0400, 0x2000_4000), frames={0x2100: 8}), BOARD)
+    assert written(drive) == [program]
+
+
 def test_a_folder_that_is_no_bootloader_is_refused(plug, tmp_path):
     with pytest.raises(FlashError, match="no INFO_UF2.TXT"):
         flash(IMAGE, BOARD, drive=tmp_path)

@@ -67,6 +67,30 @@ def test_an_arm_board_refuses_a_stack_that_would_overflow_only_late_in_play():
         lk.export(deep_when_fired(32_400), "hallowing-m0")
 
 
+def test_a_stack_has_only_the_ram_below_its_top():
+    @onchip
+    def update(total: Total, inputs: Inputs) -> None:
+        cards = Array[u8, 70_000]()
+        cards[inputs.time_ms] = 1
+        total.value = cards[inputs.elapsed_ms]
+
+    with pytest.raises(TooLarge, match="nucleo-c562re has room for 65,536"):
+        lk.export(lk.App(Total, update, deep_when_fired(1).draw), "nucleo-c562re")
+
+
+@pytest.mark.parametrize("sizes", [(66_000, 1), (33_000, 33_000)])
+def test_arrays_beyond_an_avrs_addresses_are_refused(sizes):
+    @onchip
+    def update(total: Total, inputs: Inputs) -> None:
+        one = Array[u8, sizes[0]]()
+        other = Array[u8, sizes[1]]()
+        one[inputs.time_ms], other[inputs.time_ms] = 1, 2
+        total.value = one[inputs.elapsed_ms] + other[inputs.elapsed_ms]
+
+    with pytest.raises(TooLarge, match="64 KB or more"):
+        lk.export(lk.App(Total, update, deep_when_fired(1).draw), "uno")
+
+
 def test_a_stack_that_would_overflow_only_late_in_play_is_refused_at_export(monkeypatch):
     with pytest.raises(TooLarge, match=r"RAM, 1,\d+ of them for calls and local variables"):
         lk.export(deep_when_fired(1000), "uno")

@@ -26,6 +26,7 @@ class Recipe:
     image_suffix: str  # of the file that the bootloader takes
     mend: Callable[[str], str] | None = None  # puts right the assembly that clang writes for a C file
     deepest_stack: Callable[[Image], int] | None = None  # in bytes
+    stack_top: Callable[[Image], int] | None = None  # where that is not the end of RAM
 
 
 def recipe(board: Board) -> Recipe:

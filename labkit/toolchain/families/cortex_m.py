@@ -3,7 +3,7 @@
 from functools import partial
 from typing import NamedTuple
 
-from labkit.toolchain.arm_stack import deepest_stack
+from labkit.toolchain.arm_stack import deepest_stack, stack_top
 from labkit.toolchain.families import Recipe
 
 
@@ -56,4 +56,5 @@ def cortex_recipe(
         gcc_link_flags=["-nostdlib", "-T", "link.ld", "-lgcc"],
         image_suffix=image_suffix,
         deepest_stack=partial(deepest_stack, interrupt_entry=core.interrupt_entry),
+        stack_top=stack_top,
     )
