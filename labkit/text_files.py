@@ -3,11 +3,13 @@
 from pathlib import Path
 
 from labkit.errors import LabkitError
+from labkit.outputs import note_input
 
 
 def read_text(path: Path, megabytes: int, name: str = "", errors: str = "replace") -> str:
     """With line feeds for line ends. A byte of another encoding than UTF-8 spoils only its own word."""
     name = name or str(path)
+    note_input(path)
     try:
         if path.stat().st_size > megabytes * 10**6:
             raise LabkitError(f"{name} is over the limit of {megabytes:,} MB.")

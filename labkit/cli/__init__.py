@@ -12,6 +12,7 @@ from typing import Any
 import click
 
 from labkit.errors import LabkitError
+from labkit.outputs import guarding_inputs
 
 
 class Commands(click.Group):
@@ -25,7 +26,8 @@ class Commands(click.Group):
 
     def invoke(self, ctx: click.Context) -> Any:
         try:
-            return super().invoke(ctx)
+            with guarding_inputs():
+                return super().invoke(ctx)
         except (LabkitError, OSError) as error:
             raise click.ClickException(str(error)) from None
 

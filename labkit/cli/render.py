@@ -22,14 +22,11 @@ def command(
     """Draw a scene to a PNG or GIF file. SCENE is a YAML file, an OBJ file or a bundled scene's name."""
     with progress.shown():
         progress.report("Reading the scene")
-        from labkit.scene.files import Files
         from labkit.scene.render.renderer import Renderer
         from labkit.scene.saving import save
         from labkit.scene.scene_file import load_scene
 
-        loaded = load_scene(scene, files := Files())
-        if output.exists() and any(stamp and output.samefile(path) for path, stamp in files.stamps.items()):
-            raise click.ClickException(f"{output} is one of the scene's own files. Choose another name.")
+        loaded = load_scene(scene)
         ms = save(loaded, output, Renderer(**drawing), size, frames, start)
     figures = {"triangles": loaded.triangles, "ms_per_frame": round(ms, 3), "frames": frames, "output": str(output)}
     click.echo(json.dumps(figures) if as_json else f"{output}: {loaded.triangles:,} triangles, {ms:.1f} ms a frame")

@@ -8,6 +8,7 @@ import click
 
 from labkit import progress
 from labkit.cli._shared import FILE, board_options, firmware_or_image, json_option
+from labkit.outputs import check_output, note_input, output_file
 
 
 @click.command()
@@ -35,7 +36,10 @@ def command(
     """Run an app or an image on the virtual board."""
     if seconds is not None and math.isnan(seconds):
         raise click.BadParameter("nan is not a number of seconds.", param_hint="'--seconds'")
-    _check_outputs([path for path in (png, vcd, wav) if path], [Path(path) for path in (target, inputs, board) if path])
+    outputs = {kind: path for kind, path in {".png": png, ".vcd": vcd, ".wav": wav}.items() if path}
+    for given in (target, *settings.values()):  # an app may open these in its own way
+        note_input(Path(given))
+    _check_outputs(outputs)
     with progress.shown(), contextlib.redirect_stdout(sys.stderr):  # an app's prints are not the result
         from PIL import Image
 
@@ -49,6 +53,7 @@ def command(
         if seconds is None:
             seconds = max([2.0, *(min(step.ms / 1000 + 0.25, 3600) for step in script)])
         run = Run(*firmware_or_image(target, board, settings)).play(script)
+        _check_outputs(outputs)  # again, now that the app has read its files
         speaker = Speaker(run.virtual) if wav else None
         with dumping(run.virtual, vcd) if vcd else contextlib.nullcontext():
             spent = run.start(seconds).profile(max(0, seconds - run.seconds)) if profile else None
@@ -58,7 +63,8 @@ def command(
         if speaker and wav:
             speaker.save(wav)
         if png:
-            Image.fromarray(to_rgb(run.picture())).save(png, "PNG")
+            with output_file(png, ".png") as file:
+                Image.fromarray(to_rgb(run.picture())).save(file, "PNG")
     for note in run.firmware.notes if run.firmware else ():
         click.echo(note, err=True)
     click.echo(json.dumps(run.figures.as_dict()) if as_json else run)
@@ -66,12 +72,10 @@ def command(
         click.echo(spent, err=as_json)
 
 
-def _check_outputs(outputs: list[Path], inputs: list[Path]) -> None:
+def _check_outputs(outputs: dict[str, Path]) -> None:
     """Before the run, which may take minutes."""
-    taken = {path.resolve() for path in inputs if path.is_file()}
-    for path in outputs:
-        if not path.parent.is_dir():
-            raise click.ClickException(f"There is no folder {path.parent} for {path.name}.")
-        if path.resolve() in taken:
+    places = [path.resolve() for path in outputs.values()]
+    for kind, path in outputs.items():
+        if places.count(path.resolve()) > 1:
             raise click.ClickException(f"{path} is named twice, and would be overwritten. Choose another name.")
-        taken.add(path.resolve())
+        check_output(path, kind)

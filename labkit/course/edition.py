@@ -15,7 +15,7 @@ from pygments.formatters import HtmlFormatter
 
 from labkit.course.cells import originals, read_cells, title
 from labkit.course.workspace import INDEX
-from labkit.workflow.export import write_keeping_edits
+from labkit.outputs import write_folder
 
 _CONTENTS = """# labkit
 
@@ -76,5 +76,5 @@ def write_edition(folder: Path) -> Path:
     pages, back = {"index.html": _page("labkit", _prose(_CONTENTS + links))}, _prose("[All lessons](index.html)")
     for lesson, name in titles.items():
         pages[f"{lesson.stem}.html"] = _page(name, "\n".join([back, *map(_cell, nbformat.read(lesson, 4).cells), back]))
-    write_keeping_edits(folder, pages)
+    write_folder(folder, pages)
     return folder / "index.html"

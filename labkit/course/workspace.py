@@ -3,7 +3,6 @@
 import itertools
 import json
 import tomllib
-from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -11,7 +10,9 @@ from labkit import boards
 from labkit.boards import Board, BoardLike
 from labkit.course.cells import original, originals
 from labkit.errors import LabkitError
+from labkit.outputs import is_vacant
 from labkit.text_files import read_text
+from labkit.writing import write_whole
 
 SETTINGS = "labkit.toml"
 DEFAULT_FOLDER = Path("labkit-lessons")
@@ -55,9 +56,8 @@ def create(folder: Path, board_name: str | None = None) -> list[str]:
     _remember(folder / SETTINGS, board_name)
     added = []
     for lesson in originals():
-        text = _without_outputs(lesson)
-        with suppress(FileExistsError), (folder / lesson.name).open("x", encoding="utf-8") as file:
-            file.write(text)
+        if is_vacant(folder / lesson.name):
+            write_whole(folder / lesson.name, _without_outputs(lesson))
             added.append(lesson.name)
     return added
 
@@ -74,18 +74,18 @@ def restore(lesson: str, folder: Path = Path()) -> str:
         kept = next(name for name in names if not (folder / name).exists())
         target.rename(folder / kept)
         note = f" Your copy is now {kept}."
-    target.write_text(text, encoding="utf-8")
+    write_whole(target, text)
     return f"{source.name} is as new.{note}"
 
 
 def _remember(file: Path, name: str | None) -> None:
-    if not file.exists():
-        file.write_text(f"# The board that lessons deploy to: {', '.join(boards.NAMES)}.\n", encoding="utf-8")
+    if is_vacant(file):
+        write_whole(file, f"# The board that lessons deploy to: {', '.join(boards.NAMES)}.\n")
     if name and name != _read(file):  # only the setting changes; the student's comments stay
         lines = read_text(file, 1, errors="surrogateescape").splitlines()
         kept = [line if line.lstrip().startswith("#") or not line.strip() else f"# {line}" for line in lines]
         text = "\n".join([*kept, f"board = {json.dumps(name, ensure_ascii=False)}", ""])
-        file.write_text(text, encoding="utf-8", errors="surrogateescape")
+        write_whole(file, text)
 
 
 def _without_outputs(lesson: Path) -> str:

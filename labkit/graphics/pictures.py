@@ -8,6 +8,7 @@ import numpy as np
 from PIL import Image, ImageOps, UnidentifiedImageError
 
 from labkit.errors import LabkitError
+from labkit.outputs import note_input
 
 FORMATS = ("PNG", "JPEG", "GIF", "BMP", "TIFF", "WEBP", "AVIF", "PPM", "TGA")
 MAX_PIXELS = 128_000_000  # above a 108-megapixel photograph
@@ -64,6 +65,8 @@ def _open(source: PictureSource) -> Image.Image:
         return _from_array(source)
     Image.init()
     file = Path(source).expanduser() if isinstance(source, str | Path) else io.BytesIO(source)
+    if isinstance(file, Path):
+        note_input(file)
     return Image.open(file, formats=[name for name in FORMATS if name in Image.OPEN])
 
 

@@ -6,6 +6,7 @@ from pathlib import Path, PureWindowsPath
 from typing import Any
 
 from labkit.errors import LabkitError
+from labkit.outputs import note_input
 
 Stamp = tuple[int, int] | None
 
@@ -49,6 +50,7 @@ class Files:
 
     def read(self, reader: Callable[[Path], Any], path: Path) -> Any:
         """`reader(path)`, or what it gave lately if the file is unchanged, so that a live edit is quick."""
+        note_input(path)
         if (reader, path) not in self._read:
             self._read[reader, path] = _remembered(reader, path, path.resolve(), self.stamps[path])
         return self._read[reader, path]

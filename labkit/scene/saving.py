@@ -1,6 +1,5 @@
 """A scene as a PNG picture or a GIF animation."""
 
-import io
 import statistics
 import time
 from pathlib import Path
@@ -9,6 +8,7 @@ from PIL import Image
 
 from labkit import progress
 from labkit.errors import LabkitError
+from labkit.outputs import check_output, output_file
 from labkit.scene.description import Scene
 from labkit.scene.render.renderer import Renderer
 
@@ -23,11 +23,11 @@ def save(
 
     Returns the median time to draw one, in milliseconds.
     """
-    animated = path.suffix.lower() == ".gif"
-    if not animated and path.suffix.lower() != ".png":
+    kind = path.suffix.lower()
+    if kind not in (".png", ".gif"):
         raise LabkitError(f"{path} must end in .png or .gif.")
-    if not path.parent.is_dir():
-        raise LabkitError(f"There is no folder {path.parent}.")
+    check_output(path, kind)
+    animated = kind == ".gif"
     if animated and frames * size[0] * size[1] > MAX_GIF_PIXELS:
         raise LabkitError(f"A GIF holds up to {MAX_GIF_PIXELS:,} pixels in all. Ask for fewer or smaller frames.")
     progress.report("Starting the renderer", None)
@@ -41,12 +41,11 @@ def save(
         if animated or not images:
             image = Image.fromarray(picture).convert("RGB")
             images.append(_in_256_colours(image) if animated else image)
-    encoded = io.BytesIO()  # first, so that an interruption leaves an older file whole
-    if animated:
-        images[0].save(encoded, "GIF", save_all=True, append_images=images[1:], duration=FRAME_MS, loop=0)
-    else:
-        images[0].save(encoded, "PNG")
-    path.write_bytes(encoded.getvalue())
+    with output_file(path, kind) as file:
+        if animated:
+            images[0].save(file, "GIF", save_all=True, append_images=images[1:], duration=FRAME_MS, loop=0)
+        else:
+            images[0].save(file, "PNG")
     return 1000 * statistics.median(seconds)
 
 

@@ -10,6 +10,7 @@ from PIL import Image
 from labkit.errors import LabkitError
 from labkit.scene.description import Material
 from labkit.scene.model import Model, make_model, units
+from labkit.writing import whole_file, write_whole
 
 Formula = Callable[[np.ndarray, np.ndarray], np.ndarray]  # u and v, from 0 to 1, to points
 
@@ -98,12 +99,13 @@ def obj_text(model: Model) -> str:
 
 def write_bundled(folder: Path) -> None:
     for name, formula, grid in (("sphere", sphere, (48, 24)), ("ring", torus, (32, 16)), ("floor", square, (1, 1))):
-        (folder / f"{name}.obj").write_text(obj_text(surface(formula, *grid)), newline="\n")
+        write_whole(folder / f"{name}.obj", obj_text(surface(formula, *grid)))
     for name, material in (("planet", planet(1024, 512)), ("tiles", tiles(256))):
         for role in ("diffuse", "normal", "specular"):
             if (texels := getattr(material, f"{role}_map")) is not None:
-                suffix = "jpg" if name == "planet" and role != "specular" else "png"
-                Image.fromarray(texels).save(folder / f"{name}-{role}.{suffix}", quality=88, subsampling=0)
+                suffix, form = ("jpg", "JPEG") if name == "planet" and role != "specular" else ("png", "PNG")
+                with whole_file(folder / f"{name}-{role}.{suffix}") as file:
+                    Image.fromarray(texels).save(file, form, quality=88, subsampling=0)
 
 
 if __name__ == "__main__":

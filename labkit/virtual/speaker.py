@@ -8,6 +8,7 @@ import numpy as np
 
 from labkit.boards import pin_number
 from labkit.errors import LabkitError
+from labkit.outputs import write_output
 from labkit.virtual import events
 from labkit.virtual.board import VirtualBoard
 
@@ -68,10 +69,7 @@ class Speaker:
         return wav_bytes(self.samples(), RATE)
 
     def save(self, path: Path | str) -> None:
-        try:
-            Path(path).write_bytes(self.wav())
-        except OSError as error:
-            raise LabkitError(f"{path} cannot be written: {error.strerror}.") from None
+        write_output(Path(path), ".wav", self.wav())
 
 
 def wav_bytes(samples: np.ndarray, rate: int) -> bytes:

@@ -1,7 +1,5 @@
 """Building an app's firmware, and writing its project without losing anyone's edits."""
 
-import hashlib
-import json
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -10,11 +8,10 @@ from labkit import boards, progress
 from labkit.apps.app import App
 from labkit.boards import BoardLike
 from labkit.errors import LabkitError
+from labkit.outputs import write_folder
 from labkit.toolchain.project import Firmware, build_firmware
 from labkit.toolchain.sizes import TooLarge
 from labkit.toolchain.sketch import arduino_sketch
-
-MANIFEST = ".labkit-export.json"
 
 
 @progress.shown()
@@ -31,7 +28,7 @@ def export(app: App, board: BoardLike = "uno", to: str | Path | None = None, **s
     if to is None:
         return firmware
     contents = {name: text.encode() for name, text in firmware.files.items()}
-    write_keeping_edits(Path(to), contents | {"firmware.elf": firmware.elf} | downloads(firmware))
+    write_folder(Path(to), contents | {"firmware.elf": firmware.elf} | downloads(firmware))
     return replace(firmware, folder=Path(to))
 
 
@@ -46,34 +43,3 @@ def fits(app: App, board: BoardLike) -> bool:
     except TooLarge:
         return False
     return True
-
-
-def _digest(data: bytes) -> str:
-    return hashlib.sha256(data).hexdigest()
-
-
-def write_keeping_edits(folder: Path, contents: dict[str, bytes]) -> None:
-    """Write these files, unless one of them was edited since it was last written."""
-    try:
-        manifest = folder / MANIFEST
-        before = json.loads(manifest.read_bytes()) if manifest.exists() else {}
-        present = {path.name: _digest(path.read_bytes()) for path in folder.glob("*")
-                   if path.name in contents or path.name in before}  # fmt: skip
-        after = {name: _digest(data) for name, data in contents.items()}
-        if edited := sorted(
-            name for name in present.keys() & after if present[name] not in (before.get(name), after[name])
-        ):
-            raise LabkitError(
-                f"Exporting to {folder} would overwrite your own work in {', '.join(edited)}. "
-                "Export to another folder, or move those files away."
-            )
-        folder.mkdir(parents=True, exist_ok=True)
-        for name in present.keys() - after:
-            if present[name] == before[name]:
-                (folder / name).unlink()
-        for name, data in contents.items():
-            if present.get(name) != after[name]:
-                (folder / name).write_bytes(data)
-        manifest.write_text(json.dumps(after, indent=1), encoding="utf-8")
-    except (OSError, json.JSONDecodeError) as error:
-        raise LabkitError(f"The project cannot be written to {folder}: {error}") from None

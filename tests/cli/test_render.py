@@ -48,4 +48,4 @@ def test_a_mistake_ends_in_one_message(render, words, message):
 
 def test_a_scenes_own_texture_is_never_overwritten(render):
     shutil.copytree(BUNDLED, "own")
-    assert "scene's own files" in render("own/planet.yaml -o own/planet-specular.png").stderr
+    assert "one of this command's inputs" in render("own/planet.yaml -o own/planet-specular.png").stderr

@@ -73,7 +73,7 @@ def test_an_exported_image_runs_without_its_python(tmp_path):
         (["broken.elf"], "not a sound .elf file"),
         (["shader", "--seconds", "nan"], "not a number of seconds"),
         (["shader", "--seconds", "3600", "--png", "absent/end.png"], "no folder absent"),
-        (["broken.py", "--png", "broken.py"], "would be overwritten"),
+        (["broken.py", "--png", "broken.py"], "not a name for a PNG file"),
         (["shader", "--png", "out", "--vcd", "out"], "would be overwritten"),
         (["shader", "--inputs", "broken.hex"], "no header line"),
     ],

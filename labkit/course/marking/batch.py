@@ -13,6 +13,7 @@ from labkit.course.marking import report, submissions
 from labkit.course.marking.marks import Marked, Marker
 from labkit.course.marking.supervisor import Limits
 from labkit.errors import LabkitError
+from labkit.writing import write_whole
 
 DEFAULT_LIMITS = Limits()
 
@@ -37,8 +38,7 @@ def grade(
     feedback = to.with_name(f"{to.stem}-feedback")
     if to.suffix.lower() in (".ipynb", ".zip", ".py"):
         raise LabkitError(f"The marks are a CSV file, so {to} is not a name for them.")
-    if to.exists() and not force:
-        raise LabkitError(f"{to} exists already. Name another file, or replace it with --force.")
+    _refuse_existing(to, force)
     seed = secrets.randbelow(10**9) + 1 if seed is None else seed
     marker = Marker(checks, lesson, seed, limits)
     with tempfile.TemporaryDirectory(prefix="labkit-") as scratch:
@@ -51,9 +51,14 @@ def grade(
                 marker.unmarked(each, usual)
     pages = report.write_pages(marked, feedback)
     table = report.table(marked, [f"{feedback.name}/{name}" for name in pages], seed)
-    with to.open("wb" if force else "xb") as file:
-        file.write(table)
+    _refuse_existing(to, force)  # marking takes minutes
+    write_whole(to, table)
     return Batch(marked, ignored, feedback)
+
+
+def _refuse_existing(to: Path, force: bool) -> None:
+    if to.exists() and not force:
+        raise LabkitError(f"{to} exists already. Name another file, or replace it with --force.")
 
 
 def _mark_all(marker: Marker, found: list[submissions.Submission], jobs: int) -> list[Marked]:

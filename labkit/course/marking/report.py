@@ -12,6 +12,7 @@ from html import escape
 from pathlib import Path
 
 from labkit.course.marking.marks import Marked
+from labkit.writing import write_whole
 
 _STYLE = """body{font:16px/1.5 system-ui,sans-serif;max-width:50em;margin:2em auto;padding:0 1em}
 pre,blockquote,.lines{white-space:pre-wrap;overflow-wrap:anywhere}pre{background:#f4f4f4;padding:.6em}
@@ -26,7 +27,7 @@ def write_pages(marked: list[Marked], folder: Path) -> list[str]:
         numbered = (f"{stem}-{copy}.html" if copy > 1 else f"{stem}.html" for copy in itertools.count(1))
         names.append(name := next(name for name in numbered if name.casefold() not in used))
         used.add(name.casefold())
-        (folder / name).write_bytes(_sealed(_page(each)))
+        write_whole(folder / name, _sealed(_page(each)))
     return names
 
 

@@ -7,6 +7,8 @@ from typing import BinaryIO
 
 import numpy as np
 
+from labkit.errors import LabkitError
+from labkit.outputs import output_file
 from labkit.virtual import jit
 from labkit.virtual.board import VirtualBoard
 from labkit.virtual.trace.waveform import WIRES, waveform
@@ -85,11 +87,16 @@ class _Writer:
 @contextmanager
 def dumping(virtual: VirtualBoard, path: str | Path) -> Iterator[None]:
     """Write the bus to `path` as the board runs from reset. After a fault, the file holds what led up to it."""
-    with Path(path).open("wb") as file:
+    fault = None
+    with output_file(Path(path), ".vcd") as file:
         writer = _Writer(virtual, file)
         virtual.listeners.append(writer.hear)
         try:
             yield
+        except LabkitError as error:
+            fault = error
         finally:
             virtual.listeners.remove(writer.hear)
-            writer.finish(virtual.machine.time)
+        writer.finish(virtual.machine.time)
+    if fault:
+        raise fault
