@@ -1,7 +1,6 @@
 """An app: a state, a function that advances it and a function that draws it."""
 
 import copy
-import importlib
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
@@ -10,7 +9,6 @@ import numpy as np
 
 from labkit import boards
 from labkit.apps.inputs import Inputs, encoder_edge
-from labkit.apps.screen import Screen
 from labkit.apps.sound import Sound
 from labkit.boards import Board, BoardLike
 from labkit.budget.wire import check_range
@@ -18,6 +16,8 @@ from labkit.compiler import Array, ChipFunction, Param, Record, f32, ir, u16
 from labkit.compiler.signature import Argument
 from labkit.compiler.snapshot import Snapshot
 from labkit.compiler.values import as_record
+from labkit.display import sender_for
+from labkit.display.sending import Sender
 from labkit.errors import LabkitError
 
 
@@ -44,18 +44,16 @@ class App:
         self.encoder_edge = encoder_edge  # runs in the pin-change interrupt
         self.notes: list[str] = []  # what the user should know, such as which stubs were replaced
 
-    def screen(self, board: Board, free_ram: int) -> Screen:
+    def screen(self, board: Board, free_ram: int) -> Sender:
         """How frames reach the panel. An app that has a way of its own overrides this."""
-        chooser = f"{board.panel.driver}_screen"
-        module = importlib.import_module(f"labkit.apps.{chooser}")
-        return getattr(module, chooser)(type(self.state), self.draw, board, free_ram)
+        return sender_for(type(self.state), self.draw, board, free_ram)
 
     def program(self, board: BoardLike = "uno") -> "Program":
         """This app, fitted to a board."""
         board = boards.board(board)
-        screen = self.screen(board, board.ram_bytes - state_bytes(self.state, self.sound))
-        program = Program(self, board, copy.copy(self.state), self.update, screen)
-        if program.checked(screen.present, screen.memory).params[0].written:
+        sender = self.screen(board, board.ram_bytes - state_bytes(self.state, self.sound))
+        program = Program(self, board, copy.copy(self.state), self.update, sender)
+        if program.checked(sender.present, sender.memory).params[0].written:
             message = "`draw` changes the state, but it runs once for each strip. Make the change in `update`."
             raise self.draw.source.error(self.draw.source.tree, message)
         return program
@@ -82,24 +80,24 @@ class Program:
     board: Board
     state: Record  # at the start
     update: ChipFunction
-    screen: Screen
+    sender: Sender
 
     def checked(self, function: ChipFunction, second: Any) -> ir.Function:
         return function.specialise(Argument(self.state.chip_type), Argument(second.chip_type))
 
     def draw_for(self, width: int) -> ChipFunction:
         """`draw`, for another way of sending strips this wide. An app may count on the width of its own."""
-        if (own := self.screen.strip.width) != width:
+        if (own := self.sender.strip.width) != width:
             raise LabkitError(
                 f"On {self.board.name}, {self.app.name} draws strips of width {own}, and these would be {width} wide. "
                 "Choose another app, or send it in its own way."
             )
-        return self.screen.draw
+        return self.sender.draw
 
     def snapshot(self) -> tuple[Snapshot, Snapshot]:
         """`update` and `render` with the live values as they are now, which is what an export holds."""
         picture = Array[u16, self.board.panel.height, self.board.panel.width]
-        return Snapshot(self.checked(self.update, Inputs)), Snapshot(self.checked(self.screen.render, picture))
+        return Snapshot(self.checked(self.update, Inputs)), Snapshot(self.checked(self.sender.render, picture))
 
 
 class Player:
@@ -109,7 +107,7 @@ class Player:
         self.program = program
         self._update: Callable[..., None]
         self._render: Callable[..., None]
-        self._update, self._render = snapshot or (program.update, program.screen.render)
+        self._update, self._render = snapshot or (program.update, program.sender.render)
         self.state = copy.copy(program.state)
         self.time_ms = 0
 

@@ -11,10 +11,10 @@ from labkit import options
 from labkit.apps.app import App, Program, own_or_labkits, tone_limits
 from labkit.apps.button import Button, was_pressed
 from labkit.apps.inputs import Inputs
-from labkit.apps.screen import Screen
-from labkit.apps.st7735_screen import st7735_screen
 from labkit.boards import Board, BoardLike
 from labkit.compiler import ChipFunction, Param, Record, f32, floor, onchip, u16, vec3
+from labkit.display import st7735
+from labkit.display.sending import Sender
 from labkit.errors import LabkitError
 from labkit.graphics.dither import fraction_to_grey
 from labkit.graphics.sdf import TOUCH, tetrahedral_normal
@@ -125,9 +125,9 @@ class Cube(App):
         super().__init__(CubeState(scene=Scene(tumble=FIRST_POSE[0], spin=FIRST_POSE[1])), update, draw, "cube")
         self.notes = notes
 
-    def screen(self, board: Board, free_ram: int) -> Screen:
+    def screen(self, board: Board, free_ram: int) -> Sender:
         if board.panel.colour:  # its usual strip is one column, and the tracer works along rows
-            return st7735_screen(CubeState, self.draw, board, free_ram, columns=STRIP_COLUMNS)
+            return st7735.sender(CubeState, self.draw, board, free_ram, columns=STRIP_COLUMNS)
         return super().screen(board, free_ram - TRACER_STACK)
 
     def program(self, board: BoardLike = "uno") -> Program:

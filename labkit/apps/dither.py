@@ -10,10 +10,10 @@ from labkit import boards
 from labkit.apps.app import App, Program, live_value, own_or_labkits, tone_limits
 from labkit.apps.button import Button, was_pressed
 from labkit.apps.inputs import Inputs
-from labkit.apps.oled_screen import panel_span, panel_wait
-from labkit.apps.screen import Screen
 from labkit.boards import PANELS, BoardLike
 from labkit.compiler import Array, ChipFunction, Param, Record, i8, i16, i32, onchip, u8
+from labkit.display.oled import panel_span, panel_wait
+from labkit.display.sending import Sender
 from labkit.graphics import dither
 from labkit.graphics.colour import WHITE
 from labkit.graphics.dither import LINEAR_LIGHT, fraction_to_grey
@@ -42,7 +42,7 @@ def framed_greys(image: PictureSource, width: int, height: int) -> np.ndarray:
     return screen
 
 
-def _without_strip(program: Program) -> Screen:
+def _without_strip(program: Program) -> Sender:
     """The state's pages go to the panel as they are, which leaves a strip's worth of RAM for the stack."""
     state_type = type(program.state)
 
@@ -57,7 +57,7 @@ def _without_strip(program: Program) -> Screen:
         panel_wait()  # the next update writes over them
 
     summary = "drawn in a frame buffer; every byte is sent"
-    return dataclasses.replace(program.screen, memory=Nothing, present=present, summary=summary)
+    return dataclasses.replace(program.sender, memory=Nothing, present=present, summary=summary)
 
 
 class Dither(App):
@@ -96,7 +96,7 @@ class Dither(App):
         board = boards.board(board)
         program = self._sized[board.panel.width, board.panel.height].program(board)
         cramped = board.ram_bytes <= LITTLE_RAM and not board.panel.colour
-        return dataclasses.replace(program, app=self, screen=_without_strip(program) if cramped else program.screen)
+        return dataclasses.replace(program, app=self, sender=_without_strip(program) if cramped else program.sender)
 
     def _for_screen(self, greys: np.ndarray) -> App:
         height, width = greys.shape

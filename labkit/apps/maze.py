@@ -6,14 +6,14 @@ from pathlib import Path
 import numpy as np
 
 from labkit.apps.app import App, live_value, own_or_labkits
-from labkit.apps.column_screen import column_screen
 from labkit.apps.inputs import Inputs
 from labkit.apps.maze_palette import BRICKS, FIRST_WALL, GROUND, NEARNESS, SKY, TEXELS, Palette
 from labkit.apps.maze_walk import Walker, walk
 from labkit.apps.runs_screen import runs_screen
-from labkit.apps.screen import Screen
 from labkit.boards import Board
 from labkit.compiler import Array, ChipFunction, Param, Record, i16, onchip, u8, u16, u32
+from labkit.display.oled_columns import column_sender
+from labkit.display.sending import Sender
 from labkit.errors import LabkitError
 from labkit.graphics.colour import BLACK, WHITE
 from labkit.graphics.draw import ROW_BIT, column_bits
@@ -195,7 +195,7 @@ class Maze(App):
         aim(walker.camera, walker.heading, focal_length(self.fov.value))
         self.state.walker = walker
 
-    def screen(self, board: Board, free_ram: int) -> Screen:
+    def screen(self, board: Board, free_ram: int) -> Sender:
         if not self.textured:
             return runs_screen(MazeState, self.draw, board, most_runs=3 + LINE_HEIGHT * self.overlay)
-        return super().screen(board, free_ram) if board.panel.colour else column_screen(MazeState, self.draw, board)
+        return super().screen(board, free_ram) if board.panel.colour else column_sender(MazeState, self.draw, board)

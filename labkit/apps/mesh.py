@@ -11,11 +11,11 @@ from PIL import Image
 from labkit import boards, options
 from labkit.apps.app import App, Program, live_value, own_or_labkits
 from labkit.apps.inputs import Inputs
-from labkit.apps.mesh_screen import COLUMNS, STRIP_RAM, silhouette_screen
-from labkit.apps.screen import Screen
+from labkit.apps.mesh_screen import COLUMNS, STRIP_RAM, silhouette_sender
 from labkit.boards import Board, BoardLike
 from labkit.budget.wire import check_range
 from labkit.compiler import Array, ChipFunction, Param, Record, i8, i16, i32, mul_high, onchip, u8, u16, u32
+from labkit.display.sending import Sender
 from labkit.graphics import triangle, triangle_fill
 from labkit.graphics.colour import from_rgb
 from labkit.graphics.strip import Strip
@@ -201,7 +201,7 @@ class _Spinner(App):
         super().__init__(start, update, draw, "mesh")
         self.shortfall: list[str] = []
 
-    def screen(self, board: Board, free_ram: int) -> Screen:
+    def screen(self, board: Board, free_ram: int) -> Sender:
         if board.panel.colour:
-            return silhouette_screen(type(self.state), self.draw, board)
+            return silhouette_sender(type(self.state), self.draw, board)
         return super().screen(board, free_ram - 8 * board.panel.height)  # a band's depth buffer is on the stack

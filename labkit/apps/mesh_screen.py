@@ -1,8 +1,8 @@
 """The colour panel for a model on black: of each strip, only the rows that hold it now or held it before are sent."""
 
-from labkit.apps.screen import Screen, make_screen
 from labkit.boards import Board
 from labkit.compiler import Array, ChipFunction, Record, driver, onchip, u8, u16
+from labkit.display.sending import Sender, make_sender
 from labkit.graphics.strip import strip_type
 
 COLUMNS = 16  # of a strip: a wider one sets up each triangle fewer times
@@ -14,7 +14,7 @@ def panel_box(x: u8, y: u8, width: u8, height: u8, pixels: Array[u16]) -> None:
     """Copy these rows of a strip's columns, and start sending them as soon as what went before is done."""
 
 
-def silhouette_screen(state_type: type[Record], draw: ChipFunction, board: Board) -> Screen:
+def silhouette_sender(state_type: type[Record], draw: ChipFunction, board: Board) -> Sender:
     """The state's `rows` hold each strip's first row that is not black, and one past its last."""
     kind = strip_type(board.panel, COLUMNS, board.panel.height)
 
@@ -35,4 +35,4 @@ def silhouette_screen(state_type: type[Record], draw: ChipFunction, board: Board
                 panel_box(u8(strip.x), top, COLUMNS, end - top, strip.pixels)
 
     summary = f"drawn {COLUMNS} columns at a time; black that stays black is not sent"
-    return make_screen(state_type, draw, kind, Display, present, summary)
+    return make_sender(state_type, draw, kind, Display, present, summary)

@@ -5,10 +5,10 @@ import dataclasses
 import numpy as np
 
 from labkit.apps.app import Program, Wrapper
-from labkit.apps.oled_screen import panel_wait
-from labkit.apps.screen import make_screen, start_strip
 from labkit.boards import BoardLike
 from labkit.compiler import Array, Record, driver, onchip, u8, u16
+from labkit.display.oled import panel_wait
+from labkit.display.sending import make_sender, start_strip
 from labkit.errors import LabkitError
 from labkit.graphics.strip import Strip, strip_type
 
@@ -53,4 +53,4 @@ class OneTransfer(Wrapper):
             bus_data(strip.pixels, len(strip.pixels))
 
         summary = "drawn in a frame buffer; every byte is sent, in one transfer"
-        return dataclasses.replace(inner, screen=make_screen(state_type, draw, kind, Display, present, summary))
+        return dataclasses.replace(inner, sender=make_sender(state_type, draw, kind, Display, present, summary))

@@ -8,13 +8,13 @@ import numpy as np
 
 from labkit.apps.app import App, Program, Wrapper
 from labkit.apps.inputs import Inputs
-from labkit.apps.oled_screen import panel_span, panel_wait
-from labkit.apps.screen import Screen, start_strip
 from labkit.apps.sound import Sound
-from labkit.apps.st7735_screen import panel_move, panel_pixels, panel_send
 from labkit.boards import Board, BoardLike, keys
 from labkit.budget.wire import check_range
 from labkit.compiler import Array, Record, driver, i16, onchip, u8, u16, u32
+from labkit.display.oled import panel_span, panel_wait
+from labkit.display.sending import Sender, start_strip
+from labkit.display.st7735 import panel_move, panel_pixels, panel_send
 from labkit.graphics.colour import BLACK, WHITE
 from labkit.graphics.strip import Strip, strip_type
 from labkit.graphics.text import ADVANCE, LINE_HEIGHT, glyph
@@ -74,7 +74,7 @@ class Reporting(Wrapper):
 
     def program(self, board: BoardLike = "uno") -> Program:
         inner = self.app.program(board)
-        draw, kind, panel = inner.screen.draw, inner.screen.strip, inner.board.panel
+        draw, kind, panel = inner.sender.draw, inner.sender.strip, inner.board.panel
         if (kind.width, kind.height) == (panel.width, panel.height):  # there may be no RAM for a second frame
             kind = strip_type(panel, panel.width, 8)
         update_app, frames, last = inner.update, u32(self.frames), u16(WARM_UP + self.frames)
@@ -126,11 +126,11 @@ class Reporting(Wrapper):
         whole = copy.copy(self)
         whole.notes = inner.app.notes
         whole.sound = inner.app.sound and _until_the_card(inner.app.sound, Timed)
-        return Program(whole, inner.board, state, update, _with_card(inner.screen, Timed, inner.board))
+        return Program(whole, inner.board, state, update, _with_card(inner.sender, Timed, inner.board))
 
 
-def _with_card(screen: Screen, state_type: Any, board: Board) -> Screen:
-    panel, present_app, render_app = board.panel, screen.present, screen.render
+def _with_card(sender: Sender, state_type: Any, board: Board) -> Sender:
+    panel, present_app, render_app = board.panel, sender.present, sender.render
     kind = strip_type(panel, 1, ROWS) if panel.colour else strip_type(panel, 16, 8)  # it lies on the stack
 
     @onchip(inline=False)
@@ -150,7 +150,7 @@ def _with_card(screen: Screen, state_type: Any, board: Board) -> Screen:
                     panel_wait()
 
     @onchip
-    def present(state: state_type, display: screen.memory) -> None:
+    def present(state: state_type, display: sender.memory) -> None:
         if not state.card.is_ready:
             present_app(state.app, display)
             return
@@ -173,7 +173,7 @@ def _with_card(screen: Screen, state_type: Any, board: Board) -> Screen:
                             lit = strip.pixels[row] if strip.colour else strip.pixels[column] >> row & 1
                             picture[y + row, x + column] = WHITE if lit != 0 else BLACK
 
-    return dataclasses.replace(screen, present=present, render=render)
+    return dataclasses.replace(sender, present=present, render=render)
 
 
 def _until_the_card(sound: Sound, state_type: Any) -> Sound:

@@ -1,52 +1,55 @@
-"""Strips for the colour panel: a column at a time, drawn while the one before is on the wire."""
+"""For an app that sends to the colour panel in its own way: the panel's drivers, and columns of runs sent by them."""
 
-from labkit.apps.screen import Screen, make_screen, start_strip, without_comparing
-from labkit.boards import Board
-from labkit.compiler import Array, ChipFunction, Record, driver, i16, onchip, u8, u16
-from labkit.graphics.strip import Strip, strip_type
+from labkit.compiler import Record, onchip, u8
+from labkit.display.st7735 import panel_move, panel_pixels, panel_run, panel_send
+from labkit.graphics.runs import Runs
 
+__all__ = ["Cursor", "panel_move", "panel_pixels", "panel_run", "panel_send", "send_differences", "send_rows"]
 
-@driver
-def panel_move(x: u8, y: u8) -> None:
-    """Pixels go down column `x` from row `y`. If `y` is 0 they flow on into the columns after it."""
-
-
-@driver
-def panel_run(byte: u8, count: u8) -> None:
-    """Queue `count` pixels whose two bytes are both `byte`."""
+MOVE_COST = 4  # pixels that the wire could carry while the panel's window is moved
+NOWHERE = 255
 
 
-@driver
-def panel_pixels(pixels: Array[u16], first: i16, count: u8) -> None:
-    """Queue a copy of up to 128 pixels, from `pixels[first]` on."""
+class Cursor(Record):
+    flows_to: u8  # the column at whose top the next pixel will land, if any
 
 
-@driver
-def panel_send() -> None:
-    """Start sending what is queued, as soon as what went before is done, and do not wait for it."""
+@onchip(inline=False, guards=False)
+def send_rows(cursor: Cursor, runs: Runs, start: u8, end: u8) -> None:
+    """Send the rows of a column from `start` up to `end`, and any few more that save a move."""
+    if start <= MOVE_COST and end >= runs.height - MOVE_COST:
+        start = 0
+        end = runs.height
+    if start != 0 or cursor.flows_to != runs.x:
+        panel_move(runs.x, start)
+    cursor.flows_to = runs.x + 1 if end - start == runs.height else NOWHERE
+    for run in range(runs.count):
+        stop = min(runs.ends[run], end)
+        if stop > start:
+            panel_run(runs.inks[run], stop - start)
+            start = stop
+    panel_send()
 
 
-def st7735_screen(
-    state_type: type[Record], draw: ChipFunction, board: Board, free_ram: int, columns: int = 1
-) -> Screen:
-    """Strips of `columns` columns. A copy of the panel would take all the RAM, so every pixel is sent."""
-    without_comparing(board, "a copy of the panel would take all of the RAM")
-    kind = strip_type(board.panel, columns, board.panel.height)
-
-    class Display(Record):
-        strip: kind
-
-    @onchip
-    def present(state: state_type, display: Display) -> None:
-        strip: Strip = display.strip
-        for x in range(0, strip.screen_width, strip.width):
-            start_strip(strip, x, 0)
-            draw(state, strip)
-            if x == 0:  # only now, so that this strip was drawn while the last frame was still going out
-                panel_move(0, 0)
-            for column in range(strip.width):
-                panel_pixels(strip.pixels, column * strip.height, strip.height)
-                panel_send()
-
-    summary = f"drawn {'a column' if columns == 1 else f'{columns} columns'} at a time; every byte is sent"
-    return make_screen(state_type, draw, kind, Display, present, summary)
+@onchip(guards=False)
+def send_differences(cursor: Cursor, runs: Runs, shown: Runs) -> None:
+    """Walk down both columns from one run's end to the next, and send the rows whose inks differ."""
+    row = u8(0)
+    new = u8(0)
+    old = u8(0)
+    start = u8(0)
+    end = u8(0)  # of the span being gathered, which is empty while they are equal
+    while row < runs.height:
+        stop = min(runs.ends[new], shown.ends[old])
+        if runs.inks[new] != shown.inks[old]:
+            if start == end:
+                start = row
+            elif row - end > MOVE_COST:
+                send_rows(cursor, runs, start, end)
+                start = row
+            end = stop
+        new += u8(runs.ends[new] == stop)
+        old += u8(shown.ends[old] == stop)
+        row = stop
+    if start != end:
+        send_rows(cursor, runs, start, end)

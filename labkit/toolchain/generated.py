@@ -117,12 +117,12 @@ def _sound_glue(unit: Unit, sound: Sound, state: Record) -> tuple[str, str]:
 def app_code(program: Program, unit: Unit, sound: Sound | None = None) -> AppCode:
     header = app_header(unit, sound is not None)
     update = unit.function(program.checked(program.update, Inputs))
-    present = unit.function(program.checked(program.screen.present, program.screen.memory))
+    present = unit.function(program.checked(program.sender.present, program.sender.memory))
     unit.function(program.app.encoder_edge.checked_form(), public=True, name="app_encoder_edge")
     mixing, exchange = _sound_glue(unit, sound, program.state) if sound else ("", "")
     glue = f"""
 {_variable(unit, "app_state", program.state)}
-static {unit.declarator(program.screen.memory.chip_type, "app_display")};
+static {unit.declarator(program.sender.memory.chip_type, "app_display")};
 {mixing}
 void app_forget_display(void) {{
     __builtin_memset(&app_display, 0, sizeof app_display);

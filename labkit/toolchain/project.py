@@ -103,7 +103,7 @@ def _readme(program: Program, recipe: Recipe) -> str:
     return f"""\
 # Firmware for {board.name}
 
-{board.title}. The {board.panel.name.upper()} runs at {recipe.bus_hz:,.0f} Hz. Frames are {program.screen.summary}.
+{board.title}. The {board.panel.name.upper()} runs at {recipe.bus_hz:,.0f} Hz. Frames are {program.sender.summary}.
 
 `app.c` is made from the Python. `main.c` is the main loop, `board_config.h` holds the settings, and the other
 files are start-up code and drivers.

@@ -28,5 +28,5 @@ def input_options(program: Program) -> dict[str, Any]:
 
 
 def _nodes(program: Program) -> Iterator[Any]:
-    screen = program.screen
-    return ir.walk_calls(program.checked(program.update, Inputs), program.checked(screen.present, screen.memory))
+    sender = program.sender
+    return ir.walk_calls(program.checked(program.update, Inputs), program.checked(sender.present, sender.memory))

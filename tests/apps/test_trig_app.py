@@ -4,9 +4,9 @@ import pytest
 import labkit as lk
 from labkit import Param, i16, onchip, u16
 from labkit.apps.app import Player
-from labkit.apps.screen import renderer
 from labkit.apps.trig import LEFT, RADIUS, Plot, TrigPlot, draw
 from labkit.boards import PANELS
+from labkit.display.sending import renderer
 from labkit.graphics.colour import CYAN, ORANGE, YELLOW
 from labkit.graphics.strip import strip_type
 from labkit.graphics.trig import sin_q15

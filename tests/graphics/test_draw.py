@@ -4,8 +4,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from labkit import Record, Strip, i16, onchip, u8, u16
-from labkit.apps.screen import renderer
 from labkit.boards import PANELS
+from labkit.display.sending import renderer
 from labkit.graphics.colour import BLACK, GREY, RED, WHITE, brightness, from_rgb, rgb, to_rgb
 from labkit.graphics.draw import bitmap, fill, fill_rect, line, point, rect, sprite
 from labkit.graphics.strip import strip_type

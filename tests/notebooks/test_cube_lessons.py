@@ -7,7 +7,7 @@ import pytest
 
 import labkit as lk
 from labkit.apps.cube import SPIN_RATE, TUMBLE_RATE
-from labkit.apps.oled_screen import SPAN_COST
+from labkit.display.oled import SPAN_COST
 from labkit.graphics.sdf_camera import DISTANCE, FOCAL
 from labkit.widgets.sdf import camera_rays
 from tests.notebooks.lessons import column, definitions, stored

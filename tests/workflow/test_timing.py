@@ -171,7 +171,7 @@ def test_a_setting_that_cannot_be_afforded_is_refused_with_the_reason(board, set
         pass
 
     app = lk.App(Large, leave, leave)
-    assert "every byte is sent" in app.program(board).screen.summary
+    assert "every byte is sent" in app.program(board).sender.summary
     with pytest.raises(lk.LabkitError, match=reason):
         lk.export(app, board, **settings)
 

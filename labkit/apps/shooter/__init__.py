@@ -8,7 +8,6 @@ from labkit.apps import mixer as mixing
 from labkit.apps.app import App, own_or_labkits
 from labkit.apps.inputs import Inputs, edge_counter
 from labkit.apps.mixer import Mixer, next_sample
-from labkit.apps.screen import Screen
 from labkit.apps.shooter.art import pack_art
 from labkit.apps.shooter.levels import pack_levels, read_levels
 from labkit.apps.shooter.painting import Column, paint_view
@@ -20,6 +19,7 @@ from labkit.apps.sound import Sound
 from labkit.boards import Board
 from labkit.compiler import ChipFunction, copy, onchip, u8
 from labkit.compiler.values import memory_of
+from labkit.display.sending import Sender
 from labkit.errors import LabkitError
 from labkit.graphics import sprites as projection
 from labkit.graphics.maps import Map, MapLike
@@ -88,5 +88,5 @@ class Shooter(App):
         self.maps = maps
         memory_of(self._world)[...] = memory_of(pack_levels(maps))
 
-    def screen(self, board: Board, free_ram: int) -> Screen:
+    def screen(self, board: Board, free_ram: int) -> Sender:
         return super().screen(board, free_ram) if board.panel.colour else oled_columns(self._paint, self.draw, board)

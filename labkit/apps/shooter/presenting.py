@@ -1,12 +1,12 @@
 """The shooter's columns, on their way to a panel."""
 
-from labkit.apps.oled_screen import panel_span, panel_wait, what_is_sent
-from labkit.apps.screen import Screen, make_screen
 from labkit.apps.shooter.art import HEIGHT, WIDTH
 from labkit.apps.shooter.painting import Column, each_page
 from labkit.apps.shooter.state import Game
 from labkit.boards import Board
 from labkit.compiler import Array, ChipFunction, Record, i16, onchip, u8
+from labkit.display.oled import panel_span, panel_wait, what_is_sent
+from labkit.display.sending import Sender, make_sender
 from labkit.graphics.draw import ROW_BIT
 from labkit.graphics.strip import Strip, strip_type
 
@@ -51,7 +51,7 @@ def strip_drawer(paint: ChipFunction) -> ChipFunction:
     return draw
 
 
-def oled_columns(paint: ChipFunction, draw: ChipFunction, board: Board) -> Screen:
+def oled_columns(paint: ChipFunction, draw: ChipFunction, board: Board) -> Sender:
     """One frame buffer, which on a slow bus is also the record of what the panel shows."""
     compares = board.update == "changed"
 
@@ -87,4 +87,4 @@ def oled_columns(paint: ChipFunction, draw: ChipFunction, board: Board) -> Scree
                 panel_span(page, 0, display.shown, i16(page) * WIDTH, WIDTH)
 
     summary = f"drawn a column at a time; {what_is_sent(compares)}"
-    return make_screen(Game, draw, strip_type(board.panel, WIDTH, HEIGHT), Display, present, summary)
+    return make_sender(Game, draw, strip_type(board.panel, WIDTH, HEIGHT), Display, present, summary)

@@ -1,9 +1,9 @@
 """The one-bit OLEDs, drawn a column at a time: for apps whose work is done once a column, as a ray caster's is."""
 
-from labkit.apps.oled_screen import SPAN_COST, panel_span, panel_wait, what_is_sent
-from labkit.apps.screen import Screen, make_screen, start_strip
 from labkit.boards import Board
 from labkit.compiler import Array, ChipFunction, Record, i16, onchip, u8
+from labkit.display.oled import SPAN_COST, panel_span, panel_wait, what_is_sent
+from labkit.display.sending import Sender, make_sender, start_strip
 from labkit.graphics.draw import ROW_BIT
 from labkit.graphics.strip import Strip, strip_type
 
@@ -27,7 +27,7 @@ def send_marked(shown: Array[u8], marks: Array[u8], page: u8) -> None:
         panel_span(page, start, shown, row + i16(start), end - start)
 
 
-def column_screen(state_type: type[Record], draw: ChipFunction, board: Board) -> Screen:
+def column_sender(state_type: type[Record], draw: ChipFunction, board: Board) -> Sender:
     """`draw(state, strip)` gets strips one column wide. They go straight into the one copy of the panel's RAM."""
     width, pages = board.panel.width, board.panel.height // 8
     kind = strip_type(board.panel, 1, board.panel.height)
@@ -58,4 +58,4 @@ def column_screen(state_type: type[Record], draw: ChipFunction, board: Board) ->
             send_marked(display.shown, display.marks, page)
 
     summary = f"drawn a column at a time; {what_is_sent(not always)}"
-    return make_screen(state_type, draw, kind, Display, present, summary)
+    return make_sender(state_type, draw, kind, Display, present, summary)

@@ -2,9 +2,9 @@
 
 from typing import Any
 
-from labkit.apps.screen import STACK_RESERVE, Screen, make_screen, start_strip, without_comparing
 from labkit.boards import Board
 from labkit.compiler import Array, ChipFunction, Record, driver, i16, onchip, u8
+from labkit.display.sending import STACK_RESERVE, Sender, make_sender, start_strip, without_comparing
 from labkit.graphics.strip import Strip, strip_type
 
 SPAN_COST = 7  # bytes on an I2C wire to start a span; a gap up to this long is cheaper to send than to skip
@@ -72,9 +72,9 @@ def send_changes(strip: Strip, shown: Array[Array[u8]]) -> None:
             start = next_change(strip, first, shown[page], end)
 
 
-def paged_screen(
+def paged_sender(
     state_type: type[Record], draw: ChipFunction, kind: type[Strip], compares: bool, buffers: int, summary: str
-) -> Screen:
+) -> Sender:
     """Strips as wide as the panel. With two `buffers`, one is drawn while the other is sent."""
     fields: dict[str, Any] = {"strips": Array[kind, buffers]}
     if buffers == 2:
@@ -102,10 +102,10 @@ def paged_screen(
                     panel_wait()  # for the other strip
                 send_strip(strip)
 
-    return make_screen(state_type, draw, kind, memory, present, summary)
+    return make_sender(state_type, draw, kind, memory, present, summary)
 
 
-def oled_screen(state_type: type[Record], draw: ChipFunction, board: Board, free_ram: int) -> Screen:
+def sender(state_type: type[Record], draw: ChipFunction, board: Board, free_ram: int) -> Sender:
     panel = board.panel
     frame_bytes, spare = panel.width * panel.height // 8, free_ram - STACK_RESERVE
     compares = board.update == "changed" and spare >= frame_bytes + panel.width
@@ -114,7 +114,7 @@ def oled_screen(state_type: type[Record], draw: ChipFunction, board: Board, free
         without_comparing(board, f"a copy of the panel and a page take {needed:,} bytes of RAM, and {free:,} are free")
     rows = panel.height if spare >= frame_bytes * (1 + compares) else 8
     summary = f"drawn {'a page at a time' if rows == 8 else 'in a frame buffer'}; {what_is_sent(compares)}"
-    return paged_screen(state_type, draw, strip_type(panel, panel.width, rows), compares, 1, summary)
+    return paged_sender(state_type, draw, strip_type(panel, panel.width, rows), compares, 1, summary)
 
 
 def what_is_sent(compares: bool) -> str:

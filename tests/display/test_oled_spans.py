@@ -5,8 +5,8 @@ from hypothesis import strategies as st
 
 import labkit as lk
 from labkit import Array, i16, onchip, u8, u16
-from labkit.apps.oled_screen import SPAN_COST, next_change, take_span
 from labkit.boards import PANELS
+from labkit.display.oled import SPAN_COST, next_change, take_span
 from labkit.graphics.strip import strip_type
 from labkit.workflow.run import Run
 

@@ -12,7 +12,7 @@ STACK_RESERVE = 300  # bytes of RAM left for the stack and the drivers when stri
 
 
 @dataclass(frozen=True)
-class Screen:
+class Sender:
     memory: type[Record]  # strips, and whatever else is kept between frames
     present: ChipFunction  # (state, memory): draws a frame and sends it; runs on the board
     render: ChipFunction  # (state, picture): draws a frame as rows of RGB565; runs in the notebook
@@ -21,11 +21,11 @@ class Screen:
     strip: type[Strip]  # the kind that `draw` fills
 
 
-def make_screen(
+def make_sender(
     state_type: type[Record], draw: ChipFunction, kind: type[Strip], memory: type[Record], present: ChipFunction,
     summary: str,
-) -> Screen:  # fmt: skip
-    return Screen(memory, present, renderer(state_type, draw, kind), summary, draw, kind)
+) -> Sender:  # fmt: skip
+    return Sender(memory, present, renderer(state_type, draw, kind), summary, draw, kind)
 
 
 def without_comparing(board: Board, reason: str) -> None:
