@@ -8,9 +8,9 @@ import labkit as lk
 from labkit import Array, i8, onchip, u8
 from labkit.apps.app import App, Player
 from labkit.apps.cube import Cube
+from labkit.apps.dither.samples import still_life
 from labkit.graphics.dither import floyd_steinberg
 from labkit.graphics.dither_methods import METHODS, bayer_threshold, dither_row
-from labkit.graphics.dither_sample import still_life
 from labkit.toolchain.project import build_firmware
 from labkit.workflow.run import Run
 

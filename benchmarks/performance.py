@@ -17,8 +17,8 @@ import psutil
 
 import labkit as lk
 from labkit import apps, boards, i16, onchip, paths, u8, u16
-from labkit.apps.loading import load_app
 from labkit.virtual.script import Step
+from labkit.workflow.loading import load_app
 from labkit.workflow.run import Run
 
 sys.path.insert(0, str(Path(__file__).parent.parent))

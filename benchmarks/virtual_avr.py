@@ -8,9 +8,9 @@ import time
 from pathlib import Path
 
 import labkit as lk
-from labkit.apps.loading import load_app
 from labkit.virtual.board import VirtualBoard
 from labkit.virtual.events import SECOND
+from labkit.workflow.loading import load_app
 
 sys.path.insert(0, str(Path(__file__).parents[1]))
 from tests.virtual.avr import outside

@@ -6,9 +6,9 @@ import numpy as np
 from PIL import Image
 
 import labkit as lk
-from labkit.apps.loading import load_app
 from labkit.graphics.colour import to_rgb
 from labkit.virtual.script import Step
+from labkit.workflow.loading import load_app
 from labkit.workflow.run import Run
 
 FRAME_MS, FRAMES, GAP = 60, 70, 6

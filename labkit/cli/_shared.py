@@ -37,9 +37,9 @@ def board_options(command: Callable[..., Any]) -> Callable[..., Any]:
 
 def firmware_for(app: str, board: str, settings: dict[str, str], to: Path | None = None) -> "Firmware":
     from labkit import boards, options
-    from labkit.apps.loading import load_app
     from labkit.apps.reporting import Reporting
     from labkit.workflow.export import export
+    from labkit.workflow.loading import load_app
 
     chosen = boards.board(board, **{name: value for name, value in settings.items() if boards.is_option(name)})
     own = {name: value for name, value in settings.items() if not boards.is_option(name)}

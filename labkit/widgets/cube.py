@@ -5,11 +5,11 @@ from matplotlib.colors import to_rgb
 
 from labkit import boards
 from labkit.apps.cube import RESOLUTIONS, Cube, CubeState
-from labkit.apps.cube_passes import Inspector
+from labkit.apps.cube.inspection import Inspector
+from labkit.apps.cube.letters import FACES, NOTHING
 from labkit.apps.inputs import Inputs
 from labkit.boards import BoardLike
 from labkit.compiler import onchip, u8, u16
-from labkit.graphics.sdf_letters import FACES, NOTHING
 from labkit.graphics.strip import strip_type
 from labkit.widgets import style
 from labkit.widgets.controls import choice, slider

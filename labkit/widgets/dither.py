@@ -10,10 +10,10 @@ from matplotlib.cm import ScalarMappable
 from matplotlib.colors import Normalize
 
 from labkit.apps.cube import Cube
-from labkit.apps.cube_passes import HEIGHT, WIDTH, Inspector
+from labkit.apps.cube.inspection import HEIGHT, WIDTH, Inspector
 from labkit.apps.dither import framed_greys
+from labkit.apps.dither.samples import ramp, still_life
 from labkit.graphics.dither_methods import METHODS, dithered
-from labkit.graphics.dither_sample import ramp, still_life
 from labkit.graphics.pictures import PictureSource
 from labkit.widgets import style
 from labkit.widgets.controls import choice, slider, upload

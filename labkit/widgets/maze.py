@@ -8,7 +8,7 @@ from PIL import ImageColor
 
 from labkit.apps.app import Player
 from labkit.apps.maze import Maze
-from labkit.apps.maze_palette import PARTS
+from labkit.apps.maze.palette import PARTS
 from labkit.boards import BoardLike
 from labkit.graphics.colour import to_rgb
 from labkit.graphics.maps import FLOOR, WALL, Map, generate_map

@@ -12,10 +12,10 @@ from matplotlib.cm import ScalarMappable
 from matplotlib.collections import EllipseCollection
 from matplotlib.colors import LogNorm, Normalize, to_rgb
 
+from labkit.apps.cube.box import exact_hit
+from labkit.apps.cube.camera import DISTANCE, FOCAL, INNER, PITCH, RAISED
 from labkit.compiler import ChipFunction, Param, vec3
 from labkit.graphics.sdf import TOUCH
-from labkit.graphics.sdf_box import exact_hit
-from labkit.graphics.sdf_camera import DISTANCE, FOCAL, INNER, PITCH, RAISED
 from labkit.widgets import style
 from labkit.widgets.controls import choice, slider
 from labkit.widgets.live import Pointer

@@ -3,9 +3,9 @@
 from typing import Any
 
 from labkit import apps, progress
-from labkit.apps.loading import load_app
 from labkit.boards import Board
 from labkit.workflow.export import fits
+from labkit.workflow.loading import load_app
 
 
 @progress.shown()

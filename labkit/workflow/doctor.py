@@ -7,11 +7,11 @@ from pathlib import Path
 from typing import Literal, NamedTuple
 
 from labkit import boards, flash
-from labkit.apps.loading import load_app
 from labkit.boards import Board
 from labkit.errors import LabkitError
 from labkit.flash import bootloadhid, ports
 from labkit.workflow.export import export
+from labkit.workflow.loading import load_app
 from labkit.workflow.run import Run
 
 LINUX_USB = Path("/sys/bus/usb/devices")

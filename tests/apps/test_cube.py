@@ -5,10 +5,10 @@ import labkit as lk
 from labkit import f32, onchip, vec3
 from labkit.apps.app import Player
 from labkit.apps.cube import RESOLUTIONS, Cube
-from labkit.apps.cube_passes import Inspector
-from labkit.apps.loading import load_app
-from labkit.graphics import sdf_scene
+from labkit.apps.cube import scene as cube_scene
+from labkit.apps.cube.inspection import Inspector
 from labkit.graphics.sdf import length
+from labkit.workflow.loading import load_app
 from labkit.workflow.run import Run
 
 NUCLEO = "nucleo-c562re"
@@ -66,10 +66,10 @@ def test_letters_keep_the_panels_resolution_under_coarse_rays(inspector, resolut
 
 def test_the_shadow_grid_holds_the_whole_penumbra():
     z = np.linspace(-10, 10, 2001)
-    left, right = sdf_scene.shadow_span(z)
+    left, right = cube_scene.shadow_span(z)
     some = left < right
-    assert sdf_scene.GRID_NEAR < z[some].min() and z[some].max() < sdf_scene.GRID_FAR
-    assert sdf_scene.GRID_LEFT < left[some].min() and right[some].max() < sdf_scene.GRID_RIGHT
+    assert cube_scene.GRID_NEAR < z[some].min() and z[some].max() < cube_scene.GRID_FAR
+    assert cube_scene.GRID_LEFT < left[some].min() and right[some].max() < cube_scene.GRID_RIGHT
 
 
 def test_it_turns_by_the_second_whatever_the_frame_rate(cubes):

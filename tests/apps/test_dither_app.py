@@ -5,9 +5,9 @@ from PIL import Image
 import labkit as lk
 from labkit.apps.app import Player
 from labkit.apps.dither import Dither, framed_greys
-from labkit.apps.loading import load_app
 from labkit.graphics.dither import LINEAR_LIGHT, stretch
 from labkit.graphics.dither_methods import METHODS, dithered
+from labkit.workflow.loading import load_app
 from labkit.workflow.run import Run
 
 

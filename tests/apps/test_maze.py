@@ -9,12 +9,12 @@ from hypothesis import strategies as st
 import labkit as lk
 from labkit.apps.app import Player
 from labkit.apps.inputs import Inputs
-from labkit.apps.loading import load_app
 from labkit.apps.maze import SPACED_DIGITS, Maze
-from labkit.apps.maze_palette import COLOURS
+from labkit.apps.maze.palette import COLOURS
 from labkit.errors import LabkitError
 from labkit.graphics.maps import enclose, generate_map, read_map
 from labkit.virtual.script import Step, read_script
+from labkit.workflow.loading import load_app
 from labkit.workflow.run import Run
 from tests import tools
 from tests.course.solutions.dda import cast, height

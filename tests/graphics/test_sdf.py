@@ -2,11 +2,11 @@ import numpy as np
 import pytest
 
 from labkit import f32, onchip, u8, vec3
+from labkit.apps.cube.box import cube_distance, cube_normal, exact_hit
+from labkit.apps.cube.camera import INNER, REACH, ROUNDING
+from labkit.apps.cube.letters import engraving, face_at, facing
 from labkit.errors import LabkitError
 from labkit.graphics import sdf
-from labkit.graphics.sdf_box import cube_distance, cube_normal, exact_hit
-from labkit.graphics.sdf_camera import INNER, REACH, ROUNDING
-from labkit.graphics.sdf_letters import engraving, face_at, facing
 
 
 def true_distance(p):

@@ -4,10 +4,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from labkit import Array, onchip, u8
+from labkit.apps.mesh.filling import SHADES, Corner, fill_triangle, lambert
 from labkit.boards import PANELS
 from labkit.graphics.strip import Strip, strip_type
 from labkit.graphics.triangle import edge, first_pixel, last_pixel, owns_edge
-from labkit.graphics.triangle_fill import SHADES, Corner, fill_triangle, lambert
 from tests.graphics.meshes import random_tiling
 
 RAMP = np.arange(1, SHADES + 1, dtype=np.uint16)

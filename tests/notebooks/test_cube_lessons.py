@@ -7,8 +7,8 @@ import pytest
 
 import labkit as lk
 from labkit.apps.cube import SPIN_RATE, TUMBLE_RATE
+from labkit.apps.cube.camera import DISTANCE, FOCAL
 from labkit.display.oled import SPAN_COST
-from labkit.graphics.sdf_camera import DISTANCE, FOCAL
 from labkit.widgets.sdf import camera_rays
 from tests.notebooks.lessons import column, definitions, stored
 

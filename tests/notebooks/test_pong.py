@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 import labkit as lk
 from labkit import paths
 from labkit.apps.app import Player
-from labkit.apps.loading import load_app
+from labkit.workflow.loading import load_app
 from labkit.workflow.run import Run
 
 PIXEL = 128

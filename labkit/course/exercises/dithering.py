@@ -4,11 +4,11 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from labkit.apps.dither.samples import ramp, still_life
 from labkit.course.exercise import Budget, Exercise, Trial
 from labkit.graphics import dither
 from labkit.graphics.bayer import bayer_matrix
 from labkit.graphics.dither_methods import bayer_threshold
-from labkit.graphics.dither_sample import ramp, still_life
 
 if TYPE_CHECKING:
     from labkit.widgets.view import View

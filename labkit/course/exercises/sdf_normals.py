@@ -2,8 +2,8 @@
 
 import numpy as np
 
+from labkit.apps.cube.camera import INNER, ROUNDING
 from labkit.course.exercise import Budget, Exercise, Trial
-from labkit.graphics.sdf_camera import INNER, ROUNDING
 from labkit.widgets import answers
 from labkit.widgets.view import View
 

@@ -4,8 +4,9 @@ from typing import Any
 
 import numpy as np
 
+from labkit.apps.mesh import filling
 from labkit.course.exercise import Budget, Exercise, Trial
-from labkit.graphics import triangle, triangle_fill
+from labkit.graphics import triangle
 from labkit.widgets import answers
 from labkit.widgets.view import View
 
@@ -77,7 +78,7 @@ class Perspective(Exercise):
 class Lambert(Exercise):
     name = "lambert"
     signature = "(nx: i8, ny: i8, nz: i8, lx: i8, ly: i8, lz: i8) -> u8"
-    refuses = (triangle_fill.lambert,)
+    refuses = (filling.lambert,)
     tolerance = 4
     budget = Budget(cycles=60, hint="The Uno multiplies two bytes in one instruction: mul_wide. Shift, don't divide.")
     _LIGHT, _SIDE = (-61, 76, 81), 64

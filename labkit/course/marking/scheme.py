@@ -3,10 +3,10 @@
 import functools
 from pathlib import Path
 
-from labkit.apps.user_code import blaming, run_file
 from labkit.course import exercises
 from labkit.course.exercise import Exercise
 from labkit.errors import LabkitError
+from labkit.workflow.user_code import blaming, run_file
 
 Scheme = dict[str, dict[str, Exercise]]  # by lesson, then by name
 

@@ -7,8 +7,8 @@ import numpy as np
 
 from labkit.apps.app import App, live_value, own_or_labkits
 from labkit.apps.inputs import Inputs
-from labkit.apps.maze_palette import BRICKS, FIRST_WALL, GROUND, NEARNESS, SKY, TEXELS, Palette
-from labkit.apps.maze_walk import Walker, walk
+from labkit.apps.maze.palette import BRICKS, FIRST_WALL, GROUND, NEARNESS, SKY, TEXELS, Palette
+from labkit.apps.maze.walk import Walker, walk
 from labkit.apps.runs_screen import runs_screen
 from labkit.boards import Board
 from labkit.compiler import Array, ChipFunction, Param, Record, i16, onchip, u8, u16, u32

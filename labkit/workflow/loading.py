@@ -6,8 +6,8 @@ from typing import Any
 
 from labkit import apps, options
 from labkit.apps.app import App
-from labkit.apps.user_code import blaming, run_file
 from labkit.errors import LabkitError
+from labkit.workflow.user_code import blaming, run_file
 
 
 def load_app(which: str | Path, **settings: Any) -> App:

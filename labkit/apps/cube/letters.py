@@ -4,9 +4,9 @@ import math
 
 import numpy as np
 
+from labkit.apps.cube.camera import HALF
 from labkit.compiler import Array, f32, onchip, u8, u16, u32, vec3
 from labkit.errors import LabkitError
-from labkit.graphics.sdf_camera import HALF
 from labkit.graphics.text import FIRST_GLYPH, FONT
 
 FACES, TEXELS = 6, 16

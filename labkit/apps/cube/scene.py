@@ -2,9 +2,9 @@
 
 import numpy as np
 
+from labkit.apps.cube.camera import FLOOR_Y, REACH, Axes, View, aim, to_cube, turn
 from labkit.compiler import Array, Record, f32, i32, onchip, sqrt, u8, u32, vec2, vec3
 from labkit.graphics.sdf import SHADOW_SHARPNESS, dot, positive
-from labkit.graphics.sdf_camera import FLOOR_Y, REACH, Axes, View, aim, to_cube, turn
 
 KEY = vec3(*np.array([-0.55, 0.8, -0.25]) / np.linalg.norm([-0.55, 0.8, -0.25]))  # towards the light
 FILL = vec3(*np.array([0.55, -0.25, -0.8]) / np.linalg.norm([0.55, -0.25, -0.8]))

@@ -6,11 +6,11 @@ import numpy as np
 
 from labkit.apps.app import Player
 from labkit.apps.cube import RESOLUTIONS, Cube
+from labkit.apps.cube.camera import RAISED
+from labkit.apps.cube.scene import Scene
+from labkit.apps.cube.tracer import Rays
 from labkit.apps.inputs import Inputs
 from labkit.compiler import Array, f32, i16, i32, onchip, u8
-from labkit.graphics.sdf_camera import RAISED
-from labkit.graphics.sdf_scene import Scene
-from labkit.graphics.sdf_tracer import Rays
 
 WIDTH, HEIGHT = 128, 64
 

@@ -10,6 +10,12 @@ import numpy as np
 from labkit import options
 from labkit.apps.app import App, Program, own_or_labkits, tone_limits
 from labkit.apps.button import Button, was_pressed
+from labkit.apps.cube.box import cube_distance, cube_normal
+from labkit.apps.cube.camera import REACH
+from labkit.apps.cube.letters import engraving
+from labkit.apps.cube.passes import draw_scene
+from labkit.apps.cube.scene import Scene
+from labkit.apps.cube.tracer import tracer
 from labkit.apps.inputs import Inputs
 from labkit.boards import Board, BoardLike
 from labkit.compiler import ChipFunction, Param, Record, f32, floor, onchip, u16, vec3
@@ -18,12 +24,7 @@ from labkit.display.sending import Sender
 from labkit.errors import LabkitError
 from labkit.graphics.dither import fraction_to_grey
 from labkit.graphics.sdf import TOUCH, tetrahedral_normal
-from labkit.graphics.sdf_box import cube_distance, cube_normal
-from labkit.graphics.sdf_camera import REACH
-from labkit.graphics.sdf_letters import engraving
-from labkit.graphics.sdf_passes import draw_scene
-from labkit.graphics.sdf_scene import Scene
-from labkit.graphics.sdf_tracer import Shortcuts, tracer
+from labkit.graphics.sdf_tracer import Shortcuts
 from labkit.graphics.strip import Strip
 
 Method = Literal["fast", "march"]

@@ -11,15 +11,16 @@ from PIL import Image
 from labkit import boards, options
 from labkit.apps.app import App, Program, live_value, own_or_labkits
 from labkit.apps.inputs import Inputs
-from labkit.apps.mesh_screen import COLUMNS, STRIP_RAM, silhouette_sender
+from labkit.apps.mesh import filling
+from labkit.apps.mesh.filling import BITS, SHADES, Corner, fill_triangle, pixel_range
+from labkit.apps.mesh.sending import COLUMNS, STRIP_RAM, silhouette_sender
 from labkit.boards import Board, BoardLike
 from labkit.budget.wire import check_range
 from labkit.compiler import Array, ChipFunction, Param, Record, i8, i16, i32, mul_high, onchip, u8, u16, u32
 from labkit.display.sending import Sender
-from labkit.graphics import triangle, triangle_fill
+from labkit.graphics import triangle
 from labkit.graphics.colour import from_rgb
 from labkit.graphics.strip import Strip
-from labkit.graphics.triangle_fill import BITS, SHADES, Corner, fill_triangle, pixel_range
 from labkit.graphics.trig import cos_q15, sin_q15
 from labkit.scene.description import Scene
 from labkit.scene.scene_file import load_scene
@@ -79,7 +80,7 @@ class Mesh(App):
         self._functions = (
             own_or_labkits(edge, triangle.edge, notes),
             own_or_labkits(owns_edge, triangle.owns_edge, notes),
-            own_or_labkits(lambert, triangle_fill.lambert, notes),
+            own_or_labkits(lambert, filling.lambert, notes),
         )
         self.model = simplify(self.scene, triangles)
         self._fitted = functools.cache(self._fit)

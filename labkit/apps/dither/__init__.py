@@ -9,6 +9,7 @@ import numpy as np
 from labkit import boards
 from labkit.apps.app import App, Program, live_value, own_or_labkits, tone_limits
 from labkit.apps.button import Button, was_pressed
+from labkit.apps.dither.samples import still_life
 from labkit.apps.inputs import Inputs
 from labkit.boards import PANELS, BoardLike
 from labkit.compiler import Array, ChipFunction, Param, Record, i8, i16, i32, onchip, u8
@@ -18,7 +19,6 @@ from labkit.graphics import dither
 from labkit.graphics.colour import WHITE
 from labkit.graphics.dither import LINEAR_LIGHT, fraction_to_grey
 from labkit.graphics.dither_methods import METHODS, bayer_threshold, dither_row, method_number
-from labkit.graphics.dither_sample import still_life
 from labkit.graphics.draw import ROW_BIT
 from labkit.graphics.pictures import PictureSource, load_picture, to_grey
 from labkit.graphics.strip import Strip

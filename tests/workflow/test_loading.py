@@ -1,7 +1,7 @@
 import pytest
 
-from labkit.apps.loading import load_app
 from labkit.errors import LabkitError
+from labkit.workflow.loading import load_app
 
 SOURCE = """# Übung
 import labkit as lk

@@ -2,9 +2,9 @@
 
 import numpy as np
 
+from labkit.apps.cube.camera import HALF, INNER, ROUNDING, View, project
 from labkit.compiler import Array, f32, onchip, sqrt, u8, vec2, vec3
 from labkit.graphics.sdf import TOUCH, dot, from_box, length, past, unit
-from labkit.graphics.sdf_camera import HALF, INNER, ROUNDING, View, project
 
 ON_SURFACE = (ROUNDING + 2e-4) ** 2  # a squared distance from the inner box, with room for rounding errors
 GRAZING = (ROUNDING + TOUCH) ** 2

@@ -5,15 +5,15 @@ They run on one row of rays at a time, so the tones, the list of faces and the m
 
 from collections.abc import Callable
 
+from labkit.apps.cube.camera import RAISED, ray_through
+from labkit.apps.cube.letters import FACES, NOTHING, facing, is_engraved
+from labkit.apps.cube.scene import Scene
+from labkit.apps.cube.tracer import Rays
 from labkit.compiler import Array, f32, i16, i32, onchip, u8, u16
 from labkit.graphics.bayer import BAYER_8
 from labkit.graphics.colour import BLACK, rgb
 from labkit.graphics.dither import between, stretch
 from labkit.graphics.draw import point
-from labkit.graphics.sdf_camera import RAISED, ray_through
-from labkit.graphics.sdf_letters import FACES, NOTHING, facing, is_engraved
-from labkit.graphics.sdf_scene import Scene
-from labkit.graphics.sdf_tracer import Rays
 from labkit.graphics.strip import Strip
 
 
