@@ -15,7 +15,7 @@ _HOMES = {
     "labkit.apps.inputs": "Inputs",
     "labkit.apps.sound": "Sound",
     "labkit.graphics.strip": "Strip",
-    "labkit.graphics.trig_float": "cos pow sin",
+    "labkit.graphics.trig.floating": "cos pow sin",
     "labkit.workflow.measure": "measure",
     "labkit.workflow.export": "export",
     "labkit.workflow.timing": "profile trace",

@@ -10,8 +10,8 @@ import numpy as np
 
 from labkit.compiler import Array, i16, mul_wide, onchip, u8, u16, u32
 from labkit.errors import LabkitError
-from labkit.graphics.bayer import BAYER_8, shade_bits
 from labkit.graphics.colour import BLACK, WHITE, brightness, rgb
+from labkit.graphics.dither.bayer import BAYER_8, shade_bits
 from labkit.graphics.strip import Strip
 
 # An AVR shifts one place a cycle, so a table is quicker.

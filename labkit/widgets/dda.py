@@ -13,7 +13,7 @@ from matplotlib.colors import ListedColormap
 from labkit.compiler import ChipFunction
 from labkit.graphics.maps import parse_map
 from labkit.graphics.raycast import CELL
-from labkit.graphics.raycast_exact import exact_hit, random_rays
+from labkit.graphics.raycast.exact import exact_hit, random_rays
 from labkit.widgets import style
 from labkit.widgets.controls import button, choice, slider
 from labkit.widgets.labels import Label

@@ -7,7 +7,7 @@ import labkit as lk
 from labkit import f32, i16, i32, onchip
 from labkit.course.checking import judge
 from labkit.course.exercise import Exercise, Trial, differs
-from labkit.graphics import trig_float
+from labkit.graphics.trig import floating as trig_float
 
 
 @onchip
@@ -18,7 +18,7 @@ def library_mean(a: i16, b: i16) -> i16:
 class Mean(Exercise):
     name = "mean"
     signature = "(a: i16, b: i16) -> i16"
-    refuses = (library_mean, "labkit.graphics.trig_float")
+    refuses = (library_mean, "labkit.graphics.trig.floating")
 
     def inputs(self, rng):
         return np.r_[16384, rng.integers(20_000, 32768, 50)], np.r_[16384, rng.integers(20_000, 32768, 50)]

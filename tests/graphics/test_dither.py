@@ -5,8 +5,8 @@ from hypothesis import strategies as st
 
 from labkit.errors import LabkitError
 from labkit.graphics.dither import LINEAR_LIGHT, between, stretch
+from labkit.graphics.dither.noise import void_and_cluster
 from labkit.graphics.dither_methods import METHODS, dithered, method_number
-from labkit.graphics.dither_noise import void_and_cluster
 
 
 def flat(grey):

@@ -10,7 +10,7 @@ import labkit as lk
 from labkit import i16, onchip, u8, u16
 from labkit.graphics import raycast as rc
 from labkit.graphics.maps import enclose, parse_map
-from labkit.graphics.raycast_exact import exact_hit
+from labkit.graphics.raycast.exact import exact_hit
 
 SIDE = 20
 BITS = rc.pack_walls(np.ones((SIDE, SIDE), bool))

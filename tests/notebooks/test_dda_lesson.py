@@ -8,7 +8,7 @@ import pytest
 import labkit as lk
 from labkit.course import exercises
 from labkit.graphics import raycast
-from labkit.graphics.raycast_exact import exact_hit, random_rays
+from labkit.graphics.raycast.exact import exact_hit, random_rays
 from labkit.graphics.runs import INK_COLOURS
 from labkit.widgets import maze
 from tests.notebooks.lessons import column, definitions, stored

@@ -7,7 +7,7 @@ import math
 
 from labkit.compiler import Record, f32, onchip, sqrt, vec2, vec3
 from labkit.graphics.sdf import dot
-from labkit.graphics.trig_float import cos, sin
+from labkit.graphics.trig.floating import cos, sin
 
 HALF = 1.0  # from the cube's centre to a face
 ROUNDING = 0.24

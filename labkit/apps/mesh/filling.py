@@ -6,7 +6,7 @@ A band is a few lines of pixels. Lines run the way that strips are long: down a 
 from collections.abc import Callable
 
 from labkit.compiler import Array, Record, i8, i16, i32, mul_wide, onchip, u8, u16, u32
-from labkit.graphics.bayer import BAYER_8
+from labkit.graphics.dither.bayer import BAYER_8
 from labkit.graphics.draw import ROW_BIT
 from labkit.graphics.strip import Strip
 from labkit.graphics.triangle import first_pixel, interpolate, last_pixel, start_edge

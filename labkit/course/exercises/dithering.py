@@ -7,7 +7,7 @@ import numpy as np
 from labkit.apps.dither.samples import ramp, still_life
 from labkit.course.exercise import Budget, Exercise, Trial
 from labkit.graphics import dither
-from labkit.graphics.bayer import bayer_matrix
+from labkit.graphics.dither.bayer import bayer_matrix
 from labkit.graphics.dither_methods import bayer_threshold
 
 if TYPE_CHECKING:

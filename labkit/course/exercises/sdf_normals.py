@@ -126,7 +126,7 @@ class Power32(Exercise):
     name = "power_32"
     signature = "(x: f32) -> f32"
     tolerance = 1e-5
-    refuses = ("labkit.graphics.trig_float",)
+    refuses = ("labkit.graphics.trig.floating",)
     budget = Budget(cycles=40, board=BOARD, hint="Squaring doubles the exponent, so five multiplications are enough.")
 
     def inputs(self, rng: np.random.Generator) -> tuple[np.ndarray, ...]:

@@ -10,7 +10,7 @@ from labkit.widgets.view import View
 
 TURN, HALF, QUARTER = 65536, 32768, 16384
 EVERY_ANGLE = np.arange(TURN)
-_LIBRARY_SINES = (trig.sin_q15, trig.along_arch, trig.sin_q7, "labkit.graphics.trig_float")
+_LIBRARY_SINES = (trig.sin_q15, trig.along_arch, trig.sin_q7, "labkit.graphics.trig.floating")
 
 
 class Fold(Exercise):
