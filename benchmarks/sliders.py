@@ -26,7 +26,7 @@ lk.Column(Timeline(trace), Analyser(trace))"""
 # An animated view paints all the time, so the kernel marks the picture that answers a control, and logs its own work.
 PROBE = """\
 import itertools, pathlib, time
-from labkit.widgets.live import Live
+from labkit.widgets.toolkit.live import Live
 
 def probe(changed=Live.changed, send=Live._send, count=itertools.count()):
     def timed(view, first=None):

@@ -42,4 +42,4 @@ def __dir__() -> list[str]:
 
 
 if "IPython" in sys.modules and (_shell := sys.modules["IPython"].get_ipython()):
-    importlib.import_module("labkit.widgets.notebook").install(_shell)
+    importlib.import_module("labkit.widgets.server.shell").install(_shell)

@@ -24,7 +24,7 @@ def command(folder: Path | None, board: str | None, port: int, browser: bool) ->
     _compile_ahead(workspace.remembered_board(folder.resolve()) or "uno")
     with progress.shown():
         progress.report("Starting JupyterLab")
-        from labkit.widgets.server import serve
+        from labkit.widgets.server.lab import serve
     serve(folder, port, browser, first=min(folder.glob("00-*.ipynb"), default=None) if is_new else None)
 
 

@@ -10,7 +10,7 @@ import numpy as np
 from labkit.workflow.measure import measure
 
 if TYPE_CHECKING:
-    from labkit.widgets.view import View
+    from labkit.widgets.toolkit.view import View
 
 
 @dataclass(frozen=True)

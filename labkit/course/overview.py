@@ -9,7 +9,7 @@ from urllib.parse import quote
 from labkit.course.cells import checked_names, originals, read_cells, title
 from labkit.course.workspace import INDEX
 from labkit.errors import LabkitError
-from labkit.widgets.text import Markup, Table
+from labkit.widgets.toolkit.text import Markup, Table
 
 _HEADLINE = re.compile(r"^([○✗◐✓]) (\w+) .*\(points: ([\d.]+) of [\d.]+\)$", re.MULTILINE)
 _KEY = "✓ correct, ◐ correct but over its budget, ✗ not right yet, ○ not tried."

@@ -55,9 +55,10 @@ class Result:
         return "\n".join(self.lines)
 
     def _ipython_display_(self) -> None:
-        from labkit.widgets import notebook, style
-        from labkit.widgets.text import Note
+        from labkit.widgets import style
+        from labkit.widgets.server import shell
+        from labkit.widgets.toolkit.text import Note
 
         colours = {"unsolved": style.GREY, "over budget": style.ORANGE, "passed": style.GREEN}
         note = Note(*self.lines, colour=colours.get(self.status, style.VERMILION))
-        notebook.show(note, self.exercise.draw(self.trial) if self.trial else None)
+        shell.show(note, self.exercise.draw(self.trial) if self.trial else None)

@@ -5,9 +5,9 @@ from typing import Any
 import numpy as np
 
 from labkit.widgets import style
-from labkit.widgets.plot import Plot
-from labkit.widgets.still import Still
-from labkit.widgets.view import Row
+from labkit.widgets.toolkit.plot import Plot
+from labkit.widgets.toolkit.still import Still
+from labkit.widgets.toolkit.view import Row
 
 
 def dots(x: np.ndarray, got: np.ndarray, wanted: np.ndarray, alt: str, **labels: Any) -> Plot:

@@ -12,8 +12,8 @@ from labkit.boards import BoardLike
 from labkit.compiler import onchip, u8, u16
 from labkit.graphics.strip import strip_type
 from labkit.widgets import style
-from labkit.widgets.controls import choice, slider
-from labkit.widgets.screen import Screen
+from labkit.widgets.toolkit.controls import choice, slider
+from labkit.widgets.toolkit.screen import Screen
 from labkit.workflow.measure import measure
 
 _FACE_COLOURS = np.array([to_rgb(colour) for colour in ("black", *style.COLOURS[:FACES], style.GREY)])

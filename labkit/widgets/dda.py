@@ -15,11 +15,11 @@ from labkit.graphics.maps import parse_map
 from labkit.graphics.raycast import CELL
 from labkit.graphics.raycast.exact import exact_hit, random_rays
 from labkit.widgets import style
-from labkit.widgets.controls import button, choice, slider
 from labkit.widgets.labels import Label
-from labkit.widgets.live import Pointer
-from labkit.widgets.plot import Plot
-from labkit.widgets.text import Table
+from labkit.widgets.toolkit.controls import button, choice, slider
+from labkit.widgets.toolkit.live import Pointer
+from labkit.widgets.toolkit.plot import Plot
+from labkit.widgets.toolkit.text import Table
 from labkit.workflow.measure import measure
 
 ROOM = parse_map("""

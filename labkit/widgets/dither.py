@@ -16,9 +16,9 @@ from labkit.apps.dither.samples import ramp, still_life
 from labkit.graphics.dither_methods import METHODS, dithered
 from labkit.graphics.pictures import PictureSource
 from labkit.widgets import style
-from labkit.widgets.controls import choice, slider, upload
-from labkit.widgets.plot import Plot
-from labkit.widgets.screen import Screen
+from labkit.widgets.toolkit.controls import choice, slider, upload
+from labkit.widgets.toolkit.plot import Plot
+from labkit.widgets.toolkit.screen import Screen
 
 _inspector = functools.cache(lambda: Inspector(Cube()))
 _framed = functools.lru_cache(4)(lambda source: framed_greys(source, WIDTH, HEIGHT))

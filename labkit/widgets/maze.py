@@ -14,10 +14,10 @@ from labkit.graphics.colour import to_rgb
 from labkit.graphics.maps import FLOOR, WALL, Map, generate_map
 from labkit.graphics.runs import INK_COLOURS
 from labkit.widgets import style
-from labkit.widgets.controls import button, choice, slider
-from labkit.widgets.live import Pointer
-from labkit.widgets.play import Play
-from labkit.widgets.screen import Screen
+from labkit.widgets.toolkit.controls import button, choice, slider
+from labkit.widgets.toolkit.live import Pointer
+from labkit.widgets.toolkit.play import Play
+from labkit.widgets.toolkit.screen import Screen
 
 KEYS = "↑ ↓ or W S to walk, ← → to turn, A D to step aside. Or drag the pad."
 SWATCH = 8  # pixels

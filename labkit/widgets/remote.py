@@ -7,8 +7,8 @@ from labkit.apps.inputs import Inputs
 from labkit.boards import BUTTONS
 from labkit.errors import LabkitError
 from labkit.flash.serial_keys import SerialKeys
-from labkit.widgets.keys import help_for
-from labkit.widgets.screen import Screen
+from labkit.widgets.toolkit.keys import help_for
+from labkit.widgets.toolkit.screen import Screen
 
 LAMP = np.pad(np.ones((8, 8)), 1)
 

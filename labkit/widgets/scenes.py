@@ -11,9 +11,9 @@ from labkit.scene import steering
 from labkit.scene.description import Camera, Scene
 from labkit.scene.render.renderer import Renderer
 from labkit.scene.scene_file import load_scene, parse_scene
-from labkit.widgets import pictures
-from labkit.widgets.live import Pointer
-from labkit.widgets.screen import Screen
+from labkit.widgets.toolkit import pictures
+from labkit.widgets.toolkit.live import Pointer
+from labkit.widgets.toolkit.screen import Screen
 
 
 class SceneView(Screen):

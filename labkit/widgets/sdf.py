@@ -17,10 +17,10 @@ from labkit.apps.cube.camera import DISTANCE, FOCAL, INNER, PITCH, RAISED
 from labkit.compiler import ChipFunction, Param, vec3
 from labkit.graphics.sdf import TOUCH
 from labkit.widgets import style
-from labkit.widgets.controls import choice, slider
-from labkit.widgets.live import Pointer
-from labkit.widgets.plot import Plot
-from labkit.widgets.screen import Screen
+from labkit.widgets.toolkit.controls import choice, slider
+from labkit.widgets.toolkit.live import Pointer
+from labkit.widgets.toolkit.plot import Plot
+from labkit.widgets.toolkit.screen import Screen
 
 HALF_WIDTH, HALF_HEIGHT, PIXELS_PER_UNIT = 3.0, 1.8, 50
 BAND = 0.2  # of distance

@@ -24,14 +24,14 @@ from labkit.toolchain.project import Firmware
 from labkit.virtual.script import Step
 from labkit.virtual.speaker import RATE, Speaker
 from labkit.widgets import style
-from labkit.widgets.controls import button, choice, slider, toggle
 from labkit.widgets.dda import SQUARE, Pose, draw_shapes, draw_walls
 from labkit.widgets.labels import Label
-from labkit.widgets.plot import Plot
-from labkit.widgets.screen import Screen
 from labkit.widgets.speaker import Recording
-from labkit.widgets.text import Table
-from labkit.widgets.view import Column
+from labkit.widgets.toolkit.controls import button, choice, slider, toggle
+from labkit.widgets.toolkit.plot import Plot
+from labkit.widgets.toolkit.screen import Screen
+from labkit.widgets.toolkit.text import Table
+from labkit.widgets.toolkit.view import Column
 from labkit.workflow.run import Run
 from labkit.workflow.timing import profile
 

@@ -12,8 +12,8 @@ import traitlets
 
 from labkit.apps.inputs import Inputs
 from labkit.virtual.speaker import RATE, Speaker, wav_bytes
-from labkit.widgets.board import LiveBoard
-from labkit.widgets.text import Markup
+from labkit.widgets.toolkit.board import LiveBoard
+from labkit.widgets.toolkit.text import Markup
 from labkit.workflow.run import Run
 
 

@@ -8,11 +8,11 @@ from matplotlib.axes import Axes
 from matplotlib.colors import to_rgb
 
 from labkit.widgets import style
-from labkit.widgets.controls import choice, slider, toggle
 from labkit.widgets.labels import Label
-from labkit.widgets.live import Pointer
-from labkit.widgets.plot import Plot
-from labkit.widgets.screen import Screen
+from labkit.widgets.toolkit.controls import choice, slider, toggle
+from labkit.widgets.toolkit.live import Pointer
+from labkit.widgets.toolkit.plot import Plot
+from labkit.widgets.toolkit.screen import Screen
 
 COLUMNS, ROWS = 20, 13
 GRID_Y, GRID_X = np.mgrid[:ROWS, :COLUMNS]

@@ -12,7 +12,7 @@ from labkit.compiler import ChipFunction
 from labkit.graphics.trig import Q15_ONE
 from labkit.widgets import style
 from labkit.widgets.labels import Label
-from labkit.widgets.plot import Plot
+from labkit.widgets.toolkit.plot import Plot
 from labkit.workflow.measure import Cost, measure
 
 ANGLES = np.arange(65536)

@@ -7,7 +7,7 @@ import labkit as lk
 from labkit import f32, i16, i32, onchip
 from labkit.course.checking import judge
 from labkit.course.exercise import Exercise, Trial, differs
-from labkit.graphics.trig import floating as trig_float
+from labkit.graphics.trig import floating
 
 
 @onchip
@@ -54,7 +54,7 @@ def test_the_library_routine_is_refused_however_it_is_reached():
 
     @onchip
     def by_module(a: i16, b: i16) -> i16:
-        return i16(trig_float.sin(f32(a)))
+        return i16(floating.sin(f32(a)))
 
     @onchip
     def by_package(a: i16, b: i16) -> i16:

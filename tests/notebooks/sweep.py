@@ -5,9 +5,9 @@ import gc
 import ipywidgets
 
 from labkit.compiler import Unsolved
-from labkit.widgets.controls import ActionButton
-from labkit.widgets.keys import KEYS
-from labkit.widgets.live import Live
+from labkit.widgets.toolkit.controls import ActionButton
+from labkit.widgets.toolkit.keys import KEYS
+from labkit.widgets.toolkit.live import Live
 
 
 def ends(control):

@@ -6,8 +6,8 @@ import pytest
 import labkit as lk
 from labkit import Inputs, Record, Strip, flash, onchip
 from labkit.graphics.draw import fill_rect
-from labkit.widgets.board import LiveBoard
-from labkit.widgets.flashing import FlashPanel
+from labkit.widgets.server.flashing import FlashPanel
+from labkit.widgets.toolkit.board import LiveBoard
 from tests.widgets.viewer import Viewer
 
 UNO = flash.Candidate("a stand-in port", "Uno <R3>")

@@ -5,8 +5,8 @@ from datetime import datetime
 import pytest
 from PIL import Image
 
-from labkit.widgets import pictures
 from labkit.widgets.dither import Pictures
+from labkit.widgets.toolkit import pictures
 from tests.widgets.viewer import Viewer
 
 

@@ -8,7 +8,7 @@ from labkit.course.exercise import Budget, Exercise, Trial
 from labkit.graphics import raycast
 from labkit.graphics.raycast.exact import exact_hit, random_rays
 from labkit.widgets import answers, dda, style
-from labkit.widgets.plot import Plot
+from labkit.widgets.toolkit.plot import Plot
 from labkit.workflow.measure import measure
 
 WALLS = dda.ROOM.walls

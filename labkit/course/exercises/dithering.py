@@ -11,12 +11,12 @@ from labkit.graphics.dither.bayer import bayer_matrix
 from labkit.graphics.dither_methods import bayer_threshold
 
 if TYPE_CHECKING:
-    from labkit.widgets.view import View
+    from labkit.widgets.toolkit.view import View
 
 
 def _beside(greys: np.ndarray, result: np.ndarray, what: str) -> "View":
     from labkit.widgets.dither import side_by_side
-    from labkit.widgets.still import Still
+    from labkit.widgets.toolkit.still import Still
 
     return Still(side_by_side(greys, result), f"Greys, and beside them {what}", f"Right: {what}.", zoom=2)
 

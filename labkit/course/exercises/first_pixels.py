@@ -6,7 +6,7 @@ import numpy as np
 
 from labkit.course.exercise import Budget, Exercise, Trial
 from labkit.widgets import answers
-from labkit.widgets.view import View
+from labkit.widgets.toolkit.view import View
 
 WIDTH, HEIGHT = 128, 64
 

@@ -5,7 +5,7 @@ import numpy as np
 from labkit.apps.cube.camera import INNER, ROUNDING
 from labkit.course.exercise import Budget, Exercise, Trial
 from labkit.widgets import answers
-from labkit.widgets.view import View
+from labkit.widgets.toolkit.view import View
 
 BOARD = "nucleo-c562re"
 RING, TUBE = 1.0, 0.4

@@ -9,8 +9,8 @@ from labkit.apps import mixer
 from labkit.course.exercise import Budget, Exercise, Trial
 from labkit.graphics import sprites
 from labkit.widgets import answers
-from labkit.widgets.plot import Plot
-from labkit.widgets.text import Table
+from labkit.widgets.toolkit.plot import Plot
+from labkit.widgets.toolkit.text import Table
 
 
 class ToView(Exercise):

@@ -12,7 +12,7 @@ from labkit.errors import LabkitError
 from labkit.toolchain.project import Firmware
 from labkit.widgets import answers
 from labkit.widgets.timing import Timeline
-from labkit.widgets.view import View
+from labkit.widgets.toolkit.view import View
 from labkit.workflow.timing import Timed, build, timed, trace
 
 SPAN_BYTES = 7

@@ -8,7 +8,7 @@ from labkit.apps.mesh import filling
 from labkit.course.exercise import Budget, Exercise, Trial
 from labkit.graphics import triangle
 from labkit.widgets import answers
-from labkit.widgets.view import View
+from labkit.widgets.toolkit.view import View
 
 
 class FillRule(Exercise):

@@ -5,8 +5,8 @@ import numpy as np
 from labkit.course.exercise import Budget, Exercise, Trial
 from labkit.graphics import trig
 from labkit.widgets import answers
+from labkit.widgets.toolkit.view import View
 from labkit.widgets.trig import error_plot
-from labkit.widgets.view import View
 
 TURN, HALF, QUARTER = 65536, 32768, 16384
 EVERY_ANGLE = np.arange(TURN)

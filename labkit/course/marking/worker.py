@@ -20,7 +20,7 @@ from labkit.course.marking.attempts import Attempt
 from labkit.course.marking.statements import Statement
 from labkit.course.marking.supervisor import Job
 from labkit.course.result import Result
-from labkit.widgets.view import View
+from labkit.widgets.toolkit.view import View
 from labkit.workflow import deploy, export
 from labkit.workflow.measure import measure
 

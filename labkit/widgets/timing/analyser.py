@@ -13,10 +13,10 @@ from labkit.virtual.trace.decoding import Symbol, decoded
 from labkit.virtual.trace.recording import Trace
 from labkit.virtual.trace.waveform import WIRES, on_wire, waveform
 from labkit.widgets import style
-from labkit.widgets.controls import slider
 from labkit.widgets.labels import Label
-from labkit.widgets.plot import Plot
 from labkit.widgets.timing import lanes
+from labkit.widgets.toolkit.controls import slider
+from labkit.widgets.toolkit.plot import Plot
 
 _FILLS = {"start": "#CCCCCC", "stop": "#CCCCCC", "address": style.YELLOW, "control": "#E5BCD3", "command": "#F2CF80"}
 _DATA_FILL = "#AAD9F4"

@@ -8,11 +8,11 @@ from matplotlib.axes import Axes
 
 from labkit.budget import Design, Prediction, predict
 from labkit.widgets import style
-from labkit.widgets.controls import choice, slider
-from labkit.widgets.plot import Plot
-from labkit.widgets.screen import Screen
-from labkit.widgets.text import Table
 from labkit.widgets.timing import lanes
+from labkit.widgets.toolkit.controls import choice, slider
+from labkit.widgets.toolkit.plot import Plot
+from labkit.widgets.toolkit.screen import Screen
+from labkit.widgets.toolkit.text import Table
 from labkit.workflow.report import Report
 
 _FRAMES = 2

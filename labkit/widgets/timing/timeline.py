@@ -9,10 +9,10 @@ from labkit.errors import LabkitError
 from labkit.virtual.events import MILLISECOND
 from labkit.virtual.trace.recording import Trace
 from labkit.widgets import style
-from labkit.widgets.controls import slider
-from labkit.widgets.live import Pointer
-from labkit.widgets.plot import Plot
 from labkit.widgets.timing import lanes
+from labkit.widgets.toolkit.controls import slider
+from labkit.widgets.toolkit.live import Pointer
+from labkit.widgets.toolkit.plot import Plot
 
 _BINS, _NARROWEST_MS = 600, 0.01
 _LANES = {"cpu": ("CPU", style.BLUE), "dma": ("DMA", style.GREEN), "wire": ("wire", style.ORANGE)}

@@ -6,8 +6,8 @@ from labkit.graphics.colour import to_rgb
 from labkit.virtual.events import MICROSECOND
 from labkit.virtual.trace import dma_jobs
 from labkit.virtual.trace.recording import Trace
-from labkit.widgets.controls import slider
-from labkit.widgets.screen import Screen
+from labkit.widgets.toolkit.controls import slider
+from labkit.widgets.toolkit.screen import Screen
 
 _UNSENT, _MARKER = (40, 40, 40), (240, 228, 66)
 

@@ -7,7 +7,7 @@ import ipywidgets
 from labkit import flash, progress
 from labkit.errors import LabkitError
 from labkit.toolchain.project import Firmware
-from labkit.widgets.notebook import progress_markup
+from labkit.widgets.server.shell import progress_markup
 
 
 class FlashPanel(ipywidgets.VBox):

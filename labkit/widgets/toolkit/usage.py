@@ -7,7 +7,7 @@ from labkit.apps.app import Program
 from labkit.apps.inputs import Inputs
 from labkit.boards import TILTS
 from labkit.compiler import Param, ir
-from labkit.widgets.keys import help_for
+from labkit.widgets.toolkit.keys import help_for
 
 
 def params(program: Program) -> list[Param]:

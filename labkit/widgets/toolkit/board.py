@@ -12,11 +12,11 @@ from labkit.apps.inputs import Inputs
 from labkit.boards import BUTTONS, TILTS
 from labkit.virtual.board import Frame
 from labkit.virtual.events import SECOND
-from labkit.widgets import usage
-from labkit.widgets.controls import button
-from labkit.widgets.flashing import FlashPanel
-from labkit.widgets.keys import has_accelerometer
-from labkit.widgets.screen import Screen
+from labkit.widgets.server.flashing import FlashPanel
+from labkit.widgets.toolkit import usage
+from labkit.widgets.toolkit.controls import button
+from labkit.widgets.toolkit.keys import has_accelerometer
+from labkit.widgets.toolkit.screen import Screen
 from labkit.workflow.export import downloads
 from labkit.workflow.run import Run
 

@@ -10,9 +10,9 @@ from labkit.apps.inputs import Inputs
 from labkit.boards import BoardLike
 from labkit.compiler import ChipFunction
 from labkit.errors import LabkitError
-from labkit.widgets import usage
-from labkit.widgets.controls import button
-from labkit.widgets.screen import Screen
+from labkit.widgets.toolkit import usage
+from labkit.widgets.toolkit.controls import button
+from labkit.widgets.toolkit.screen import Screen
 
 _FRAME_MS = 20
 

@@ -4,8 +4,8 @@ from typing import Any
 
 from PIL import Image
 
-from labkit.widgets import pictures
-from labkit.widgets.view import View, captioned, figure
+from labkit.widgets.toolkit import pictures
+from labkit.widgets.toolkit.view import View, captioned, figure
 
 
 class Still(View):

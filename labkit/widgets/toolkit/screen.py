@@ -7,9 +7,9 @@ from typing import Any
 from PIL import Image
 
 from labkit.apps.inputs import Inputs
-from labkit.widgets import keys as keyboard
-from labkit.widgets import pictures
-from labkit.widgets.live import Live, Pointer
+from labkit.widgets.toolkit import keys as keyboard
+from labkit.widgets.toolkit import pictures
+from labkit.widgets.toolkit.live import Live, Pointer
 
 LONGEST_STEP_MS = 100  # after a stall, slow down rather than leap
 LARGEST_EXACT = 320 * 240  # pixels; a larger picture travels as JPEG

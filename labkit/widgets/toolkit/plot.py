@@ -15,9 +15,10 @@ from matplotlib.patches import Patch
 from matplotlib.text import Text
 from PIL import Image
 
-from labkit.widgets import pictures, style
+from labkit.widgets import style
 from labkit.widgets.labels import Label
-from labkit.widgets.live import Live, Pointer
+from labkit.widgets.toolkit import pictures
+from labkit.widgets.toolkit.live import Live, Pointer
 
 
 class Plot(Live):

@@ -13,7 +13,7 @@ from labkit import boards, options
 from labkit.boards import BoardLike
 from labkit.boards.description import OPTIONAL_PINS
 from labkit.widgets import style
-from labkit.widgets.view import View
+from labkit.widgets.toolkit.view import View
 
 
 class Markup(View):

@@ -15,8 +15,8 @@ from PIL import Image
 
 from labkit.compiler import Unsolved
 from labkit.errors import explained
-from labkit.widgets.controls import ActionButton, control
-from labkit.widgets.view import View, captioned, figure, lettered
+from labkit.widgets.toolkit.controls import ActionButton, control
+from labkit.widgets.toolkit.view import View, captioned, figure, lettered
 
 _HERE = Path(__file__).parent
 

@@ -10,9 +10,9 @@ from PIL import Image, ImageDraw
 
 from labkit.errors import LabkitError
 from labkit.widgets.labels import font
-from labkit.widgets.notebook import WIDGET_VIEW, widget_view
-from labkit.widgets.pictures import encoded
+from labkit.widgets.server.shell import WIDGET_VIEW, widget_view
 from labkit.widgets.style import INK
+from labkit.widgets.toolkit.pictures import encoded
 
 GAP = 12  # pixels between neighbours
 _FONT = font("DejaVuSansMono", 12)

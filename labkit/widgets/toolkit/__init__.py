@@ -1,0 +1,1 @@
+"""What every figure is made of: views, screens, plots and controls."""
