@@ -21,6 +21,8 @@ jobs:
     timeout-minutes: 60
     steps:
       - uses: actions/checkout@v4
+        with:
+          fetch-depth: 0 # tests/release reads the last release from the history
       - uses: astral-sh/setup-uv@v6
         with:
           python-version: ${{ matrix.python }}
