@@ -29,14 +29,13 @@ def defined_in(module):
             if isinstance(node, ast.FunctionDef | ast.ClassDef):
                 yield node.name
             elif isinstance(node, ast.Assign | ast.AnnAssign):
-                names = (each for each in ast.walk(node) if isinstance(each, ast.Name))
-                yield from (name.id for name in names if isinstance(name.ctx, ast.Store))
+                yield from re.findall(r"\w+", re.split("[:=]", ast.unparse(node))[0])
 
 
 def shown(text):
     """Also the bare names on a page that gives their module, as in "`labkit.graphics.maps` has `read_map(path)`"."""
     paths = set(spelt_out(text)) - NOT_PYTHON
-    quoted = set(re.findall(r"\b[A-Za-z]\w*", " ".join(re.findall(r"`([^`\n]+)`", text))))
+    quoted = set(re.findall(r"(?<![\w.])[A-Za-z]\w*", " ".join(re.findall(r"`([^`\n]+)`", text))))
     return paths | {f"{path}.{name}" for path in paths for name in quoted.intersection(defined_in(path))}
 
 
