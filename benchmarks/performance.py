@@ -62,7 +62,7 @@ class Timed(NamedTuple):
 
 def timed(arguments, folder, caches, until=None):
     """Run Python on a terminal, to its end or until it has printed `until`."""
-    places = {"LABKIT_CACHE": f"{caches}/labkit", "NUMBA_CACHE_DIR": f"{caches}/numba", "PYTHONDONTWRITEBYTECODE": ""}
+    places = {"LABKIT_CACHE": f"{caches}/labkit", "PYTHONDONTWRITEBYTECODE": ""}
     screen, terminal = pty.openpty()
     termios.tcsetwinsize(terminal, (24, 100))
     heard, peak, printed, polls = [time.perf_counter()], 0, b"", count()

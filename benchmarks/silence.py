@@ -29,9 +29,7 @@ class Listener(NotebookClient):
 def longest_silence(path: Path, folder: str) -> str:
     listener = Listener(nbformat.read(path, 4))
     listener.signs = []
-    listener.execute(
-        cwd=folder, env=os.environ | {"LABKIT_CACHE": f"{folder}/labkit", "NUMBA_CACHE_DIR": f"{folder}/numba"}
-    )
+    listener.execute(cwd=folder, env=os.environ | {"LABKIT_CACHE": f"{folder}/labkit"})
     gaps = [(now - before, cell) for (before, cell), (now, _) in itertools.pairwise(listener.signs)]
     seconds, cell = max(gaps)
     return f"{seconds:6.2f} s in [{listener.nb.cells[cell].execution_count:2}]"

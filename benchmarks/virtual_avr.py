@@ -57,7 +57,7 @@ def main():
 
     with tempfile.TemporaryDirectory() as folder:
         Path(folder, "edit.py").write_text(FIRST_FRAME)
-        empty_caches = os.environ | {"LABKIT_CACHE": folder, "NUMBA_CACHE_DIR": folder}
+        empty_caches = os.environ | {"LABKIT_CACHE": folder}
         done = subprocess.run(
             [sys.executable, "edit.py"], cwd=folder, env=empty_caches, check=True, capture_output=True
         )

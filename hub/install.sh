@@ -14,7 +14,7 @@ cp "$project/hub/proxy.py" "$prefix/proxy.py"
 cp "$project/hub/jupyterhub_config.py" "$prefix/jupyterhub_config.py.new"
 [ -e "$prefix/jupyterhub_config.py" ] || mv "$prefix/jupyterhub_config.py.new" "$prefix/jupyterhub_config.py"
 
-export LABKIT_CACHE="$prefix/cache" NUMBA_CACHE_DIR="$prefix/cache/numba"
+export LABKIT_CACHE="$prefix/cache"
 for board in ${BOARDS:-uno atmega324a hallowing-m0 nucleo-c562re}; do
     "$prefix/bin/labkit" run shader --board "$board" --seconds 0.5
 done

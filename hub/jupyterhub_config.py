@@ -18,7 +18,7 @@ c.PAMAuthenticator.allowed_groups = {os.environ.get("LABKIT_HUB_GROUP", "labkit"
 # installation, or the whole class would compile the same things in its first minute.
 START = """
 mkdir -p "$HOME/.cache/labkit" && cp -Ru "$0/cache/." "$HOME/.cache/labkit"
-export LABKIT_CACHE="$HOME/.cache/labkit" NUMBA_CACHE_DIR="$HOME/.cache/labkit/numba"
+export LABKIT_CACHE="$HOME/.cache/labkit"
 labkit init "$HOME/labkit-lessons"
 exec jupyterhub-singleuser "$@"
 """

@@ -19,16 +19,28 @@ def folder() -> Path:
 
 def kept(kind: str, key: object, make: Callable[[], bytes]) -> bytes:
     """What `make` gives, from the disk if it is there and whole. `repr(key)` spells all that decides it."""
-    path = folder() / kind / hashlib.sha256(repr(key).encode()).hexdigest()[:32]
+    if (data := read(kind, key)) is None:
+        write(kind, key, data := make())
+    return data
+
+
+def read(kind: str, key: object) -> bytes | None:
     with suppress(OSError):
-        stored = path.read_bytes()
+        stored = _path(kind, key).read_bytes()
         if stored == _sealed(data := stored[_DIGEST_BYTES:]):
             return data
-    data = make()
+    return None
+
+
+def write(kind: str, key: object, data: bytes) -> None:
+    path = _path(kind, key)
     with suppress(OSError, WriteError):
         path.parent.mkdir(parents=True, exist_ok=True)
         write_whole(path, _sealed(data))
-    return data
+
+
+def _path(kind: str, key: object) -> Path:
+    return folder() / kind / hashlib.sha256(repr(key).encode()).hexdigest()[:32]
 
 
 def _sealed(data: bytes) -> bytes:

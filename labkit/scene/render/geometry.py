@@ -5,7 +5,8 @@ from typing import Any
 import numpy as np
 from numba import float32
 
-from labkit.scene.render.jit import STAMP, edge, entry, first_pixel, inline, last_pixel, stage
+from labkit.jit import entry, inline, part
+from labkit.scene.render.edges import edge, first_pixel, last_pixel
 from labkit.scene.render.layout import (
     ATTRIBUTES,
     HANDEDNESS,
@@ -78,7 +79,7 @@ def cross(a: Vector, b: Vector) -> Vector:
     return a[1] * b[2] - a[2] * b[1], a[2] * b[0] - a[0] * b[2], a[0] * b[1] - a[1] * b[0]
 
 
-@stage
+@part
 def transform(frame: Any, model: Array, placing: Array, vertices: Array, spots: Array) -> bool:
     """Append a model's vertices as the camera sees them. Returns whether `placing` mirrors it."""
     places, shift = rows_of(placing, 1.0), (float32(placing[0, 3]), float32(placing[1, 3]), float32(placing[2, 3]))
@@ -123,7 +124,7 @@ def add_face(frame: Any, spots: Array, faces: Array, a: int, b: int, c: int, mat
         frame.face_count += (face.left <= face.right) & (face.top <= face.bottom)
 
 
-@stage
+@part
 def clip(frame: Any, vertices: Array, spots: Array, polygons: Array) -> int:
     """Cut the triangle in `polygons[0]` down to the visible space, in place. Returns how many corners it has."""
     count = 3
@@ -152,63 +153,56 @@ def clip(frame: Any, vertices: Array, spots: Array, polygons: Array) -> int:
     return count
 
 
-def _entries(stamp: int) -> tuple[Any, Any]:
-    @entry
-    def add_model(
-        frames: Array,
-        model: Array,
-        triangles: Array,
-        first_material: int,
-        placing: Array,
-        vertices: Array,
-        spots: Array,
-        faces: Array,
-        polygons: Array,
-    ) -> bool:
-        """Append a model's vertices and visible faces. False if `vertices` or `faces` has too little room."""
-        frame = frames[0]
-        first = frame.vertex_count
-        if first + len(model) > len(vertices) or stamp < 0:
+@entry
+def add_model(
+    frames: Array,
+    model: Array,
+    triangles: Array,
+    first_material: int,
+    placing: Array,
+    vertices: Array,
+    spots: Array,
+    faces: Array,
+    polygons: Array,
+) -> bool:
+    """Append a model's vertices and visible faces. False if `vertices` or `faces` has too little room."""
+    frame = frames[0]
+    first = frame.vertex_count
+    if first + len(model) > len(vertices):
+        return False
+    mirrored = transform(frame, model, placing, vertices, spots)
+    for at in range(len(triangles)):
+        if frame.vertex_count + CLIP_ROOM > len(vertices) or frame.face_count + CLIP_ROOM > len(faces):
             return False
-        mirrored = transform(frame, model, placing, vertices, spots)
-        for at in range(len(triangles)):
-            if frame.vertex_count + CLIP_ROOM > len(vertices) or frame.face_count + CLIP_ROOM > len(faces):
-                return False
-            a, b, c = first + triangles[at, 0], first + triangles[at, 1], first + triangles[at, 2]
-            material = first_material + triangles[at, 3]
-            if mirrored:
-                b, c = c, b
-            if not spots[a, OUTSIDE] | spots[b, OUTSIDE] | spots[c, OUTSIDE]:
-                add_face(frame, spots, faces, a, b, c, material)
-            elif not spots[a, OUTSIDE] & spots[b, OUTSIDE] & spots[c, OUTSIDE]:
-                polygons[0, 0], polygons[0, 1], polygons[0, 2] = a, b, c
-                for corner in range(2, clip(frame, vertices, spots, polygons)):
-                    add_face(
-                        frame, spots, faces, polygons[0, 0], polygons[0, corner - 1], polygons[0, corner], material
-                    )
-        return True
-
-    @entry
-    def sort_into_bands(frames: Array, faces: Array, ends: Array, members: Array) -> bool:
-        """List, in their order, the faces of each row of tiles: `members[ends[band]:ends[band + 1]]`.
-
-        False if `members` has too little room.
-        """
-        ends[:] = 0
-        for at in range(frames[0].face_count):
-            for band in range(faces[at].top // TILE_HEIGHT, faces[at].bottom // TILE_HEIGHT + 1):
-                ends[band + 2] += 1
-        for band in range(2, len(ends)):
-            ends[band] += ends[band - 1]
-        if ends[-1] > len(members) or stamp < 0:
-            return False
-        for at in range(frames[0].face_count):
-            for band in range(faces[at].top // TILE_HEIGHT, faces[at].bottom // TILE_HEIGHT + 1):
-                members[ends[band + 1]] = at
-                ends[band + 1] += 1
-        return True
-
-    return add_model, sort_into_bands
+        a, b, c = first + triangles[at, 0], first + triangles[at, 1], first + triangles[at, 2]
+        material = first_material + triangles[at, 3]
+        if mirrored:
+            b, c = c, b
+        if not spots[a, OUTSIDE] | spots[b, OUTSIDE] | spots[c, OUTSIDE]:
+            add_face(frame, spots, faces, a, b, c, material)
+        elif not spots[a, OUTSIDE] & spots[b, OUTSIDE] & spots[c, OUTSIDE]:
+            polygons[0, 0], polygons[0, 1], polygons[0, 2] = a, b, c
+            for corner in range(2, clip(frame, vertices, spots, polygons)):
+                add_face(frame, spots, faces, polygons[0, 0], polygons[0, corner - 1], polygons[0, corner], material)
+    return True
 
 
-add_model, sort_into_bands = _entries(STAMP)
+@entry
+def sort_into_bands(frames: Array, faces: Array, ends: Array, members: Array) -> bool:
+    """List, in their order, the faces of each row of tiles: `members[ends[band]:ends[band + 1]]`.
+
+    False if `members` has too little room.
+    """
+    ends[:] = 0
+    for at in range(frames[0].face_count):
+        for band in range(faces[at].top // TILE_HEIGHT, faces[at].bottom // TILE_HEIGHT + 1):
+            ends[band + 2] += 1
+    for band in range(2, len(ends)):
+        ends[band] += ends[band - 1]
+    if ends[-1] > len(members):
+        return False
+    for at in range(frames[0].face_count):
+        for band in range(faces[at].top // TILE_HEIGHT, faces[at].bottom // TILE_HEIGHT + 1):
+            members[ends[band + 1]] = at
+            ends[band + 1] += 1
+    return True

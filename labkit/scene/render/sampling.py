@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from labkit.scene.render.jit import inline, stage
+from labkit.jit import inline, part
 from labkit.scene.render.lanes import (
     LANES,
     as_halves,
@@ -47,7 +47,7 @@ def blend(low_left: Any, low_right: Any, high_left: Any, high_right: Any, across
     return as_ints(even | odd << 8)
 
 
-@stage
+@part
 def sample(material: Any, bilinear: int, planes: Array, numbers: Array, first: int, count: int) -> None:
     """Fill COLOUR and BUMP in the slots of `count` waiting blocks. Layers hold different bytes, so they add up."""
     for slot in range(SLOTS, SLOTS + count * SLOT_SIZE, SLOT_SIZE):

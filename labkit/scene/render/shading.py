@@ -9,8 +9,8 @@ from typing import Any
 import numpy as np
 from numba import float32
 
+from labkit.jit import inline, part
 from labkit.scene.render.geometry import Vector, cross
-from labkit.scene.render.jit import inline, stage
 from labkit.scene.render.lanes import (
     LANES,
     any_lane,
@@ -106,7 +106,7 @@ def corner(block: int, left: int, top: int) -> tuple[int, int]:
     return left + (block & TILE_COLUMNS - 1) * BLOCK_WIDTH, top + block // TILE_COLUMNS * BLOCK_HEIGHT
 
 
-@stage
+@part
 def face_the_eye(
     frame: Any, material: Any, left: int, top: int, planes: Array, numbers: Array, first: int, count: int, work: Array
 ) -> None:
@@ -132,7 +132,7 @@ def face_the_eye(
         store(work, item * ITEM_SIZE + PER_RAY, shrink)
 
 
-@stage
+@part
 def add_light(light: Any, shininess: float, planes: Array, numbers: Array, first: int, count: int, work: Array) -> None:
     place = floats(light.place[0]), floats(light.place[1]), floats(light.place[2])
     colour = floats(light.colour[0]), floats(light.colour[1]), floats(light.colour[2])
@@ -160,7 +160,7 @@ def level(paint: Any, diffuse: Any, strength: Any, gloss: Any) -> Any:
     return to_ints(at_most(paint * diffuse + (strength * gloss + 0.5), 255))
 
 
-@stage
+@part
 def shade(
     frame: Any,
     material: Any,

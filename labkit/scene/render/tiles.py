@@ -5,7 +5,8 @@ from typing import Any
 import numpy as np
 from numba import float32
 
-from labkit.scene.render.jit import STAMP, edge, entry, inline, inside, interpolate, stage, start_edge
+from labkit.jit import entry, inline, part
+from labkit.scene.render.edges import edge, inside, interpolate, start_edge
 from labkit.scene.render.lanes import (
     LANES,
     any_lane,
@@ -78,7 +79,7 @@ def cover(frame: Any, face: Any, spots: Array, left: int, top: int, hits: Array)
     return at // HIT_SIZE, bias_b, bias_c
 
 
-@stage
+@part
 def draw_face(
     frame: Any, face: Any, vertices: Array, spots: Array, left: int, top: int, planes: Array, hits: Array, work: Array
 ) -> None:
@@ -113,57 +114,51 @@ def draw_face(
             store(planes, block + attribute * LANES, where(wins, value, load(planes, block + attribute * LANES)))
 
 
-@stage
+@part
 def clear_band(picture: Array, top: int, colour: int) -> None:
     first = top * picture.shape[1]
     for at in range(first, first + min(TILE_HEIGHT, len(picture) - top) * picture.shape[1], LANES):
         store(picture, at, ints(colour))
 
 
-def _entry(stamp: int) -> Any:
-    @entry
-    def draw_bands(
-        frames: Array,
-        vertices: Array,
-        spots: Array,
-        faces: Array,
-        ends: Array,
-        members: Array,
-        materials: Array,
-        lights: Array,
-        picture: Array,
-        counter: Array,
-        planes: Array,
-        hits: Array,
-        work: Array,
-    ) -> None:
-        """Draw rows of tiles until `counter` has given them all out. The last three arrays are this thread's own."""
-        frame, bands = frames[0], len(ends) - 2
-        for _ in range(bands):
-            turn = take_next(counter)
-            if turn >= bands or stamp < 0:
-                break
-            # From the middle outwards: the quick bands come last, so the threads finish together.
-            band = bands // 2 + (-(turn + 1) // 2 if turn & 1 else turn // 2)
-            top = band * TILE_HEIGHT
-            clear_band(picture, top, frame.background)
-            for left in range(0, frame.width, TILE_WIDTH):
-                material = -1
-                for member in range(ends[band], ends[band + 1]):
-                    face = faces[np.uint32(members[np.uint64(member)])]
-                    if face.right < left or face.left >= left + TILE_WIDTH:
-                        continue
-                    if material < 0:
-                        for block in range(TILE_BLOCKS):
-                            store(planes, block * BLOCK_SIZE + DEPTH * LANES, floats(0))
-                    elif face.material != material:
-                        shade(frame, materials[material], lights, left, top, planes, hits, work, picture)
-                    material = face.material
-                    draw_face(frame, face, vertices, spots, left, top, planes, hits, work)
-                if material >= 0:
+@entry
+def draw_bands(
+    frames: Array,
+    vertices: Array,
+    spots: Array,
+    faces: Array,
+    ends: Array,
+    members: Array,
+    materials: Array,
+    lights: Array,
+    picture: Array,
+    counter: Array,
+    planes: Array,
+    hits: Array,
+    work: Array,
+) -> None:
+    """Draw rows of tiles until `counter` has given them all out. The last three arrays are this thread's own."""
+    frame, bands = frames[0], len(ends) - 2
+    for _ in range(bands):
+        turn = take_next(counter)
+        if turn >= bands:
+            break
+        # From the middle outwards: the quick bands come last, so the threads finish together.
+        band = bands // 2 + (-(turn + 1) // 2 if turn & 1 else turn // 2)
+        top = band * TILE_HEIGHT
+        clear_band(picture, top, frame.background)
+        for left in range(0, frame.width, TILE_WIDTH):
+            material = -1
+            for member in range(ends[band], ends[band + 1]):
+                face = faces[np.uint32(members[np.uint64(member)])]
+                if face.right < left or face.left >= left + TILE_WIDTH:
+                    continue
+                if material < 0:
+                    for block in range(TILE_BLOCKS):
+                        store(planes, block * BLOCK_SIZE + DEPTH * LANES, floats(0))
+                elif face.material != material:
                     shade(frame, materials[material], lights, left, top, planes, hits, work, picture)
-
-    return draw_bands
-
-
-draw_bands = _entry(STAMP)
+                material = face.material
+                draw_face(frame, face, vertices, spots, left, top, planes, hits, work)
+            if material >= 0:
+                shade(frame, materials[material], lights, left, top, planes, hits, work, picture)

@@ -3,13 +3,13 @@
 import numpy as np
 from numba import int8, int64, uint64
 
+from labkit.jit import part
 from labkit.virtual import events
 from labkit.virtual.avr import decode as ops
 from labkit.virtual.avr import gpio, io, state
 from labkit.virtual.avr.io import LOAD, NO_ACCESS, STORE
 from labkit.virtual.avr.registers import SMCR, SP, SREG
 from labkit.virtual.avr.state import RAM_END, RAM_START, Chip, halt, log
-from labkit.virtual.jit import part
 
 C, Z, N, V, S, H, T, I = (1 << bit for bit in range(8))  # noqa: E741
 PC_MASK = ops.FLASH_WORDS - 1

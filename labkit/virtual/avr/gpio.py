@@ -1,10 +1,10 @@
 """I/O ports and pin-change interrupts (datasheet: "I/O-Ports", "External Interrupts")."""
 
+from labkit.jit import part
 from labkit.virtual import events
 from labkit.virtual.avr import state
 from labkit.virtual.avr.registers import MCUCR, PCIFR, PCMSK0, PCMSK3, PINA
 from labkit.virtual.avr.state import Chip, halt, log
-from labkit.virtual.jit import part
 
 PUD = 0x10
 

@@ -1,9 +1,9 @@
 """The I/O space: which peripheral attends to an access, and which interrupt is due."""
 
+from labkit.jit import part
 from labkit.virtual.avr import gpio, spi, state, timers, twi, usart
 from labkit.virtual.avr.registers import PINA, SP, SPDR
 from labkit.virtual.avr.state import RAM_END, Chip, halt
-from labkit.virtual.jit import part
 
 NO_ACCESS, LOAD, STORE = range(3)
 

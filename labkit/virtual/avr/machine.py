@@ -1,14 +1,13 @@
 """A virtual AVR as Python drives it."""
 
 from collections import deque
-from collections.abc import Callable
-from pathlib import Path
 
 import numpy as np
 
+from labkit import jit
 from labkit.boards import Board
 from labkit.toolchain.image import Image
-from labkit.virtual import events, jit
+from labkit.virtual import events
 from labkit.virtual.avr import core, eeprom, program_memory, serial_setup, state, system, twi
 from labkit.virtual.avr.adc import Adc
 from labkit.virtual.avr.host import Host, Refusal
@@ -22,15 +21,9 @@ from labkit.virtual.machine import BoardFault
 _ERASED = 0xFFFF
 
 
-def _compiled(stamp: int) -> Callable[[np.ndarray], int]:
-    def run(states: np.ndarray) -> int:
-        core.execute(states[0])
-        return stamp
-
-    return jit.entry(run)
-
-
-_run = _compiled(jit.source_stamp(Path(__file__).parent))
+@jit.entry
+def _run(states: np.ndarray) -> None:
+    core.execute(states[0])
 
 
 class AvrMachine:

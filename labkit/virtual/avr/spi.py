@@ -1,10 +1,10 @@
 """The SPI master (datasheet: "SPI - Serial Peripheral Interface")."""
 
+from labkit.jit import part
 from labkit.virtual import events
 from labkit.virtual.avr import state
 from labkit.virtual.avr.registers import DDRB, PINB, SPCR, SPDR, SPSR
 from labkit.virtual.avr.state import NEVER, Chip, halt, log
-from labkit.virtual.jit import part
 
 SPIE, SPE, DORD, MSTR = 0x80, 0x40, 0x20, 0x10
 SPIF, SPI2X = 0x80, 0x01

@@ -4,9 +4,9 @@ from typing import Any
 
 import numpy as np
 
+from labkit.jit import part
 from labkit.virtual.avr.decode import FLASH_WORDS, INSTRUCTION
 from labkit.virtual.events import EVENT
-from labkit.virtual.jit import part
 
 RAM_START, RAM_END = 0x100, 0x900
 NEVER = 1 << 62

@@ -1,10 +1,10 @@
 """The three counters and their compare outputs. `timer_setup` turns the control registers into these fields."""
 
+from labkit.jit import part
 from labkit.virtual import events
 from labkit.virtual.avr import gpio
 from labkit.virtual.avr.registers import ICR1
 from labkit.virtual.avr.state import NEVER, Chip, Unit, log
-from labkit.virtual.jit import part
 
 TOV1, OCF1A, OCF1B, ICF1 = 0x01, 0x02, 0x04, 0x20  # the same bits in every TIFR
 NO_PWM, FAST, PHASE_CORRECT, FREQUENCY_CORRECT = range(4)

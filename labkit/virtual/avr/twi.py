@@ -1,10 +1,10 @@
 """The two-wire interface as the bus's only master (datasheet: "2-wire Serial Interface")."""
 
+from labkit.jit import part
 from labkit.virtual import events
 from labkit.virtual.avr import state
 from labkit.virtual.avr.registers import TWBR, TWCR, TWDR, TWSR
 from labkit.virtual.avr.state import NEVER, Chip, halt, log
-from labkit.virtual.jit import part
 
 TWINT, TWEA, TWSTA, TWSTO, TWWC, TWEN, TWIE = 0x80, 0x40, 0x20, 0x10, 0x08, 0x04, 0x01
 START, RESTART, WRITE_ACK, SENT_ACK, READ_ACK, RECEIVED_ACK, IDLE = 0x08, 0x10, 0x18, 0x28, 0x40, 0x50, 0xF8

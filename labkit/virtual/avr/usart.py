@@ -1,10 +1,10 @@
 """A USART's transmitter, also as an SPI master (datasheet: "USART0", "USART in SPI Mode")."""
 
+from labkit.jit import part
 from labkit.virtual import events
 from labkit.virtual.avr import spi, state
 from labkit.virtual.avr.registers import UBRR0, UCSR0A, UCSR0B, UCSR0C
 from labkit.virtual.avr.state import NEVER, Chip, halt, log
-from labkit.virtual.jit import part
 
 RXC0, TXC0, UDRE0, FE0, DOR0, U2X0 = 0x80, 0x40, 0x20, 0x10, 0x08, 0x02
 RXEN0, TXEN0, UCSZ02 = 0x10, 0x08, 0x04

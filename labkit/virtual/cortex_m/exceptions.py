@@ -2,7 +2,7 @@
 
 from unicorn import arm_const as arm
 
-from labkit.virtual import jit
+from labkit import jit
 from labkit.virtual.cortex_m import faults, native, state
 from labkit.virtual.cortex_m.state import Core, word_at
 

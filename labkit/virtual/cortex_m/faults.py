@@ -2,7 +2,7 @@
 
 import zlib
 
-from labkit.virtual import jit
+from labkit import jit
 from labkit.virtual.cortex_m import state
 from labkit.virtual.cortex_m.state import Core
 

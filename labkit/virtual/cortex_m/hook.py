@@ -1,20 +1,18 @@
 """What runs before each block of instructions: it counts cycles, skips waits, and stops or interrupts the core."""
 
-import functools
-from pathlib import Path
 from typing import Any
 
 import numba
 
-from labkit.virtual import events, jit
+from labkit import jit
+from labkit.virtual import events
 from labkit.virtual.cortex_m import exceptions, native, state, systick
 from labkit.virtual.cortex_m.state import Core, block_at
 
 _ROW_BYTES, _MARK = state.BLOCK.itemsize, events.MARK
-inlined = numba.njit(inline="always", _nrt=False)
 
 
-@inlined
+@jit.inline
 def _spend(core: Core, block: Any, cycles: int) -> None:
     core.cycles += cycles
     block.spent += cycles
@@ -22,7 +20,7 @@ def _spend(core: Core, block: Any, cycles: int) -> None:
         core.idle_cycles += cycles
 
 
-@inlined
+@jit.inline
 def _misses(core: Core, line: int) -> int:
     """Look a line of flash up in the cache, and bring it in."""
     first = (line & core.set_mask) * 2
@@ -35,7 +33,7 @@ def _misses(core: Core, line: int) -> int:
     return 0 if hit else 1
 
 
-@inlined
+@jit.inline
 def _fetch_cycles(core: Core, block: Any, address: int) -> int:
     """Lost to the flash cache's misses. A block that left the cache as it found it will do so until that changes."""
     if block.cache_version == core.cache_version:
@@ -61,7 +59,7 @@ def _catch_up(core: Core) -> None:
         state.pause(core, state.LOG_FULL, 0)
 
 
-@inlined
+@jit.inline
 def _next_event(core: Core) -> int:
     return min(core.until, core.tick_due, core.systick_wraps_at)
 
@@ -113,7 +111,7 @@ def _stops_at_watch(core: Core, address: int, flags: int) -> bool:
     return False
 
 
-@inlined
+@jit.inline
 def _skip_repeats(core: Core, block: Any, address: int) -> None:
     """After a jump backwards. A turn of a loop that changed nothing it reads will repeat until something happens."""
     if address == core.loop_start and not core.loop_reads & core.loop_writes:
@@ -124,7 +122,7 @@ def _skip_repeats(core: Core, block: Any, address: int) -> None:
     core.loop_reads = core.loop_writes = 0
 
 
-@inlined
+@jit.inline
 def _runs(core: Core, address: int, size: int) -> bool:
     """Account for the block at `address`. False if something else is to happen first."""
     offset = address - core.flash_start
@@ -160,34 +158,23 @@ def _runs(core: Core, address: int, size: int) -> bool:
     return True
 
 
-@functools.cache
-def block_hook() -> Any:
-    stamp = jit.source_stamp(Path(__file__).parent)
-
-    def on_block(engine: int, address: int, size: int, argument: int) -> int:
-        core = state.core_at(argument)
-        if not _runs(core, address, numba.int64(size)) and core.stop:
-            if core.stop != state.FAULT:  # which the block before is to blame for
-                core.pc = address
-            native.call(core.stop_engine, engine)
-        return stamp
-
-    return native.callback(native.READ, on_block)
+@jit.callback(native.HOOK)
+def on_block(engine: int, address: int, size: int, argument: int) -> None:
+    core = state.core_at(argument)
+    if not _runs(core, address, numba.int64(size)) and core.stop:
+        if core.stop != state.FAULT:  # which the block before is to blame for
+            core.pc = address
+        native.call(core.stop_engine, engine)
 
 
-@functools.cache
-def runner() -> Any:
-    """Runs unicorn until the core stops, or meets an instruction that it does not have."""
-    stamp = jit.source_stamp(Path(__file__).parent)
-
-    def run(argument: int) -> int:
-        core = state.core_at(argument)
-        while True:
-            core.stop, core.deadline, core.loop_start = state.RUNNING, 0, -1
-            native.call(core.start_engine, core.engine, core.pc | 1, 0, 0, 0)
-            flags = block_at(core.last_block).flags
-            if core.stop or core.last_end < 0 or not flags & state.HINTS:
-                return stamp
-            core.pc, core.asleep = core.last_end, flags & state.SLEEPS
-
-    return native.callback(native.TICK, run).ctypes
+@jit.callback(native.TICK)
+def run(argument: int) -> None:
+    """Run unicorn until the core stops, or meets an instruction that it does not have."""
+    core = state.core_at(argument)
+    while True:
+        core.stop, core.deadline, core.loop_start = state.RUNNING, 0, -1
+        native.call(core.start_engine, core.engine, core.pc | 1, 0, 0, 0)
+        flags = block_at(core.last_block).flags
+        if core.stop or core.last_end < 0 or not flags & state.HINTS:
+            return
+        core.pc, core.asleep = core.last_end, flags & state.SLEEPS

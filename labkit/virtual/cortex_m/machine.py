@@ -13,11 +13,12 @@ from unicorn import arm_const as arm
 from unicorn.unicorn_py3.unicorn import Uc, uclib
 
 from labkit.boards import Board
+from labkit.jit import Callback
 from labkit.toolchain.image import Image
 from labkit.virtual import events
 from labkit.virtual.cortex_m import faults, state
 from labkit.virtual.cortex_m.blocks import Blocks
-from labkit.virtual.cortex_m.hook import block_hook, runner
+from labkit.virtual.cortex_m.hook import on_block, run
 from labkit.virtual.cortex_m.peripheral import Peripheral
 from labkit.virtual.cortex_m.system import CycleCounter, SystemControl
 from labkit.virtual.cortex_m.timing import CoreModel
@@ -93,7 +94,7 @@ class CortexMachine:
         for begin, end in ((0, self.ram_range.start - 1), (self.ram_range.stop, 0xFFFF_FFFF)):
             engine.hook_add(unicorn.UC_HOOK_MEM_INVALID, self._on_bad_access, begin=begin, end=end)
         engine.hook_add(unicorn.UC_HOOK_INTR, self._on_trap)
-        hook, argument = _POINTER(block_hook().address), _POINTER(self.core_address)
+        hook, argument = _POINTER(on_block.address), _POINTER(self.core_address)
         uclib.uc_hook_add(engine._uch, ctypes.byref(ctypes.c_size_t()), unicorn.UC_HOOK_BLOCK, hook, argument, 1, 0)
         self._callbacks.append(price := _PRICE(self._price))
         core = self._numbers
@@ -139,7 +140,9 @@ class CortexMachine:
         self._callbacks += (both := (_READ(read), _WRITE(write)))
         self._map(peripheral.base, peripheral.SIZE, self.core_address, *peripheral.callbacks(*map(_address, both)))
 
-    def add_compiled(self, record: np.ndarray, callbacks: Sequence[Any], blocks: list[tuple[int, int, int]]) -> None:
+    def add_compiled(
+        self, record: np.ndarray, callbacks: Sequence[Callback], blocks: list[tuple[int, int, int]]
+    ) -> None:
         """Peripherals whose state is `record`, with callbacks for a read, a write and the passing of time.
 
         A block is its base, its size, and a number that the callbacks find added to the record's address.
@@ -285,7 +288,7 @@ class CortexMachine:
     def _execute(self) -> None:
         core = self._numbers
         if self._failure is None:
-            runner()(self.core_address)
+            run(self.core_address)
         if self._failure is None and core.stop in (state.RUNNING, state.FAULT):
             message = faults.MESSAGES[core.fault] if core.stop else _UNKNOWN_INSTRUCTION
             self._fail(

@@ -1,6 +1,5 @@
 """What compiled callbacks need to reach memory and C functions by address."""
 
-from collections.abc import Callable
 from typing import Any
 
 import numba
@@ -10,10 +9,11 @@ from numba.core import cgutils
 from numba.extending import intrinsic
 
 WORD, ADDRESS = numba.uint32, numba.int64
-# The signatures that unicorn's `uc_mmio_map` asks for, and that of a chip's callback for the passing of time.
+# The signatures that unicorn's `uc_mmio_map` and `uc_hook_add` ask for, and a chip's for the passing of time.
 READ = numba.int64(ADDRESS, ADDRESS, WORD, ADDRESS)
-WRITE = numba.int64(ADDRESS, ADDRESS, WORD, ADDRESS, ADDRESS)
-TICK = numba.int64(ADDRESS)
+WRITE = numba.void(ADDRESS, ADDRESS, WORD, ADDRESS, ADDRESS)
+HOOK = numba.void(ADDRESS, ADDRESS, WORD, ADDRESS)
+TICK = numba.void(ADDRESS)
 
 
 def record_at(dtype: np.dtype) -> Any:
@@ -40,8 +40,3 @@ def call(typing: Any, function: Any, *arguments: Any) -> Any:
         return builder.call(builder.inttoptr(args[0], kind.as_pointer()), cgutils.unpack_tuple(builder, args[1]))
 
     return numba.int64(ADDRESS, wide), generate
-
-
-def callback(signature: Any, function: Callable[..., Any]) -> Any:
-    """`function` with a C entry point, kept in numba's disk cache. It should close over a `jit.source_stamp`."""
-    return numba.cfunc(signature, cache=True, error_model="numpy", _nrt=False)(function)

@@ -4,7 +4,8 @@ from typing import Any
 
 import numpy as np
 
-from labkit.virtual import events, jit
+from labkit import jit
+from labkit.virtual import events
 from labkit.virtual.cortex_m import native
 
 Core = Any  # a record of type CORE

@@ -40,7 +40,7 @@ class SystemControl(Peripheral):
 
     def callbacks(self, read: int, write: int) -> tuple[int, ...]:
         self.machine.core["read_system"], self.machine.core["write_system"] = read, write
-        return tuple(callback.address for callback in systick.callbacks())
+        return systick.read.address, systick.write.address
 
     def check_access(self, register: str) -> None:
         if register.startswith(("MPU", "FP")) and not self.model.mainline:

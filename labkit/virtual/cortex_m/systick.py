@@ -1,12 +1,8 @@
 """SysTick, and ICSR's reads. They are compiled: the timer wraps each millisecond, and Arduino's `delay` polls both."""
 
-import functools
-from pathlib import Path
-from typing import Any
-
 import numba
 
-from labkit.virtual import jit
+from labkit import jit
 from labkit.virtual.cortex_m import faults, native, state
 from labkit.virtual.cortex_m.state import NEVER, Core
 
@@ -75,25 +71,21 @@ def _write(core: Core, register: int, value: int) -> None:
         _count_from(core, 0, core.cycles)
 
 
-@functools.cache
-def callbacks() -> tuple[Any, Any]:
-    """For a read and for a write of the system control space. They hand its other registers to Python."""
-    stamp = jit.source_stamp(Path(__file__).parent)
+@jit.callback(native.READ)
+def read(engine: int, offset: int, size: int, argument: int) -> int:
+    """A read of the system control space. It hands the other registers to Python, as `write` does."""
+    core = state.core_at(argument)
+    catch_up(core)
+    if offset & ~3 not in (CSR, RVR, CVR, ICSR):
+        return native.call(core.read_system, engine, offset, size, 0)
+    return _read(core, offset & ~3) >> 8 * (offset & 3)
 
-    def read(engine: int, offset: int, size: int, argument: int) -> int:
-        core = state.core_at(argument)
-        catch_up(core)
-        if offset & ~3 not in (CSR, RVR, CVR, ICSR):
-            return native.call(core.read_system, engine, offset, size, 0)
-        return _read(core, offset & ~3) >> 8 * (offset & 3) if stamp else 0
 
-    def write(engine: int, offset: int, size: int, value: int, argument: int) -> int:
-        core = state.core_at(argument)
-        catch_up(core)
-        if offset in (CSR, RVR, CVR):
-            _write(core, offset, value)
-        else:
-            native.call(core.write_system, engine, offset, size, value, 0)
-        return stamp
-
-    return native.callback(native.READ, read), native.callback(native.WRITE, write)
+@jit.callback(native.WRITE)
+def write(engine: int, offset: int, size: int, value: int, argument: int) -> None:
+    core = state.core_at(argument)
+    catch_up(core)
+    if offset in (CSR, RVR, CVR):
+        _write(core, offset, value)
+    else:
+        native.call(core.write_system, engine, offset, size, value, 0)

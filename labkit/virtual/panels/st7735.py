@@ -1,12 +1,10 @@
 """ST7735S (datasheet v1.4, sections 9 and 10) behind the 128x128 glass of the HalloWing."""
 
-from collections.abc import Callable
-from pathlib import Path
-
 import numpy as np
 
+from labkit import jit
 from labkit.boards import Board
-from labkit.virtual import events, jit
+from labkit.virtual import events
 from labkit.virtual.events import MILLISECOND
 from labkit.virtual.machine import BoardFault
 from labkit.virtual.panels.wires import IS_DATA, SpiWires
@@ -28,52 +26,45 @@ _DRAWING = np.dtype(
 )
 
 
-def _drawer(stamp: int) -> Callable[..., tuple[int, int]]:
-    def draw(times: np.ndarray, words: np.ndarray, states: np.ndarray, ram: np.ndarray) -> tuple[int, int]:
-        """Obey the commands that draw. Gives the place of the first word that belongs to another, or comes early."""
-        lcd = states[0]
-        for place in range(len(words)):
-            byte = np.int64(words[place]) & 0xFF
-            if not words[place] & IS_DATA:
-                if not CASET <= byte <= RAMWR or times[place] < lcd.deaf_until:
-                    return place, stamp
-                lcd.command, lcd.count, lcd.held = byte, 0, 0
-                lcd.column, lcd.row = lcd.window[0], lcd.window[2]
-            elif lcd.command == RAMWR:
-                if lcd.format == _BITS_18:
-                    lcd.bits, lcd.held = lcd.bits << 6 & 0x3FFFF | byte >> 2, lcd.held + 6
-                else:
-                    lcd.bits, lcd.held = lcd.bits << 8 & 0xFFFF | byte, lcd.held + 8
-                needed = 16 if lcd.format == _BITS_16 else 18 if lcd.format == _BITS_18 else 12
-                if lcd.held < needed:
-                    continue
-                lcd.held -= needed
-                pixel = lcd.bits >> lcd.held
-                if needed == 18:
-                    pixel = pixel >> 13 << 11 | pixel >> 1 & 0x7FF
-                elif needed == 12:
-                    red, green, blue = pixel >> 8 & 15, pixel >> 4 & 15, pixel & 15
-                    pixel = (red << 1 | red >> 3) << 11 | (green << 2 | green >> 2) << 5 | blue << 1 | blue >> 3
-                x, y = (lcd.row, lcd.column) if lcd.madctl & MV else (lcd.column, lcd.row)
-                if x < _RAM_SIDE and y < _RAM_SIDE:
-                    ram[_RAM_SIDE - 1 - y if lcd.madctl & MY else y, _RAM_SIDE - 1 - x if lcd.madctl & MX else x] = (
-                        pixel
-                    )
-                lcd.column += 1
-                if lcd.column > lcd.window[1]:
-                    lcd.column, lcd.row = lcd.window[0], lcd.row + 1 if lcd.row < lcd.window[3] else lcd.window[2]
-            elif lcd.command != CASET and lcd.command != RASET:
-                return place, stamp
-            elif lcd.count < 4:
-                edge = 2 * (lcd.command - CASET) + lcd.count // 2
-                lcd.window[edge] = (lcd.window[edge] << 8 | byte) if lcd.count % 2 else byte
-                lcd.count += 1
-        return len(words), stamp
-
-    return jit.entry(draw)
-
-
-_draw = _drawer(jit.source_stamp(Path(__file__).parent))
+@jit.entry
+def _draw(times: np.ndarray, words: np.ndarray, states: np.ndarray, ram: np.ndarray) -> int:
+    """Obey the commands that draw. Gives the place of the first word that belongs to another, or comes early."""
+    lcd = states[0]
+    for place in range(len(words)):
+        byte = np.int64(words[place]) & 0xFF
+        if not words[place] & IS_DATA:
+            if not CASET <= byte <= RAMWR or times[place] < lcd.deaf_until:
+                return place
+            lcd.command, lcd.count, lcd.held = byte, 0, 0
+            lcd.column, lcd.row = lcd.window[0], lcd.window[2]
+        elif lcd.command == RAMWR:
+            if lcd.format == _BITS_18:
+                lcd.bits, lcd.held = lcd.bits << 6 & 0x3FFFF | byte >> 2, lcd.held + 6
+            else:
+                lcd.bits, lcd.held = lcd.bits << 8 & 0xFFFF | byte, lcd.held + 8
+            needed = 16 if lcd.format == _BITS_16 else 18 if lcd.format == _BITS_18 else 12
+            if lcd.held < needed:
+                continue
+            lcd.held -= needed
+            pixel = lcd.bits >> lcd.held
+            if needed == 18:
+                pixel = pixel >> 13 << 11 | pixel >> 1 & 0x7FF
+            elif needed == 12:
+                red, green, blue = pixel >> 8 & 15, pixel >> 4 & 15, pixel & 15
+                pixel = (red << 1 | red >> 3) << 11 | (green << 2 | green >> 2) << 5 | blue << 1 | blue >> 3
+            x, y = (lcd.row, lcd.column) if lcd.madctl & MV else (lcd.column, lcd.row)
+            if x < _RAM_SIDE and y < _RAM_SIDE:
+                ram[_RAM_SIDE - 1 - y if lcd.madctl & MY else y, _RAM_SIDE - 1 - x if lcd.madctl & MX else x] = pixel
+            lcd.column += 1
+            if lcd.column > lcd.window[1]:
+                lcd.column, lcd.row = lcd.window[0], lcd.row + 1 if lcd.row < lcd.window[3] else lcd.window[2]
+        elif lcd.command != CASET and lcd.command != RASET:
+            return place
+        elif lcd.count < 4:
+            edge = 2 * (lcd.command - CASET) + lcd.count // 2
+            lcd.window[edge] = (lcd.window[edge] << 8 | byte) if lcd.count % 2 else byte
+            lcd.count += 1
+    return len(words)
 
 
 class St7735:
@@ -117,7 +108,7 @@ class St7735:
             raise BoardFault(
                 f"The ST7735 was sent a byte while its reset pin ({self.board.pins['reset']}) is not high."
             )
-        while (place := _draw(times, words, self._states, self.ram)[0]) < len(words):
+        while (place := _draw(times, words, self._states, self.ram)) < len(words):
             if (word := int(words[place])) & IS_DATA:
                 self._take_argument(word & 0xFF)
             else:

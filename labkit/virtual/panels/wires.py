@@ -1,13 +1,13 @@
 """A display's end of its bus: events in, command and data bytes out."""
 
 from collections.abc import Callable
-from pathlib import Path
 from typing import Protocol
 
 import numpy as np
 
+from labkit import jit
 from labkit.boards import Board, pin_number
-from labkit.virtual import events, jit
+from labkit.virtual import events
 from labkit.virtual.events import FLOATING, HIGH, LOW, PIN, SPI_BYTE
 from labkit.virtual.machine import BoardFault
 
@@ -34,43 +34,38 @@ class Controller(Protocol):
     def receive(self, time: int, is_data: bool, payload: bytes) -> None: ...
 
 
-def _sampler(stamp: int) -> Callable[..., tuple[int, int, int]]:
-    def sample(log: np.ndarray, states: np.ndarray, times: np.ndarray, words: np.ndarray) -> tuple[int, int, int]:
-        """Collect SPI bytes up to an event that needs Python. Gives their count, and that event's place."""
-        spi, count = states[0], 0
-        for place in range(len(log)):
-            event = log[place]
-            if event.kind == SPI_BYTE:
-                selected = spi.levels[_CS] != HIGH
-                floats = selected and (spi.levels[_CS] == FLOATING or spi.levels[_DC] == FLOATING)
-                if floats or event.length < spi.shortest or event.b == 1 or event.b == 2:
-                    return count, place, stamp
-                spi.busy_until = event.time + event.length
-                spi.seen += 1
-                times[count], words[count] = event.time, event.a | IS_DATA * (spi.levels[_DC] == HIGH)
-                count += selected
-            elif event.kind == PIN:
-                for role in range(len(spi.pins)):
-                    if event.a == spi.pins[role] and event.b != spi.levels[role]:
-                        if role > _MOSI or (role <= _DC and event.time < spi.busy_until):
-                            return count, place, stamp
-                        if role == _CS:
-                            spi.bits = 1
-                        elif role == _SCK and (spi.levels[_SCK], event.b, spi.levels[_CS]) == (LOW, HIGH, LOW):
-                            spi.bits = 2 * spi.bits + (spi.levels[_MOSI] == HIGH)  # software is moving the pins
-                        if spi.bits > 0xFF:
-                            times[count], words[count] = (
-                                event.time,
-                                spi.bits & 0xFF | IS_DATA * (spi.levels[_DC] == HIGH),
-                            )
-                            count, spi.seen, spi.bits = count + 1, spi.seen + 1, 1
-                        spi.levels[role] = event.b
-        return count, len(log), stamp
-
-    return jit.entry(sample)
-
-
-_sample = _sampler(jit.source_stamp(Path(__file__).parent))
+@jit.entry
+def _sample(log: np.ndarray, states: np.ndarray, times: np.ndarray, words: np.ndarray) -> tuple[int, int]:
+    """Collect SPI bytes up to an event that needs Python. Gives their count, and that event's place."""
+    spi, count = states[0], 0
+    for place in range(len(log)):
+        event = log[place]
+        if event.kind == SPI_BYTE:
+            selected = spi.levels[_CS] != HIGH
+            floats = selected and (spi.levels[_CS] == FLOATING or spi.levels[_DC] == FLOATING)
+            if floats or event.length < spi.shortest or event.b == 1 or event.b == 2:
+                return count, place
+            spi.busy_until = event.time + event.length
+            spi.seen += 1
+            times[count], words[count] = event.time, event.a | IS_DATA * (spi.levels[_DC] == HIGH)
+            count += selected
+        elif event.kind == PIN:
+            for role in range(len(spi.pins)):
+                if event.a == spi.pins[role] and event.b != spi.levels[role]:
+                    if role > _MOSI or (role <= _DC and event.time < spi.busy_until):
+                        return count, place
+                    if role == _CS:
+                        spi.bits = 1
+                    elif role == _SCK and (spi.levels[_SCK], event.b, spi.levels[_CS]) == (LOW, HIGH, LOW):
+                        spi.bits = 2 * spi.bits + (spi.levels[_MOSI] == HIGH)  # software is moving the pins
+                    if spi.bits > 0xFF:
+                        times[count], words[count] = (
+                            event.time,
+                            spi.bits & 0xFF | IS_DATA * (spi.levels[_DC] == HIGH),
+                        )
+                        count, spi.seen, spi.bits = count + 1, spi.seen + 1, 1
+                    spi.levels[role] = event.b
+    return count, len(log)
 
 
 def _shortest_byte(board: Board) -> int:
@@ -113,7 +108,7 @@ class SpiWires:
     def consume(self, log: np.ndarray) -> None:
         times, words = np.empty(len(log), np.int64), np.empty(len(log), np.uint16)
         while len(log):
-            count, place, _ = _sample(log, self._states, times, words)
+            count, place = _sample(log, self._states, times, words)
             if count:
                 self._receive(times[:count], words[:count])
             if place < len(log):

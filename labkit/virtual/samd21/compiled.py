@@ -1,10 +1,6 @@
 """The C entry points of the compiled peripherals, and the loop that keeps them in step with the core."""
 
-import functools
-from pathlib import Path
-from typing import Any
-
-from labkit.virtual import jit
+from labkit import jit
 from labkit.virtual.cortex_m import native
 from labkit.virtual.cortex_m import state as cortex
 from labkit.virtual.samd21 import dma, port, spi
@@ -43,39 +39,37 @@ def _plan(chip: Chip) -> None:
     core.deadline = min(core.deadline, core.tick_due)
 
 
-@functools.cache
-def callbacks() -> tuple[Any, Any, Any]:
-    """For a read, for a write, and for the passing of time."""
-    here = Path(__file__).parent
-    stamp = jit.source_stamp(here) ^ jit.source_stamp(here.with_name("cortex_m"))
+@jit.callback(native.READ)
+def read(engine: int, offset: int, size: int, argument: int) -> int:
+    chip, block = chip_at(argument & ~3), argument & 3
+    _advance(chip)
+    if block == SPI:
+        value = spi.read(chip, offset, size)
+        if offset == spi.DATA:
+            _plan(chip)
+    else:
+        value = port.read(chip, offset, size) if block == PORT else dma.read(chip, offset, size)
+    return value & (1 << 8 * size) - 1
 
-    def read(engine: int, offset: int, size: int, argument: int) -> int:
-        chip, block = chip_at(argument & ~3), argument & 3
-        _advance(chip)
-        if block == SPI:
-            value = spi.read(chip, offset, size)
-            if offset == spi.DATA:
-                _plan(chip)
-        else:
-            value = port.read(chip, offset, size) if block == PORT else dma.read(chip, offset, size)
-        return value & (1 << 8 * size) - 1 if stamp else 0
 
-    def write(engine: int, offset: int, size: int, value: int, argument: int) -> int:
-        chip, block, value = chip_at(argument & ~3), argument & 3, value & (1 << 8 * size) - 1
-        _advance(chip)
-        if block == PORT:
-            port.write(chip, offset, size, value)
-            return stamp
-        if block == SPI:
-            spi.write(chip, offset, size, value)
-        else:
-            dma.write(chip, offset, size, value)
-        dma.arbitrate(chip, cortex.now(cortex.core_at(chip.core)))
-        _plan(chip)
-        return stamp
+@jit.callback(native.WRITE)
+def write(engine: int, offset: int, size: int, value: int, argument: int) -> None:
+    chip, block, value = chip_at(argument & ~3), argument & 3, value & (1 << 8 * size) - 1
+    _advance(chip)
+    if block == PORT:
+        port.write(chip, offset, size, value)
+        return
+    if block == SPI:
+        spi.write(chip, offset, size, value)
+    else:
+        dma.write(chip, offset, size, value)
+    dma.arbitrate(chip, cortex.now(cortex.core_at(chip.core)))
+    _plan(chip)
 
-    def tick(argument: int) -> int:
-        _advance(chip_at(argument))
-        return stamp
 
-    return native.callback(native.READ, read), native.callback(native.WRITE, write), native.callback(native.TICK, tick)
+@jit.callback(native.TICK)
+def tick(argument: int) -> None:
+    _advance(chip_at(argument))
+
+
+CALLBACKS = read, write, tick

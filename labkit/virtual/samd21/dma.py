@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from labkit.virtual import jit
+from labkit import jit
 from labkit.virtual.cortex_m import native
 from labkit.virtual.cortex_m import state as cortex
 from labkit.virtual.cortex_m.faults import fault

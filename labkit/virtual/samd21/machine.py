@@ -44,7 +44,7 @@ class Samd21(CortexMachine):
         chip["spi_waiting"], chip["spi_done"], chip["dma_due"] = spi.EMPTY, NEVER, NEVER
         ports = [(base, _PAGE, compiled.PORT) for base in (port.BASE, port.IOBUS_BASE)]
         blocks = [*ports, (spi.BASE, _PAGE, compiled.SPI), (dma.BASE, _PAGE, compiled.DMA)]
-        self.add_compiled(self._chips, compiled.callbacks(), blocks)
+        self.add_compiled(self._chips, compiled.CALLBACKS, blocks)
 
     def clocks_changed(self) -> None:
         masks, chip = self.pm.values, self.chip

@@ -1,6 +1,6 @@
 """PORT: two groups of 32 pins."""
 
-from labkit.virtual import jit
+from labkit import jit
 from labkit.virtual.cortex_m import state as cortex
 from labkit.virtual.cortex_m.faults import fault
 from labkit.virtual.events import FLOATING, HIGH, LOW, PIN

@@ -1,6 +1,6 @@
 """SERCOM5 as an SPI master: one byte waits in DATA while another is shifted out."""
 
-from labkit.virtual import jit
+from labkit import jit
 from labkit.virtual.cortex_m import state as cortex
 from labkit.virtual.cortex_m.faults import fault
 from labkit.virtual.cortex_m.state import NEVER

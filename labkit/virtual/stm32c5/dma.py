@@ -1,6 +1,6 @@
 """LPDMA1, as far as one block of bytes from memory to I2C1."""
 
-from labkit.virtual import jit
+from labkit import jit
 from labkit.virtual.cortex_m import state as cortex
 from labkit.virtual.cortex_m.faults import fault
 from labkit.virtual.events import DMA_BEGIN, DMA_END

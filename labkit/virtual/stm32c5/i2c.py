@@ -1,6 +1,6 @@
 """I2C1 as a controller that transmits, on PB6 and PB7."""
 
-from labkit.virtual import jit
+from labkit import jit
 from labkit.virtual.cortex_m import state as cortex
 from labkit.virtual.cortex_m.faults import fault
 from labkit.virtual.cortex_m.state import NEVER

@@ -40,7 +40,7 @@ class Stm32c5(CortexMachine):
         bus["ends"], bus["isr"] = NEVER, i2c.TXE
         bus["feeding"], bus["device"] = state.NO_CHANNEL, state.NO_DEVICE
         blocks = [(i2c.BASE, i2c.SIZE, 0), (dma.BASE, dma.SIZE, compiled.FOR_DMA)]
-        self.add_compiled(self._buses, compiled.callbacks(), blocks)
+        self.add_compiled(self._buses, compiled.CALLBACKS, blocks)
         self.inform_bus()
 
     def inform_bus(self) -> None:

@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from labkit.virtual import jit
+from labkit import jit
 from labkit.virtual.cortex_m import faults, native
 from labkit.virtual.cortex_m import state as cortex
 

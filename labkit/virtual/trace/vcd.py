@@ -7,9 +7,9 @@ from typing import BinaryIO
 
 import numpy as np
 
+from labkit import jit
 from labkit.errors import LabkitError
 from labkit.outputs import output_file
-from labkit.virtual import jit
 from labkit.virtual.board import VirtualBoard
 from labkit.virtual.trace.waveform import WIRES, waveform
 
