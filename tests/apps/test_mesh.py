@@ -6,7 +6,8 @@ import pytest
 import labkit as lk
 from labkit import i8, onchip, u8
 from labkit.apps.app import Player
-from labkit.apps.mesh import Mesh, _paints
+from labkit.apps.mesh import Mesh
+from labkit.apps.mesh.painting import paints
 from labkit.errors import LabkitError
 from labkit.graphics.colour import to_rgb
 from labkit.scene import Material, Renderer, lathe, load_scene, showcase
@@ -80,5 +81,5 @@ def test_a_bad_option_is_named(option, message):
 
 
 def test_no_step_of_a_ramp_stands_out_as_a_streak():
-    steps = np.diff(to_rgb(_paints(np.array([[0.35, 0.7, 1]]))[1]).astype(int), axis=1)
+    steps = np.diff(to_rgb(paints(np.array([[0.35, 0.7, 1]]))[1]).astype(int), axis=1)
     assert steps.min() >= 0 and steps.max() <= 17

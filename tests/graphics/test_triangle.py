@@ -3,27 +3,35 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from labkit import Array, onchip, u8
-from labkit.apps.mesh.filling import SHADES, Corner, fill_triangle, lambert
+from labkit import onchip
+from labkit.apps.mesh.filling import SHADES, Band, band_type, fill_dithered, fill_in_colour, lambert
+from labkit.apps.mesh.scanning import LitCorner, Triangle
 from labkit.boards import PANELS
 from labkit.graphics.strip import Strip, strip_type
 from labkit.graphics.triangle import edge, first_pixel, last_pixel, owns_edge
 from tests.graphics.meshes import random_tiling
 
 RAMP = np.arange(1, SHADES + 1, dtype=np.uint16)
+BANDS = {panel: band_type(8, PANELS[panel].height) for panel in ("st7735", "ssd1306")}
 
 
 @onchip
-def fill(strip: Strip, depth: Array[u8], a: Corner, b: Corner, c: Corner, lights: Array[u8, 3]) -> None:
-    fill_triangle(edge, owns_edge, strip, depth, 0, a, b, c, lights, RAMP)
+def fill(strip: Strip, band: Band, triangle: Triangle) -> None:
+    if strip.colour:
+        fill_in_colour(edge, owns_edge, triangle, RAMP, strip, band)
+    else:
+        fill_dithered(edge, owns_edge, triangle, strip, band)
 
 
 def drawn(panel, corners, lights=(255, 255, 255)):
     """The strip and the depth buffer of the first band, after one triangle."""
     strip = strip_type(PANELS[panel], *((8, 128) if panel == "st7735" else (128, 8)))()
-    depth = np.zeros(8 * PANELS[panel].height, np.uint8)
-    fill(strip, depth, *(Corner(x=x, y=y, nearness=near) for x, y, near in corners), np.uint8(lights))
-    return np.asarray(strip.pixels), depth.reshape(8, -1)
+    band = BANDS[panel]()
+    a, b, c = (
+        LitCorner(x=x, y=y, nearness=near, light=light) for (x, y, near), light in zip(corners, lights, strict=True)
+    )
+    fill(strip, band, Triangle(a=a, b=b, c=c))
+    return np.asarray(strip.pixels), band.depth.reshape(8, -1)
 
 
 def test_the_edge_function_is_twice_the_area_and_positive_on_the_left():
