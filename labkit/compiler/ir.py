@@ -1,11 +1,12 @@
 """The checked form of a chip function. Both back ends read this and nothing else."""
 
-from collections.abc import Callable, Iterator
+import ast
+from collections.abc import Callable, Hashable, Iterator
 from dataclasses import dataclass, field
-from typing import Any
 
 from labkit.compiler.source import Source
-from labkit.compiler.types import Type
+from labkit.compiler.types import ArrayType, RecordType, Scalar, TupleType, Type
+from labkit.compiler.values import Live
 
 
 @dataclass(eq=False)
@@ -13,7 +14,7 @@ class Local:
     """A parameter or a variable. An array or a record is a reference unless the function `owns` it."""
 
     name: str
-    type: Any
+    type: Type
     flash: bool = False
     owns: bool = False
     temporary: bool = False
@@ -23,12 +24,19 @@ class Local:
 
 @dataclass(eq=False)
 class Expr:
-    type: Any
+    type: Type
+
+    @property
+    def scalar(self) -> Scalar:
+        """The type of an expression that is known to be one number."""
+        assert isinstance(self.type, Scalar)
+        return self.type
 
 
 @dataclass(eq=False)
 class Const(Expr):
-    value: Any
+    type: Scalar
+    value: float
     name: str = ""
     spelling: str = ""  # of a hexadecimal literal
 
@@ -43,7 +51,7 @@ class Captured(Expr):
     """An array, a record or a slider's parameter from outside: live in the notebook, constant in C."""
 
     name: str
-    value: Any
+    value: Live
 
 
 @dataclass(eq=False)
@@ -52,7 +60,7 @@ class Operation(Expr):
 
     op: str
     args: list[Expr]
-    node: Any = None
+    node: ast.AST | None = None
 
 
 @dataclass(eq=False)
@@ -65,13 +73,30 @@ class Call(Expr):
 class Index(Expr):
     base: Expr
     index: Expr
-    node: Any
+    node: ast.AST
+
+    @property
+    def length(self) -> int:
+        """Of the array."""
+        assert isinstance(self.base.type, ArrayType) and self.base.type.length
+        return self.base.type.length
 
 
 @dataclass(eq=False)
 class Field(Expr):
     base: Expr
     name: str
+
+    @property
+    def whole(self) -> RecordType | TupleType:
+        assert isinstance(self.base.type, RecordType | TupleType)
+        return self.base.type
+
+    @property
+    def offset(self) -> int:
+        """In bytes, in the notebook's memory."""
+        assert (fields := self.whole.dtype.fields)
+        return fields[self.name][1]
 
 
 @dataclass(eq=False)
@@ -85,7 +110,7 @@ class Let(Expr):
 
 @dataclass(eq=False, kw_only=True)
 class Stmt:
-    node: Any = None
+    node: ast.stmt = ast.Pass()  # the checker puts the statement that this came from here
 
 
 @dataclass(eq=False)
@@ -149,6 +174,10 @@ class For(Stmt):
     step: int
     body: list[Stmt]
 
+    @property
+    def scalar(self) -> Scalar:
+        return self.start.scalar
+
 
 @dataclass(eq=False)
 class Function:
@@ -164,7 +193,7 @@ class Function:
     driver: bool
     reaches_driver: bool  # it is one, or calls one
     # What each outside name meant when this was checked, its callees' included.
-    bindings: dict[Any, tuple[Callable[[], Any], Any]]
+    bindings: dict[Hashable, tuple[Callable[[], object], object]]
     dropped_lines: set[int]  # whose comments describe no code
 
     @property
@@ -181,8 +210,8 @@ class Function:
         return any(look_up() is not value for look_up, value in self.bindings.values())
 
 
-def children(node: Expr | Stmt) -> list[Any]:
-    found = []
+def children(node: Expr | Stmt) -> list[Expr | Stmt]:
+    found: list[Expr | Stmt] = []
     for value in vars(node).values():
         if type(value) is list:
             found += value
@@ -191,7 +220,7 @@ def children(node: Expr | Stmt) -> list[Any]:
     return found
 
 
-def walk(*nodes: Expr | Stmt) -> Iterator[Any]:
+def walk(*nodes: Expr | Stmt) -> Iterator[Expr | Stmt]:
     """Each node before its children, from left to right."""
     waiting = list(reversed(nodes))
     while waiting:
@@ -214,7 +243,7 @@ def has_effects(expr: Expr) -> bool:
     return any(isinstance(node, Call) and node.function.has_effects for node in walk(expr))
 
 
-def walk_calls(*functions: Function) -> Iterator[Any]:
+def walk_calls(*functions: Function) -> Iterator[Expr | Stmt]:
     """The nodes of these functions and of every function that they reach."""
     reached = list(functions)
     for function in reached:

@@ -201,6 +201,9 @@ class Param:
         return f"Param({self.chip_type}, {self._memory[()]})"
 
 
+Live = np.ndarray | Stored | Param  # what a chip function can read from outside without being compiled again
+
+
 def as_record(cls: type) -> t.RecordType:
     """The type of a record class. A plain annotated class is a record too."""
     if issubclass(cls, tuple):

@@ -79,14 +79,14 @@ class ExpressionWriter:
         if isinstance(expr.type, t.TupleType):
             parts = [ir.Field(t.F32, expr, name) for name in expr.type.fields]
             return self.operation(ir.Operation(expr.type, "tuple", list(parts)))
-        return self.helper("read_flash", [expr.type], expr.type, f"&{self.place(expr)}")
+        return self.helper("read_flash", [expr.scalar], expr.type, f"&{self.place(expr)}")
 
     def operation(self, expr: ir.Operation) -> Term:
         op, kind, args = expr.op, expr.args[0].type, expr.args
-        if op == "tuple":
+        if op == "tuple" and isinstance(expr.type, t.TupleType):
             return Term(f"{self.unit.maker(expr.type)}({', '.join(map(self.stored, args))})")
         if op == "cast":
-            return self.cast(args[0], expr.type)
+            return self.cast(args[0], expr.scalar)
         if op == "select":
             test, a, b = map(self.value, args)
             text = f"{test.tight(SELECT + 1)} ? {a.tight(SELECT + 1)} : {b.tight(SELECT)}"
@@ -107,7 +107,7 @@ class ExpressionWriter:
             return terms.prefix("-", values[0])
         if op in ("abs", "sqrt"):
             return Term(f"__builtin_{op.replace('abs', 'fabs')}f({values[0].text})")
-        return self.helper(op, [kind], kind, *(value.text for value in values))
+        return self.helper(op, [expr.scalar], kind, *(value.text for value in values))
 
     def cast(self, arg: ir.Expr, to: t.Scalar) -> Term:
         if to == t.BOOL:
@@ -116,12 +116,12 @@ class ExpressionWriter:
             return self.helper("saturate", [to], to, self.stored(arg))
         if to == t.F32:
             return Term(f"(float){self.value(arg).tight(UNARY)}", UNARY)
-        term = self.term(arg) if to.bits <= arg.type.bits and arg.type != t.BOOL else self.value(arg)
+        term = self.term(arg) if to.bits <= arg.scalar.bits and arg.type != t.BOOL else self.value(arg)
         promoted_anyway = term.rank == Rank.INT and to.bits <= 16 and term.fits(to)
         return term if promoted_anyway else terms.cast(term, to)
 
     def integer_operation(self, expr: ir.Operation) -> Term:
-        op, args, kind = expr.op, expr.args, expr.args[0].type
+        op, args, kind = expr.op, expr.args, expr.args[0].scalar
         if op in ("+", "-", "*", "&", "|", "^"):
             return terms.wrapping(op, self.term(args[0]), self.term(args[1]), kind)
         if op in ("neg", "~"):
@@ -137,7 +137,7 @@ class ExpressionWriter:
             return _shift_right(a, b)
         if op in ("//", "%", "trunc_div", "trunc_mod") and b.low > 0 and (plain := _divide(op, a, b, kind)):
             return plain
-        kinds = [arg.type for arg in args] if op.startswith("mul_") else [kind]
+        kinds = [arg.scalar for arg in args] if op.startswith("mul_") else [kind]
         result = self.helper(_HELPERS.get(op, op), kinds, expr.type, *(term.text for term in (a, b)[: len(args)]))
         if op in ("min", "max"):
             pick = min if op == "min" else max

@@ -171,7 +171,7 @@ class FunctionWriter(ExpressionWriter):
         return None
 
     def count(self, loop: ir.For) -> None:
-        kind, step, name = loop.local.type, loop.step, self.name(loop.local)
+        kind, step, name = loop.scalar, loop.step, self.name(loop.local)
         start, stop = self.value(loop.start), self.value(loop.stop)
         first = f"{c_scalar(kind)} {name} = {start.text}"
         changed = {node.target.local for node in ir.walk(*loop.body)

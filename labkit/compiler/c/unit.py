@@ -94,7 +94,7 @@ class Unit:
 
     def frozen(self, number: ir.Captured) -> terms.Term:
         """A live number, as the constant that it is now."""
-        return self.constant(ir.Const(number.type, memory_of(number.value).item(), number.name))
+        return self.constant(ir.Const(number.scalar, memory_of(number.value).item(), number.name))
 
     def captured(self, captured: ir.Captured) -> str:
         memory = memory_of(captured.value)

@@ -176,7 +176,7 @@ class Body:
         builder.position_at_end(done)
 
     def count(self, statement: ir.For) -> None:
-        builder, kind = self.builder, statement.local.type
+        builder, kind = self.builder, statement.scalar
         start, stop = (resize(builder, self.value(end), kind, LONG) for end in (statement.start, statement.stop))
         counter = self.entry.alloca(LONG)
         builder.store(start, counter)
@@ -199,12 +199,12 @@ class Body:
     def address(self, place: ir.Expr) -> Any:
         builder = self.builder
         if isinstance(place, ir.Field):
-            return at(builder, self.value(place.base), place.base.type.dtype.fields[place.name][1])
+            return at(builder, self.value(place.base), place.offset)
         if isinstance(place, ir.Index):
             base = self.value(place.base)
-            index = resize(builder, self.value(place.index), place.index.type, LONG)
+            index = resize(builder, self.value(place.index), place.index.scalar, LONG)
             if self.guards:
-                self.fault_if(builder.icmp_unsigned(">=", index, LONG(place.base.type.length)), place, index)
+                self.fault_if(builder.icmp_unsigned(">=", index, LONG(place.length)), place, index)
             return at(builder, base, builder.mul(index, LONG(place.type.dtype.itemsize)))
         assert isinstance(place, ir.Captured)
         if self.module.frozen:
@@ -262,13 +262,14 @@ class Body:
             rest = others[0] if len(others) == 1 else ir.Operation(t.BOOL, op, others)
             settled = ir.Const(t.BOOL, op == "or")
             return self.choose(self.value(first), *((settled, rest) if op == "or" else (rest, settled)))
-        args, kinds = [self.value(arg) for arg in expr.args], [arg.type for arg in expr.args]
+        args = [self.value(arg) for arg in expr.args]
         if op == "tuple":
             whole = llvm_type(expr.type)(None)
             for place, arg in enumerate(args):
                 whole = builder.insert_value(whole, arg, place)
             return whole
-        result = arithmetic.operate(builder, op, expr.type, kinds, args)
+        kinds = [arg.scalar for arg in expr.args]
+        result = arithmetic.operate(builder, op, expr.scalar, kinds, args)
         trapping = self.module.trap_overflow and not self.function.library  # the library wraps on purpose
         if trapping and (wrapped := arithmetic.overflows(builder, op, kinds, args, result)):
             self.fault_if(wrapped, expr, *(resize(builder, *pair, LONG) for pair in zip(args, kinds, strict=True)))

@@ -28,11 +28,11 @@ class Overflow(LabkitError, OverflowError):
 def fault(function: ir.Function, subject: Any, operands: list[int]) -> LabkitError:
     point = function.source.point
     if isinstance(subject, ir.Index):
-        last = subject.base.type.length - 1
+        last = subject.length - 1
         return BadIndex(point(subject.node, f"Index {operands[0]} is outside this array, which has 0 to {last}."))
     if isinstance(subject, ir.Operation):
         a, b = operands
-        op, kind = subject.op, subject.type
+        op, kind = subject.op, subject.scalar
         spelt = {"neg": f"-({a})", "abs": f"abs({a})", "trunc_div": f"trunc_div({a}, {b})"}.get(op, f"{a} {op} {b}")
         return Overflow(point(subject.node, f"{spelt} overflows {kind}, which holds {kind.min} to {kind.max}."))
     message = f"This loop was stopped after {LOOP_LIMIT:,} passes. Does anything in it bring it to an end?"
