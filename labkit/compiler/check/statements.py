@@ -25,7 +25,7 @@ class Statements(Calls):
         for node in nodes:
             if self.reachable:
                 for statement in getattr(self, f"on_{type(node).__name__}")(node):
-                    statement.node = statement.node or node
+                    statement.node = node if statement.node is ir.Stmt.node else statement.node
                     body.append(statement)
         return body
 
