@@ -1,7 +1,7 @@
 """A recording of a virtual board: every event, and how busy its CPU, its DMA and its display's wire were."""
 
 import zlib
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
@@ -100,6 +100,10 @@ class Trace:
         first, last = int(log["time"][0]), int((log["time"] + log["length"]).max())
         log["time"] = np.diff(log["time"], prepend=0)
         self._chunks.append(_Chunk(first, last, zlib.compress(log.tobytes(), 1)))
+
+    def logs(self) -> Iterator[np.ndarray]:
+        """Every event in order, some thousands at a time."""
+        return (chunk.unpacked() for chunk in self._chunks)
 
     def events(self, start: float, stop: float) -> np.ndarray:
         """Those that overlap this time."""

@@ -1,5 +1,6 @@
 """The display's bus as a value change dump (IEEE 1364), for PulseView and GTKWave."""
 
+import io
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -11,6 +12,7 @@ from labkit import jit
 from labkit.errors import LabkitError
 from labkit.outputs import output_file
 from labkit.virtual.board import VirtualBoard
+from labkit.virtual.trace.recording import Trace
 from labkit.virtual.trace.waveform import WIRES, waveform
 
 # sigrok makes a sample of every tick, so a slow bus gets a long one.
@@ -18,6 +20,7 @@ _TICK_NS = {"i2c": 10, "spi": 1}
 _FIRST_CODE, _NEWLINE, _HASH, _ZERO = b"a\n#0"
 _LONGEST_CHANGE = 24  # bytes of text
 _BATCH = 4096  # events
+LARGEST_IN_MEMORY = 200_000_000  # bytes of text
 
 
 @jit.entry
@@ -82,6 +85,21 @@ class _Writer:
     def finish(self, time: int) -> None:
         self._write(len(self._ticks))
         self._file.write(b"#%d\n" % max(time // self._tick, self._written[0] + 1))
+
+
+def dump_of(trace: Trace) -> bytes:
+    """The bus of a finished trace, from reset on."""
+    file = io.BytesIO()
+    writer = _Writer(trace.virtual, file)
+    for log in trace.logs():
+        writer.hear(log)
+        if file.tell() > LARGEST_IN_MEMORY:
+            raise LabkitError(
+                f"As a VCD file, this trace is over {LARGEST_IN_MEMORY // 10**6} MB. Trace fewer seconds, "
+                "or use `labkit run --vcd`, which has no limit."
+            )
+    writer.finish(trace.span[1])
+    return file.getvalue()
 
 
 @contextmanager

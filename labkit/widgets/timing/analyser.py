@@ -1,14 +1,13 @@
 """A logic analyser on the display's bus: its wires, and the bytes that they spell."""
 
-from typing import Any
-
+import ipywidgets
 import numpy as np
 from matplotlib.axes import Axes
 
 from labkit.errors import LabkitError
 from labkit.virtual import events
 from labkit.virtual.events import MICROSECOND
-from labkit.virtual.trace import dma_jobs
+from labkit.virtual.trace import dma_jobs, vcd
 from labkit.virtual.trace.decoding import Symbol, decoded
 from labkit.virtual.trace.recording import Trace
 from labkit.virtual.trace.waveform import WIRES, on_wire, waveform
@@ -16,25 +15,35 @@ from labkit.widgets import style
 from labkit.widgets.labels import Label
 from labkit.widgets.timing import lanes
 from labkit.widgets.toolkit.controls import slider
+from labkit.widgets.toolkit.download import Download
 from labkit.widgets.toolkit.plot import Plot
 
 _FILLS = {"start": "#CCCCCC", "stop": "#CCCCCC", "address": style.YELLOW, "control": "#E5BCD3", "command": "#F2CF80"}
 _DATA_FILL = "#AAD9F4"
 
 
+def vcd_download(trace: Trace, name: str = "") -> Download:
+    """A button that downloads the trace's wires, for PulseView or GTKWave."""
+    stem = f"{trace.board.name}-{name}" if name else trace.board.name
+    return Download(f"{stem}.vcd", lambda: vcd.dump_of(trace))
+
+
 class _Wires(Plot):
-    def __init__(self, trace: Trace, alt: str, origin: str, **controls: Any) -> None:
+    def __init__(self, trace: Trace, alt: str, origin: str, **controls: ipywidgets.Widget) -> None:
         self.trace = trace
-        names = [*map(str.upper, WIRES[trace.board.bus]), "bytes", *["DMA"] * bool(len(trace.dma_spans))]
+        names = [*map(str.upper, WIRES[trace.board.bus]), "bytes"]
+        if len(trace.dma_spans):
+            names.append("DMA")
         super().__init__(
             self._show,
+            vcd_download(trace),
             setup=lambda ax: lanes.set_up(ax, names, f"time since {origin} (µs)"),
             size=(720, 70 + 34 * len(names)),
             alt=alt,
             **controls,
         )
 
-    def _show(self, ax: Axes, **values: Any) -> str:
+    def _show(self, ax: Axes, **values: int) -> str:
         raise NotImplementedError
 
     def _wires(self, ax: Axes, symbols: list[Symbol], start: float, stop: float, origin: float) -> None:
@@ -64,7 +73,7 @@ def _label(symbol: Symbol, letters: int) -> str:
     if symbol.byte is None:
         choices = [symbol.role, "S" if symbol.role == "start" else "P"]
     else:
-        value = f"{symbol.byte:02X}{' NACK' * symbol.refused}"
+        value = f"{symbol.byte:02X}" + (" NACK" if symbol.refused else "")
         choices = [f"{symbol.role} {value}", value]
     return next((choice for choice in choices if len(choice) <= letters), "")
 
@@ -100,17 +109,15 @@ class Analyser(_Wires):
     def __init__(self, trace: Trace, alt: str = "The display's wires, with each byte decoded") -> None:
         _check(trace)
         self._frame = _Frame(trace, 0)
-        frames = len(trace.frame_ends) - 1
-        super().__init__(
-            trace,
-            alt,
-            "the frame's first byte",
-            first=slider(0, 0, max(1, len(self._frame.wire) - 1), label="skip symbols"),
-            count=slider(7, 1, 24, label="bytes in view"),
-            **({"frame": slider(1, 1, frames)} if frames > 1 else {}),
-        )
+        controls = {
+            "first": slider(0, 0, max(1, len(self._frame.wire) - 1), label="skip symbols"),
+            "count": slider(7, 1, 24, label="bytes in view"),
+        }
+        if (frames := len(trace.frame_ends) - 1) > 1:
+            controls["frame"] = slider(1, 1, frames)
+        super().__init__(trace, alt, "the frame's first byte", **controls)
 
-    def _show(self, ax: Axes, **values: Any) -> str:
+    def _show(self, ax: Axes, **values: int) -> str:
         if (number := values.get("frame", 1) - 1) != self._frame.number:
             self._frame = _Frame(self.trace, number)
             self.named["first"].max = max(1, len(self._frame.wire) - 1)
@@ -135,7 +142,7 @@ class Handovers(_Wires):
         self._runs = dma_jobs.i2c_runs(trace) if trace.board.bus == "i2c" else []
         super().__init__(trace, alt, "DMA finished", job=slider(job, 1, len(self._spans), label="DMA job"))
 
-    def _show(self, ax: Axes, **values: Any) -> str:
+    def _show(self, ax: Axes, **values: int) -> str:
         job = values["job"] - 1
         end = self._spans[job, 1]
         at = int(np.searchsorted(self._frame.wire["time"], end, "right")) - 1

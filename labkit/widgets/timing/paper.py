@@ -1,8 +1,8 @@
 """Views of a budget, for which nothing is built or run."""
 
 from collections.abc import Callable
-from typing import Any
 
+import ipywidgets
 import numpy as np
 from matplotlib.axes import Axes
 
@@ -22,7 +22,9 @@ _SHADES = {"drawing": (style.BLUE, style.SKY), "sending": (style.VERMILION, styl
 class Budget(Plot):
     """The predicted timeline of `design(**controls)`, which gives a Design."""
 
-    def __init__(self, design: Callable[..., Design], alt: str = "A predicted timeline", **controls: Any) -> None:
+    def __init__(
+        self, design: Callable[..., Design], alt: str = "A predicted timeline", **controls: ipywidgets.Widget
+    ) -> None:
         super().__init__(
             lambda ax, **values: _schedule(ax, predict(design(**values))),
             setup=lambda ax: lanes.set_up(ax, list(_SHADES), "time (ms); each frame has its own shade"),
@@ -76,12 +78,12 @@ class Comparison(Table):
     """A prediction beside what the firmware reports, on the virtual board and on a real one if there is one."""
 
     def __init__(self, prediction: Prediction, simulated: Report, real: Report | None = None) -> None:
-        def row(name: str, ms: float, checksum: object) -> tuple[object, ...]:
-            return name, f"{ms:.2f}", f"{1000 / ms:.1f}", f"{ms / prediction.frame_ms - 1:+.1%}", str(checksum)
-
-        rows = [(*row("predicted", prediction.frame_ms, "")[:3], "", "")]
-        reports = {"simulated": simulated, "real board": real}
-        rows += [row(name, max(report.frame_ms, 0.001), report.checksum) for name, report in reports.items() if report]
+        rows = [("predicted", f"{prediction.frame_ms:.2f}", f"{prediction.fps:.1f}", "", "")]
+        for name, report in (("simulated", simulated), ("real board", real)):
+            if report:
+                ms = max(report.frame_ms, 0.001)
+                longer = f"{ms / prediction.frame_ms - 1:+.1%}"
+                rows.append((name, f"{ms:.2f}", f"{1000 / ms:.1f}", longer, str(report.checksum)))
         if real is None:
             verdict = "No real board has reported."
         elif (real.frames, real.checksum) == (simulated.frames, simulated.checksum):

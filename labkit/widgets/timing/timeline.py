@@ -1,7 +1,5 @@
 """What the CPU, the DMA controller and the wire were doing, at any scale."""
 
-from typing import Any
-
 import numpy as np
 from matplotlib.axes import Axes
 
@@ -10,6 +8,7 @@ from labkit.virtual.events import MILLISECOND
 from labkit.virtual.trace.recording import Trace
 from labkit.widgets import style
 from labkit.widgets.timing import lanes
+from labkit.widgets.timing.analyser import vcd_download
 from labkit.widgets.toolkit.controls import slider
 from labkit.widgets.toolkit.live import Pointer
 from labkit.widgets.toolkit.plot import Plot
@@ -36,6 +35,7 @@ class Timeline(Plot):
         names = [f"{name}: {_LANES[lane][0]}".removeprefix(": ") for name, _, lane in self._rows]
         super().__init__(
             self._lanes,
+            *(vcd_download(trace, name) for name, trace in self.traces.items()),
             setup=lambda ax: lanes.set_up(ax, names, "time since the first frame (ms); black lines end frames"),
             size=(720, 70 + 36 * len(names)),
             on_pointer=self._drag,
@@ -56,7 +56,7 @@ class Timeline(Plot):
         else:
             self.named["centre"].value = self._held + (0.5 - pointer.x) * width
 
-    def _lanes(self, ax: Axes, **_: Any) -> str:
+    def _lanes(self, ax: Axes, **_: float) -> str:
         start, width = self._window()
         lanes.ticks(ax, start, start + width)
         busy: dict[str, list[str]] = {name: [] for name in self.traces}
@@ -74,7 +74,7 @@ class Timeline(Plot):
         ]
         sample = max(trace.cpu.times[1] - trace.cpu.times[0] for trace in self.traces.values()) / MILLISECOND
         blurred = f"The CPU's lane is an average over each {1000 * sample:,.0f} µs."
-        return "\n".join(lines + [blurred] * bool(width < 50 * sample))
+        return "\n".join([*lines, blurred] if width < 50 * sample else lines)
 
 
 def _rate(trace: Trace) -> str:
