@@ -1,6 +1,7 @@
 """Tools for a maze: its scan order, a picker for its colours, an editor for its map, and its controls."""
 
 import copy
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
@@ -10,7 +11,7 @@ from labkit.apps.app import Player
 from labkit.apps.maze import Maze
 from labkit.apps.maze.palette import PARTS
 from labkit.boards import BoardLike
-from labkit.graphics.colour import to_rgb
+from labkit.graphics.colour import BLACK, WHITE, to_rgb
 from labkit.graphics.maps import FLOOR, WALL, Map, generate_map
 from labkit.graphics.runs import INK_COLOURS
 from labkit.widgets import style
@@ -21,6 +22,8 @@ from labkit.widgets.toolkit.screen import Screen
 
 KEYS = "↑ ↓ or W S to walk, ← → to turn, A D to step aside. Or drag the pad."
 SWATCH = 8  # pixels
+
+Cell = tuple[int, int]  # its column and its row
 
 
 def snapshot(maze: Maze, board: BoardLike = "hallowing-m0") -> np.ndarray:
@@ -49,7 +52,8 @@ def scan_order(picture: np.ndarray) -> Screen:
         lines = picture.T if by_columns else picture
         starts = np.diff(lines.astype(int), prepend=-1) != 0
         arrived = np.arange(lines.size).reshape(lines.shape) < lines.size * sent / 100
-        shown = np.where(arrived, np.where(starts, 0xFFFF, lines), lines >> 2 & 0x39E7).astype(np.uint16)
+        dimmed = lines >> 2 & 0b00111_001111_00111  # a quarter of the red, the green and the blue
+        shown = np.where(arrived, np.where(starts, WHITE, lines), dimmed).astype(np.uint16)
         busiest = starts.sum(1).max()
         return shown.T if by_columns else shown, f"{starts.sum()} runs; at most {busiest} in one {order.split()[0]}."
 
@@ -74,15 +78,30 @@ def picker(maze: Maze) -> Screen:
     def frame(part: int) -> tuple[np.ndarray, str]:
         ink = int(maze.palette.inks[part])
         marked = swatches.copy()
-        swatch = marked[ink // 16 * SWATCH :, ink % 16 * SWATCH :][:SWATCH, :SWATCH]
-        swatch[[0, -1]] = swatch[:, [0, -1]] = 0 if to_rgb(INK_COLOURS[ink]).sum() > 450 else 0xFFFF
+        top, left = ink // 16 * SWATCH, ink % 16 * SWATCH
+        swatch = marked[top : top + SWATCH, left : left + SWATCH]
+        is_light = to_rgb(INK_COLOURS[ink]).sum() > 450
+        swatch[[0, -1]] = swatch[:, [0, -1]] = BLACK if is_light else WHITE
         player.state = copy.copy(maze.state)
         bits = f"{ink:08b}" * 2
         caption = f"0x{ink:02X} twice is red {bits[:5]}, green {bits[5:11]}, blue {bits[11:]}."
-        return np.hstack([marked, np.full((128, 4), 0xFFFF, np.uint16), player.frame(0)]), caption
+        return np.hstack([marked, np.full((128, 4), WHITE, np.uint16), player.frame(0)]), caption
 
     alt = "The 256 colours of a repeated byte, beside the maze in the chosen ones"
     return Screen(frame, part=which, on_pointer=pick, zoom=2.5, alt=alt)
+
+
+def cells_between(first: Cell, last: Cell) -> Iterator[Cell]:
+    """A line of cells from `first` to `last`. Each shares a side with the one before, so that a wall has no gap."""
+    (column, row), (across, down) = first, (last[0] - first[0], last[1] - first[1])
+    lead = abs(down) - abs(across)  # as in the ray caster: negative while the next grid line is a vertical one
+    yield first
+    for _ in range(abs(across) + abs(down)):
+        if lead < 0:
+            column, lead = column + (1 if across > 0 else -1), lead + 2 * abs(down)
+        else:
+            row, lead = row + (1 if down > 0 else -1), lead - 2 * abs(across)
+        yield column, row
 
 
 class Editor(Screen):
@@ -92,6 +111,7 @@ class Editor(Screen):
         self.maze, self._paint = maze, WALL
         self._earlier: list[Map] = []
         self._seed = 0
+        self._pen = maze.map.start  # the cell that the pointer was last in
         tool = choice(["walls and floor", "the start"], label="a click sets")
         buttons = [button("New maze", self.grow), button("Clear", self.clear), button("Undo", self.undo)]
         zoom = max(2, 320 // max(maze.map.cells.shape))
@@ -108,15 +128,20 @@ class Editor(Screen):
 
     def _draw_at(self, pointer: Pointer) -> None:
         cells, start = self.maze.map.cells.copy(), self.maze.map.start
-        column, row = int(pointer.x), int(pointer.y)
+        here = int(pointer.x), int(pointer.y)
         if pointer.kind == "down":
             self._earlier.append(self.maze.map)
-            self._paint = FLOOR if cells[row, column] == WALL else WALL
-        if 0 < row < len(cells) - 1 and 0 < column < len(cells[0]) - 1:
-            start = (column, row) if self.values["tool"] == "the start" else start
-            cells[row, column] = self._paint
-            cells[start[::-1]] = FLOOR
-            self.maze.load(Map(cells, start))
+            self._pen, self._paint = here, FLOOR if cells[here[::-1]] == WALL else WALL
+        rows, columns = cells.shape
+        for column, row in cells_between(self._pen, here):  # a quick drag reports only some of its cells
+            if 0 < row < rows - 1 and 0 < column < columns - 1:
+                if self.values["tool"] == "the start":
+                    start = column, row
+                else:
+                    cells[row, column] = self._paint
+        cells[start[::-1]] = FLOOR
+        self._pen = here
+        self.maze.load(Map(cells, start))
 
     def _replace(self, map: Map) -> None:
         self._earlier.append(self.maze.map)

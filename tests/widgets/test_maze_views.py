@@ -1,12 +1,15 @@
 import os
 
+import numpy as np
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from labkit.apps.maze import Maze
 from labkit.boards.keys import HeldKeys
 from labkit.graphics.maps import generate_map, parse_map
 from labkit.graphics.raycast import pack_walls
-from labkit.widgets.maze import Editor, Walk
+from labkit.widgets.maze import Editor, Walk, cells_between
 from labkit.widgets.remote import Remote
 
 ROOM = "#####\n#S..#\n#...#\n#####"
@@ -67,3 +70,31 @@ def test_a_port_that_is_not_there_is_reported(tmp_path):
     remote = Remote(str(tmp_path / "absent"))
     remote.switch.click()
     assert "absent" in remote.caption and remote.keys is None
+
+
+inner_cells = st.tuples(st.integers(1, 30), st.integers(1, 30))
+
+
+@given(first=inner_cells, last=inner_cells)
+def test_a_line_of_cells_has_no_gap_and_keeps_to_the_straight_line(first, last):
+    cells = np.array([*cells_between(first, last)])
+    assert (tuple(cells[0]), tuple(cells[-1])) == (first, last)
+    assert (np.abs(np.diff(cells, axis=0)).sum(1) == 1).all()
+    (across, down), (xs, ys) = np.subtract(last, first), (cells - first).T
+    assert np.abs(xs * down - ys * across).max() <= 0.71 * np.hypot(across, down)
+
+
+def test_a_drag_too_quick_to_report_each_cell_still_draws_a_whole_wall():
+    maze = Maze("\n".join(["#" * 10, "#S.......#", "#........#", "#........#", "#" * 10]))
+    editor = Editor(maze)
+    editor.point("down", 0.15, 0.5)
+    editor.point("drag", 0.9999, 0.5)  # already on the border
+    assert repr(maze.map).splitlines()[1:4] == ["#S.......#", "#" * 10, "#........#"]
+
+
+def test_dragging_the_start_does_not_draw_or_rub_out_along_its_way():
+    maze = Maze("#####\n#S#.#\n#...#\n#####")
+    editor = Editor(maze)
+    editor.named["tool"].value = "the start"
+    drag(editor, (1, 1), (3, 1))
+    assert repr(maze.map) == "#####\n#.#S#\n#...#\n#####"
