@@ -1,8 +1,7 @@
 """What a student's answer gave, beside what was wanted."""
 
-from typing import Any
-
 import numpy as np
+from matplotlib.axes import Axes
 
 from labkit.widgets import style
 from labkit.widgets.toolkit.plot import Plot
@@ -10,10 +9,10 @@ from labkit.widgets.toolkit.still import Still
 from labkit.widgets.toolkit.view import Row
 
 
-def dots(x: np.ndarray, got: np.ndarray, wanted: np.ndarray, alt: str, **labels: Any) -> Plot:
+def dots(x: np.ndarray, got: np.ndarray, wanted: np.ndarray, alt: str, **labels: object) -> Plot:
     """`labels` are for `Axes.set`."""
 
-    def draw(axes: Any) -> None:
+    def draw(axes: Axes) -> None:
         axes.plot(x, wanted, "o", color=style.SKY, label="wanted")
         axes.plot(x, got, ".", color=style.INK, markersize=3, label="yours")
         axes.set(**labels)

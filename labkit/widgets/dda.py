@@ -9,8 +9,9 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.collections import PolyCollection
 from matplotlib.colors import ListedColormap
+from numpy.typing import ArrayLike
 
-from labkit.compiler import ChipFunction
+from labkit.compiler import ChipFunction, Param
 from labkit.graphics.maps import parse_map
 from labkit.graphics.raycast import CELL
 from labkit.graphics.raycast.exact import exact_hit, random_rays
@@ -35,6 +36,11 @@ ROOM = parse_map("""
 WALL_GREY = "#B4B4B4"
 SQUARE = np.array([(0, 0), (1, 0), (1, 1), (0, 1)])
 GRAB = 0.6  # a press this near the player takes hold of it
+GRID_LINES = (("vertical", style.BLUE, "s"), ("horizontal", style.VERMILION, "D"))  # with a colour and a marker
+GRAZE = 1e-9  # a ray that is in a cell for less than this only touches it
+
+# The lesson's `dda(walls, x, y, dx, dy)`, which yields (column, row, side_x, side_y) for each cell that it enters.
+Dda = Callable[[np.ndarray, float, float, float, float], Iterable[tuple[int, int, float, float]]]
 
 
 def draw_walls(axes: Axes, walls: np.ndarray) -> None:
@@ -44,14 +50,15 @@ def draw_walls(axes: Axes, walls: np.ndarray) -> None:
     axes.grid(False)
 
 
-def draw_rays(axes: Axes, x: float, y: float, ends: Any, colour: str, **looks: Any) -> None:
-    """Rays from one point as a single line, which is quicker to draw than many."""
-    points = np.full((len(ends), 3, 2), np.nan)
-    points[:, 0], points[:, 1] = (x, y), np.reshape(ends, (-1, 2))
+def draw_rays(axes: Axes, x: float, y: float, ends: ArrayLike, colour: str, **looks: Any) -> None:
+    """Rays from one point as a single line, which is quicker to draw than many. `looks` are for `Axes.plot`."""
+    ends = np.reshape(ends, (-1, 2))
+    points = np.full((len(ends), 3, 2), np.nan)  # the NaN lifts the pen
+    points[:, 0], points[:, 1] = (x, y), ends
     axes.plot(*points.reshape(-1, 2).T, color=colour, **looks)
 
 
-def draw_shapes(axes: Axes, outlines: Any, colour: str, **looks: Any) -> None:
+def draw_shapes(axes: Axes, outlines: Iterable[np.ndarray], colour: str, **looks: Any) -> None:
     """Quicker than `axes.fill`, which walks each outline in Python to find its extent."""
     axes.add_collection(PolyCollection(list(outlines), facecolors=colour, linewidth=0, **looks), autolim=False)
 
@@ -86,32 +93,41 @@ class Pose:
         axes.plot(self.x, self.y, "o", color=style.INK, markersize=9, zorder=5)
 
 
-def _last_distance(dda: Callable[..., Iterable[tuple]], pose: Pose, dx: float, dy: float) -> tuple[float, bool]:
+def _last_distance(dda: Dda, pose: Pose, dx: float, dy: float) -> tuple[float, bool]:
     """How far a ray goes, and whether it ends on a vertical grid line."""
     *_, (_, _, side_x, side_y) = dda(pose.walls, pose.x, pose.y, dx, dy)
     return min(side_x, side_y), side_x < side_y
 
 
-def marching(march: Callable[..., float], walls: np.ndarray) -> Plot:
+def went_through(pose: Pose, rays: np.ndarray, reach: np.ndarray) -> np.ndarray:
+    """Which rays came out of a wall, onto the floor behind it, before they had gone as far as `reach`."""
+    cells = np.array([(column, row) for row, column in np.ndindex(pose.walls.shape)]) - (pose.x, pose.y)
+    with np.errstate(divide="ignore", invalid="ignore"):
+        near_sides, far_sides = cells / rays[:, None], (cells + 1) / rays[:, None]
+    # For each ray and each cell: the distances at which it is first and last between both pairs of sides.
+    enters, leaves = np.minimum(near_sides, far_sides).max(-1), np.maximum(near_sides, far_sides).min(-1)
+    crosses, is_wall = leaves > np.maximum(enters, 0) + GRAZE, pose.walls.ravel().astype(bool)
+    first_wall = np.where(crosses & is_wall, enters, np.inf).min(1, keepdims=True)
+    return (crosses & ~is_wall & (first_wall < enters) & (enters < reach[:, None])).any(1)
+
+
+def marching(march: Callable[[np.ndarray, float, float, float, float, float], float], walls: np.ndarray) -> Plot:
     """A fan of rays from `march(walls, x, y, dx, dy, step)`, with those that passed through a wall marked."""
     pose = Pose(walls, 2.5, 5.5, -0.5)
-    corners = np.argwhere(walls)[:, ::-1]
 
     def draw(axes: Axes, step: float) -> str:
         rays = pose.fan(np.linspace(-1, 1, 64))
         rays /= np.hypot(*rays.T)[:, None]
         reach = np.array([march(walls, pose.x, pose.y, dx, dy, step) for dx, dy in rays.tolist()])
-        with np.errstate(divide="ignore", invalid="ignore"):  # when each ray is between each wall's sides
-            sides = (corners + np.c_[[0, 1]][:, None, None] - (pose.x, pose.y)) / rays[:, None]
-        enters, leaves = sides.min(0).max(-1), sides.max(0).min(-1)
-        missed = ((enters + 1e-9 < leaves) & (enters > 0) & (leaves < reach[:, None] - 1e-9)).any(1)
+        missed = went_through(pose, rays, reach)
         ends = (pose.x, pose.y) + rays * reach[:, None]
         draw_rays(axes, pose.x, pose.y, ends[~missed], style.SKY, linewidth=0.7, label="stopped in the first wall")
         draw_rays(axes, pose.x, pose.y, ends[missed], style.VERMILION, linewidth=1.2, label="went through a corner")
         samples = (pose.x, pose.y) + rays[32] * np.arange(0, reach[32] + step / 2, step)[:, None]
         axes.plot(*samples.T, ".", color=style.BLUE, label="one ray's samples")
         pose.draw(axes)
-        return f"{missed.sum()} of {len(rays)} rays went through a corner; {reach.mean() / step:.0f} samples a ray."
+        samples_a_ray = reach.mean() / step + 1  # the first is at the player
+        return f"{missed.sum()} of {len(rays)} rays went through a corner; {samples_a_ray:.0f} samples a ray."
 
     return Plot(
         draw, step=slider(0.5, 0.05, 1.0, 0.05, "step (cells)"), setup=lambda axes: draw_walls(axes, walls),
@@ -119,8 +135,8 @@ def marching(march: Callable[..., float], walls: np.ndarray) -> Plot:
     )  # fmt: skip
 
 
-def stepping(dda: Callable[..., Iterable[tuple]], walls: np.ndarray) -> Plot:
-    """One ray, a crossing at a time. `dda(walls, x, y, dx, dy)` yields (column, row, side_x, side_y)."""
+def stepping(dda: Dda, walls: np.ndarray) -> Plot:
+    """One ray, a crossing at a time."""
     pose = Pose(walls, 2.5, 5.5, math.atan2(-3, 4))
     taken = slider(0, 0, sum(walls.shape) - 4, label="crossings taken")
 
@@ -129,8 +145,11 @@ def stepping(dda: Callable[..., Iterable[tuple]], walls: np.ndarray) -> Plot:
         bars.set(xlim=(-0.6, 1.6), ylim=(0, 10), ylabel="distance along the ray (cells)")
         bars.set_xticks([0, 1], ["side_x", "side_y"])
 
+    def take_one() -> None:
+        taken.value += 1
+
     def draw(top: Axes, bars: Axes, taken: int) -> str:
-        origin, (ray,) = np.array([pose.x, pose.y]), pose.fan(np.zeros(1))
+        origin, ray = np.array([pose.x, pose.y]), np.array([math.cos(pose.angle), math.sin(pose.angle)])
         steps = list(dda(walls, pose.x, pose.y, *ray.tolist()))
         done = steps[:taken]
         column, row, *sides = steps[min(taken, len(steps) - 1)]
@@ -139,8 +158,8 @@ def stepping(dda: Callable[..., Iterable[tuple]], walls: np.ndarray) -> Plot:
         draw_rays(top, pose.x, pose.y, [origin + 20 * ray], style.GREY, linestyle=":", linewidth=1)
         passed = origin + np.outer([0, *(min(step[2:]) for step in done)], ray)
         top.plot(*passed.T, ".-", color=style.INK)
-        for at, (side, colour, marker) in enumerate(zip(sides, (style.BLUE, style.VERMILION), "sD", strict=True)):
-            line = ("vertical", "horizontal")[at]
+        for at, (line, colour, marker) in enumerate(GRID_LINES):
+            side = sides[at]
             top.plot(*(origin + min(side, 99) * ray), marker, color=colour, label=f"next {line} grid line")
             draw_shapes(bars, [SQUARE * (0.6, min(side, 10)) + (at - 0.3, 0)], colour)
             Label(bars, at, min(side, 9.2) + 0.3, f"{side:.3f}" if side < 1000 else "never")
@@ -150,13 +169,13 @@ def stepping(dda: Callable[..., Iterable[tuple]], walls: np.ndarray) -> Plot:
         return f"side_{'x' if sides[0] < sides[1] else 'y'} is the smaller, so the next cell is ({column}, {row})."
 
     return Plot(
-        draw, button("Next crossing", lambda: setattr(taken, "value", taken.value + 1)), taken=taken, setup=setup,
+        draw, button("Next crossing", take_one), taken=taken, setup=setup,
         on_pointer=pose.point, grid=(1, 2), subplots={"width_ratios": [3, 1]}, size=(680, 380),
         alt="One ray in a top view, with its next two grid crossings, beside bars of its two side distances",
     )  # fmt: skip
 
 
-def projection(dda: Callable[..., Iterable[tuple]], walls: np.ndarray, fov: Any) -> Plot:
+def projection(dda: Dda, walls: np.ndarray, fov: Param) -> Plot:
     """A fan of 128 rays beside the picture that they make, by either measure of distance."""
     pose = Pose(walls, 4.6, 2.9, -math.pi / 2)
     across = (np.arange(128) - 63.5) / 64

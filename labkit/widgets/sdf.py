@@ -1,9 +1,9 @@
 """Lesson 03's pictures of distance fields: slices, one ray's steps, renderings and the errors of normals."""
 
 import functools
+import itertools
 import math
 from collections.abc import Mapping, Sequence
-from typing import Any
 
 import numpy as np
 from matplotlib import colormaps
@@ -17,7 +17,7 @@ from labkit.apps.cube.camera import DISTANCE, FOCAL, INNER, PITCH, RAISED
 from labkit.compiler import ChipFunction, Param, vec3
 from labkit.graphics.sdf import TOUCH
 from labkit.widgets import style
-from labkit.widgets.toolkit.controls import choice, slider
+from labkit.widgets.toolkit.controls import Control, choice, slider
 from labkit.widgets.toolkit.live import Pointer
 from labkit.widgets.toolkit.plot import Plot
 from labkit.widgets.toolkit.screen import Screen
@@ -25,11 +25,17 @@ from labkit.widgets.toolkit.screen import Screen
 HALF_WIDTH, HALF_HEIGHT, PIXELS_PER_UNIT = 3.0, 1.8, 50
 BAND = 0.2  # of distance
 _LIMITS = (-HALF_WIDTH, HALF_WIDTH, -HALF_HEIGHT, HALF_HEIGHT)
-# By distance, in steps of a twentieth of a band: inside and outside have a colour each, and the surface is dark.
-_LEVELS = np.arange(-400, 401) * BAND / 20
-_INK = np.where(_LEVELS < 0, 0.75, 0.4) * np.where(np.floor(_LEVELS / BAND) % 2, 0.6, 1)
-_PALETTE = 1 - _INK[:, None] * (1 - np.where(_LEVELS[:, None] < 0, to_rgb(style.ORANGE), to_rgb(style.SKY)))
-_PALETTE = np.uint8(255 * np.c_[np.where(np.abs(_LEVELS[:, None]) < 0.025, 0.13, _PALETTE), np.ones_like(_LEVELS)])
+_LEVELS_A_BAND, _LAST_LEVEL = 20, 400  # a distance is rounded to a level, from -_LAST_LEVEL on, to look up its colour
+
+
+@functools.cache
+def _palette() -> np.ndarray:
+    """RGBA for each level: orange inside and blue outside, with every other band paler, and a dark surface."""
+    distances = np.arange(-_LAST_LEVEL, _LAST_LEVEL + 1)[:, None] * BAND / _LEVELS_A_BAND
+    hues = np.where(distances < 0, to_rgb(style.ORANGE), to_rgb(style.SKY))
+    strengths = np.where(distances < 0, 0.75, 0.4) * np.where(np.floor(distances / BAND) % 2, 0.6, 1)
+    colours = np.where(np.abs(distances) < 0.025, 0.13, 1 - strengths * (1 - hues))
+    return (255 * np.c_[colours, np.ones(len(colours))]).astype(np.uint8)
 
 
 def camera_rays(turn: float = 30, height: int = 64, width: int = 128, detail: int = 1) -> tuple[np.ndarray, np.ndarray]:
@@ -46,7 +52,8 @@ def camera_rays(turn: float = 30, height: int = 64, width: int = 128, detail: in
 @functools.cache
 def surface_points() -> tuple[np.ndarray, np.ndarray]:
     """Which pixels of a close view see the rounded box, and the points that they see."""
-    hit, points, _ = exact_hit(*(part if part.ndim == 1 else part[:104] for part in camera_rays(35, 64, 52, 2)))
+    eye, rays = camera_rays(turn=35, width=52, detail=2)
+    hit, points, _ = exact_hit(eye, rays[:104])  # the rows below hold only floor
     return hit, points[hit]
 
 
@@ -63,11 +70,11 @@ def _plane_axes(axes: Axes) -> None:
 
 def _show_field(axes: Axes, distance: ChipFunction, z: float = 0) -> None:
     distances = np.nan_to_num(distance(_plane() + np.array([0, 0, z], np.float32)))
-    levels = np.rint(distances * (20 / BAND)).clip(-400, 400).astype(int) + 400
-    axes.imshow(_PALETTE[levels], extent=_LIMITS)
+    levels = np.rint(distances * (_LEVELS_A_BAND / BAND)).clip(-_LAST_LEVEL, _LAST_LEVEL).astype(int)
+    axes.imshow(_palette()[levels + _LAST_LEVEL], extent=_LIMITS)
 
 
-def field_slice(distance: ChipFunction, *controls: Any, z: float = 0.0) -> Plot:
+def field_slice(distance: ChipFunction, *controls: Control, z: float = 0.0) -> Plot:
     """The field in one plane, with a probe that the pointer moves."""
     probe = [1.9, 0.9]
 
@@ -87,7 +94,7 @@ def field_slice(distance: ChipFunction, *controls: Any, z: float = 0.0) -> Plot:
     return Plot(draw, *controls, z=depth, setup=_plane_axes, on_pointer=move, size=(520, 330), alt=alt)
 
 
-def ray_steps(distance: ChipFunction, *controls: Any) -> Plot:
+def ray_steps(distance: ChipFunction, *controls: Control) -> Plot:
     """One ray's march in the plane z = 0, with the circle that allowed each step."""
     eye = np.array([-2.7, 0.9, 0])
 
@@ -98,10 +105,8 @@ def ray_steps(distance: ChipFunction, *controls: Any) -> Plot:
             points.append(points[-1] + ray * clears[-1] * stride)
             clears.append(distance(points[-1]))
         centres, sizes = np.array(points)[:, :2], 2 * np.abs(clears)
-        looks: dict[str, Any] = {"facecolors": "none", "edgecolors": style.INK, "linewidths": 0.6}
-        circles = EllipseCollection(
-            sizes, sizes, 0, units="xy", offsets=centres, offset_transform=axes.transData, **looks
-        )
+        circles = EllipseCollection(sizes, sizes, 0, units="xy", offsets=centres, offset_transform=axes.transData)
+        circles.set(facecolor="none", edgecolor=style.INK, linewidth=0.6)
         _show_field(axes, distance)
         axes.add_collection(circles, autolim=False)
         axes.plot(*centres.T, "o-", color=style.VERMILION, markersize=3)
@@ -115,7 +120,7 @@ def ray_steps(distance: ChipFunction, *controls: Any) -> Plot:
     return Plot(draw, *controls, angle=angle, stride=stride, setup=_plane_axes, size=(520, 330), alt=alt)
 
 
-def lit_rendering(pixel: ChipFunction, lights: Sequence[Param], *controls: Any) -> Screen:
+def lit_rendering(pixel: ChipFunction, lights: Sequence[Param], *controls: Control) -> Screen:
     """`pixel(eye, ray) -> f32` for every pixel, under all the lights or under one, which is then shown brighter."""
     everything = "all the lights"
     rays = functools.lru_cache(1)(lambda turn: camera_rays(turn, detail=2))
@@ -135,7 +140,7 @@ def lit_rendering(pixel: ChipFunction, lights: Sequence[Param], *controls: Any) 
     return Screen(frame, *lights, *controls, show=show, turn=slider(30, -180, 180, 1, "camera (degrees)"), alt=alt)
 
 
-def step_map(march: ChipFunction, *controls: Any) -> Plot:
+def step_map(march: ChipFunction, *controls: Control) -> Plot:
     """A heat map of the second result of `march(eye, ray)`."""
     scale = Normalize(0, 40)
 
@@ -174,7 +179,7 @@ def normal_errors(normals: Mapping[str, ChipFunction]) -> Plot:
         maps.grid(False)
         bar = maps.figure.colorbar(ScalarMappable(scale), ax=maps, label="error (degrees)", format="%g", aspect=10)
         bar.minorticks_off()
-        for (name, normal), dashes in zip(normals.items(), ["-", "--", "-.", ":"] * len(normals), strict=False):
+        for (name, normal), dashes in zip(normals.items(), itertools.cycle(["-", "--", "-.", ":"])):
             curves.loglog(steps, [angular_errors(normal, step).mean() for step in steps], dashes, label=name)
         curves.set(xlabel="step (world units)", ylabel="mean error (degrees)")
         curves.minorticks_off()

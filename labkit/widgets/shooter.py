@@ -4,7 +4,7 @@ import math
 import re
 from collections import Counter
 from collections.abc import Callable, Sequence
-from typing import Any
+from typing import cast
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -40,10 +40,12 @@ THINGS = {"A": (4.5, 3.5), "B": (7.5, 4.5), "C": (6.5, 6.0)}
 KEYS = "↑ ↓ walk · ← → turn · A D step aside · Space: fire · E: weapon"
 # Start, shoot, change weapon, fire a rocket, and walk on.
 SKIRMISH = [
-    Step(ms + late, control, int(not late))
-    for ms, control, held in ((0, "fire", 250), (600, "fire", 500), (1200, "weapon", 100), (1400, "fire", 100))
-    for late in (0, held)
-] + [Step(900, "forward", 1)]
+    Step(0, "fire", 1), Step(250, "fire", 0),
+    Step(600, "fire", 1), Step(1100, "fire", 0),
+    Step(1200, "weapon", 1), Step(1300, "weapon", 0),
+    Step(1400, "fire", 1), Step(1500, "fire", 0),
+    Step(900, "forward", 1),
+]  # fmt: skip
 JOBS = {  # by the names of the functions that do them
     "sound and other interrupts": "interrupt|sample|next_level|^mix",
     "the display's bus": "^wait_|^bus_|^panel_",
@@ -54,35 +56,42 @@ JOBS = {  # by the names of the functions that do them
 REST = "rules, projection and the rest"
 GRAY = np.array([0b00, 0b01, 0b11, 0b10])
 
+Rotation = Callable[[float, float, float], tuple[float, float]]  # (dx, dy, heading) to the depth and the side
+Projection = Callable[[float, float], tuple[float, float]]  # (depth, side) to the column, and a cell's size in pixels
+
 
 def demonstration(app: Shooter, start: float) -> Screen:
     """The game under numba. It plays by itself until a key is pressed."""
     program = app.program("atmega324a")
-    now: dict[str, Any] = {}
+    player, by_hand = Player(program), False
 
     def restart() -> None:
-        now.update(player=Player(program), by_hand=False)
+        nonlocal player, by_hand
+        player, by_hand = Player(program), False
+
+    def next_move() -> dict[str, int]:
+        return autopilot(cast(Game, player.state), app.maps)
 
     def frame(inputs: Inputs) -> tuple[np.ndarray, str]:
-        now["by_hand"] |= any(getattr(inputs, name) for name in BUTTONS)
-        if now["by_hand"]:
-            now["player"].advance(inputs)
-            return now["player"].picture(), ""
-        if now["player"].state.phase == WON:
+        nonlocal by_hand
+        by_hand = by_hand or any(getattr(inputs, name) for name in BUTTONS)
+        if by_hand:
+            player.advance(inputs)
+            return player.picture(), ""
+        if cast(Game, player.state).phase == WON:
             restart()
         if inputs.elapsed_ms:
-            now["player"].advance(Inputs(elapsed_ms=inputs.elapsed_ms, **autopilot(now["player"].state, app.maps)))
-        return now["player"].picture(), "It plays by itself until you take over."
+            player.advance(Inputs(elapsed_ms=inputs.elapsed_ms, **next_move()))
+        return player.picture(), "It plays by itself until you take over."
 
-    restart()
-    for step in range(round(start * 50)):  # holding fire, so that the first picture has an enemy in it
-        controls = autopilot(now["player"].state, app.maps) | {"fire": int(step == 0), "weapon": 0}
-        now["player"].advance(Inputs(elapsed_ms=20, **controls))
+    for step in range(round(start * 50)):  # it fires only to start, so that the first picture has an enemy in it
+        controls = next_move() | {"fire": int(step == 0), "weapon": 0}
+        player.advance(Inputs(elapsed_ms=20, **controls))
     return Screen(frame, button("Restart", restart), keys=KEYS, alt="A first-person shooter in black and white")
 
 
-def spaces(rotate: Callable[..., Any], projections: Sequence[Callable[..., Any]]) -> Plot:
-    """Three things in world, view and screen space. `rotate(dx, dy, heading)` gives depth and side."""
+def spaces(rotate: Rotation, projections: Sequence[Projection]) -> Plot:
+    """Three things in world, view and screen space."""
     pose = Pose(ROOM.walls, 1.8, 4.5, -0.2)
     colours = dict(zip(THINGS, (style.BLUE, style.VERMILION, style.GREEN), strict=True))
     spread = 64 / FOCAL
@@ -97,7 +106,7 @@ def spaces(rotate: Callable[..., Any], projections: Sequence[Callable[..., Any]]
         for axes, title in ((world, "world"), (view, "view"), (screen, "screen")):
             axes.set_title(title)
 
-    def draw(world: Axes, view: Axes, screen: Axes, projection: Callable[..., Any]) -> str:
+    def draw(world: Axes, view: Axes, screen: Axes, projection: Projection) -> str:
         left, right = (pose.x, pose.y) + 3 * pose.fan(np.array([-spread, spread]))
         world.plot(*np.transpose([left, (pose.x, pose.y), right]), color=style.GREY, linewidth=1)
         pose.draw(world)
@@ -132,14 +141,16 @@ def walking_away(side_of: ChipFunction) -> Plot:
         wrong = dx[np.abs(got + dx * sine) > 2]
         return f"It first jumps {wrong[0]} units away." if len(wrong) else "It stays in place all the way."
 
-    labels = {"xlabel": "distance to the sprite (units)", "ylabel": "side (units)", "ylim": (-200, 200)}
+    def setup(axes: Axes) -> None:
+        axes.set(xlim=(0, 200), ylim=(-200, 200), xlabel="distance to the sprite (units)", ylabel="side (units)")
+
     return Plot(
-        draw, heading=slider(-15, -90, 90, 5, "heading (°)"), setup=lambda axes: axes.set(xlim=(0, 200), **labels),
+        draw, heading=slider(-15, -90, 90, 5, "heading (°)"), setup=setup,
         alt="A sprite's side against its distance, exactly and as 16-bit arithmetic has it",
     )  # fmt: skip
 
 
-def hiding(draw_sprite: Callable[..., None]) -> Screen:
+def hiding(draw_sprite: Callable[[np.ndarray, np.ndarray, np.ndarray, float, float], None]) -> Screen:
     """A pillar and two enemies, by `draw_sprite(screen, wall_depths, picture, column, depth)`."""
     inks = read_sprites()
     greys = {name: np.select([inks[name] == ink for ink in (CLEAR, BLACK, GREY)], [np.nan, 0, 0.5], 1) for name in inks}
@@ -169,7 +180,8 @@ def polling(count: Callable[[Sequence[int]], int]) -> Plot:
         axes.grid(False)
 
     def draw(axes: Axes, speed: int, frame_rate: int) -> str:
-        edges = np.r_[0, np.arange(0.37, speed * span / 1000) * 1000 / speed]
+        first = 0.37  # of a transition's length: odd, so that no edge falls just on a reading
+        edges = np.r_[0, np.arange(first, speed * span / 1000) * 1000 / speed]
         levels = GRAY[np.arange(len(edges)) % 4]
         polls = np.arange(0, span + 1e-9, 1000 / frame_rate)
         edges, levels = edges[edges <= polls[-1]], levels[edges <= polls[-1]]
@@ -190,7 +202,7 @@ def polling(count: Callable[[Sequence[int]], int]) -> Plot:
     )  # fmt: skip
 
 
-def mixing(voice: Callable[..., np.ndarray]) -> Plot:
+def mixing(voice: Callable[[int, int], np.ndarray]) -> Plot:
     """Two of `voice(hz, volume)` and their sum, wrapped or stopped at a byte's ends."""
     shown = 120
 

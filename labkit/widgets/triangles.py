@@ -1,15 +1,17 @@
 """Lesson 07's views: triangles on a coarse grid, depth, perspective and light."""
 
 from collections.abc import Callable
-from typing import Any
 
+import ipywidgets
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.colors import to_rgb
+from numpy.typing import ArrayLike
 
+from labkit.compiler import ChipFunction
 from labkit.widgets import style
 from labkit.widgets.labels import Label
-from labkit.widgets.toolkit.controls import choice, slider, toggle
+from labkit.widgets.toolkit.controls import Control, choice, slider, toggle
 from labkit.widgets.toolkit.live import Pointer
 from labkit.widgets.toolkit.plot import Plot
 from labkit.widgets.toolkit.screen import Screen
@@ -21,11 +23,13 @@ SQUARE = np.array([(4, 2), (4, 10), (12, 10), (12, 2)])  # anticlockwise, cut fr
 HIT_COLOURS = np.array([to_rgb(colour) for colour in ("white", style.SKY, style.VERMILION)])
 SIDE = 200  # of the pictures of depth and light
 
+FillRule = Callable[[int, int], bool]  # whether a triangle owns an edge that runs (dx, dy)
+
 
 class Handles:
     """Named points on the grid. A press takes the nearest."""
 
-    def __init__(self, names: str, points: Any) -> None:
+    def __init__(self, names: str, points: ArrayLike) -> None:
         self.names, self.points, self.held = names, np.array(points), 0
 
     def __call__(self, pointer: Pointer) -> None:
@@ -54,25 +58,26 @@ def _paint(ax: Axes, colours: np.ndarray) -> None:
     ax.set(xlim=(-0.6, COLUMNS - 0.4), ylim=(ROWS - 0.4, -0.6))
 
 
-def _on_grid(draw: Callable[..., Any], handles: Handles, alt: str, **named: Any) -> Plot:
+def _on_grid(draw: Callable[..., str], handles: Handles, alt: str, **named: ipywidgets.Widget) -> Plot:
     return Plot(draw, setup=_grid, on_pointer=handles, size=(540, 370), alt=alt, **named)
 
 
-def sides(edge: Any) -> Plot:
+def sides(edge: ChipFunction) -> Plot:
     """The sign of `edge` for a line from a to b, and its value at p."""
     handles = Handles("abp", [(3, 10), (15, 4), (6, 3)])
 
     def draw(ax: Axes) -> str:
         a, b, p = handles.points
         signs = np.sign(edge(*a, *b, GRID_X, GRID_Y))
-        _paint(ax, np.array([to_rgb(style.INK), to_rgb(style.SKY), (1, 1, 1)])[signs])
+        negative, zero, positive = to_rgb("white"), to_rgb(style.INK), to_rgb(style.SKY)
+        _paint(ax, np.array([negative, zero, positive])[signs + 1])
         handles.draw(ax, [0, 1, 2, 0])
         return f"edge(a, b, p) = {edge(*a, *b, *p)}. Blue pixels are positive, black ones zero, the rest negative."
 
     return _on_grid(draw, handles, "The pixels on the left of a line from a to b are blue")
 
 
-def blend(weights: Any) -> Plot:
+def blend(weights: ChipFunction) -> Plot:
     """A triangle whose corners' colours are mixed by `weights(ax, ay, bx, by, cx, cy, px, py)`."""
     handles = Handles("abcp", [(2, 10), (17, 11), (9, 1), (10, 7)])
 
@@ -88,47 +93,54 @@ def blend(weights: Any) -> Plot:
     return _on_grid(draw, handles, "A triangle of large pixels that blend from orange at a to blue at b and green at c")
 
 
-def hits(points: np.ndarray, edge: Any, owns_edge: Any) -> np.ndarray:
+def hits(points: np.ndarray, edge: ChipFunction, owns_edge: FillRule) -> np.ndarray:
     """How often each pixel is drawn by the two triangles of a quadrilateral."""
     count = np.zeros((ROWS, COLUMNS), int)
     for corners in (points[[0, 1, 2]], points[[0, 2, 3]]):
-        pairs = list(zip(corners, np.roll(corners, -1, 0), strict=True))
-        values = [(edge(*a, *b, GRID_X, GRID_Y), bool(owns_edge(*(b - a)))) for a, b in pairs]
-        count += np.all([(value > 0) | (value == 0) & owned for value, owned in values], 0)
+        inside = np.ones((ROWS, COLUMNS), bool)
+        for a, b in zip(corners, np.roll(corners, -1, 0), strict=True):
+            values = edge(*a, *b, GRID_X, GRID_Y)
+            inside &= values >= 0 if owns_edge(*(b - a)) else values > 0
+        count += inside
     return count
 
 
-def seam(edge: Any, owns_edge: Any = None) -> Plot:
+def seam(edge: ChipFunction, owns_edge: FillRule | None = None) -> Plot:
     """Two triangles that share an edge, drawn with a choice of tests or with a fill rule."""
     handles = Handles("abcd", SQUARE)
 
-    def draw(ax: Axes, test: Any = owns_edge) -> str:
+    def draw(ax: Axes, test: FillRule) -> str:
         count = hits(handles.points, edge, test)
         _paint(ax, HIT_COLOURS[count])
         handles.draw(ax, [0, 1, 2, 3, 0, 2])
         return f"{(count == 1).sum()} pixels are drawn once (blue), and {(count == 2).sum()} twice (orange)."
 
-    tests = {} if owns_edge else {"test": choice({"edge >= 0": lambda *_: True, "edge > 0": lambda *_: False})}
-    return _on_grid(draw, handles, "A square of two triangles, with the pixels along their shared diagonal", **tests)
+    alt = "A square of two triangles, with the pixels along their shared diagonal"
+    if owns_edge:
+        return _on_grid(lambda ax: draw(ax, owns_edge), handles, alt)
+    return _on_grid(
+        draw, handles, alt, test=choice({"edge >= 0": lambda dx, dy: True, "edge > 0": lambda dx, dy: False})
+    )
 
 
-def crossing(fill: Any) -> Screen:
+def crossing(fill: ChipFunction) -> Screen:
     """Two triangles that pass through each other, drawn by `fill(picture, depth, a, b, c, colour, levels)`."""
 
-    def frame(order: int, depth_test: bool, depth_bits: int, lean: float) -> tuple[np.ndarray, str]:
+    def frame(order: str, depth_test: bool, depth_bits: int, lean: float) -> tuple[np.ndarray, str]:
         near, far = 0.55 + lean, 0.55 - lean  # at 0.5 they would cross between two levels, however few there were
         orange = (10, 30, near), (20, 170, near), (190, 110, far), 0xE4E0
         blue = (185, 15, near), (15, 90, far), (165, 190, near), 0x0396
         picture, depth, levels = np.zeros((SIDE, SIDE), np.uint16), np.zeros((SIDE, SIDE), np.uint8), 2**depth_bits - 1
-        for shape in (orange, blue)[::order]:
-            depth *= depth_test
+        for shape in (orange, blue) if order == "orange, then blue" else (blue, orange):
+            if not depth_test:
+                depth[:] = 0  # so that everything is nearer
             fill(picture, depth, *shape, levels)
         grey = depth.astype(np.uint16) * 31 // levels
         both = np.hstack([picture, grey << 11 | grey << 6 | grey])
         return both, "The picture, and the depth buffer: nearer is lighter."
 
-    controls: dict[str, Any] = {
-        "order": choice({"orange, then blue": 1, "blue, then orange": -1}),
+    controls = {
+        "order": choice(["orange, then blue", "blue, then orange"]),
         "depth_test": toggle(True),
         "depth_bits": slider(8, 2, 8),
         "lean": slider(0.3, 0.0, 0.45, 0.01),
@@ -138,7 +150,7 @@ def crossing(fill: Any) -> Screen:
     )
 
 
-def floor(weights: Any, correct: Any = None) -> Screen:
+def floor(weights: Callable[..., ArrayLike], correct: ChipFunction | None = None) -> Screen:
     """A chequered square of two triangles. `correct(wa, wb, wc, za, zb, zc)` adjusts the weights for distance."""
     y, x = np.mgrid[:SIDE, : 2 * SIDE]
     uv = np.array([(0, 1), (0, 0), (1, 0), (1, 1)], np.float32)
@@ -158,7 +170,7 @@ def floor(weights: Any, correct: Any = None) -> Screen:
         return picture, f"The far edge is {z.max() / z.min():.1f} times as far away as the near one."
 
     alt = "A chequered floor whose lines " + ("run straight" if correct else "bend at the diagonal")
-    cure: dict[str, Any] = {} if correct else {"straight": toggle(False, "correct for perspective")}
+    cure = {} if correct else {"straight": toggle(False, "correct for perspective")}
     return Screen(frame, angle=slider(55, 0, 80, label="tilt (degrees)"), zoom=1.25, alt=alt, **cure)
 
 
@@ -174,7 +186,7 @@ class Lamp:
         self.direction = aim / np.linalg.norm(aim)
 
 
-def lit_ball(terms: Any, *controls: Any) -> Screen:
+def lit_ball(terms: ChipFunction, *controls: Control) -> Screen:
     """Each of the three results of `terms(normal, light)` on a ball, then their sum."""
     y, x = np.mgrid[1.08 : -1.08 : SIDE * 1j, -1.08 : 1.08 : SIDE * 1j]
     on_ball, lamp = x * x + y * y < 1, Lamp()
@@ -189,7 +201,7 @@ def lit_ball(terms: Any, *controls: Any) -> Screen:
     return Screen(frame, *controls, on_pointer=lamp, zoom=0.85, alt=alt)
 
 
-def lit_tiles(terms: Any, unpack: Any, *controls: Any) -> Screen:
+def lit_tiles(terms: ChipFunction, unpack: ChipFunction, *controls: Control) -> Screen:
     """A normal map, and a flat square lit with the normals that `unpack(red, green, blue)` makes of it."""
     from labkit.scene.shapes import tiles
 

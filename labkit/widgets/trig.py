@@ -1,8 +1,10 @@
 """The pictures of the trig lesson. Unless a docstring says otherwise, errors are in steps of 1 / 32,767."""
 
+import itertools
 from collections.abc import Callable, Mapping
-from typing import Any
+from typing import NamedTuple
 
+import ipywidgets
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.collections import PolyCollection
@@ -68,7 +70,7 @@ def case_study_plot(curves: Mapping[str, np.ndarray], sine: ChipFunction, cosine
     return Plot(draw, alt=alt, grid=(1, 2), size=(760, 320), subplots={"width_ratios": (3, 2)})
 
 
-def causes_plot(causes: Mapping[str, np.ndarray], x: Any) -> Plot:
+def causes_plot(causes: Mapping[str, np.ndarray], x: ipywidgets.Widget) -> Plot:
     """Each cause's share of the case study's error, with a cursor at the control `x`."""
 
     def setup(*panels: Axes) -> None:
@@ -87,7 +89,7 @@ def causes_plot(causes: Mapping[str, np.ndarray], x: Any) -> Plot:
     return Plot(draw, x=x, setup=setup, alt=alt, grid=(1, len(causes)), size=(760, 260), subplots={"sharey": True})
 
 
-def shift_plot(sine: ChipFunction, shift: Any) -> Plot:
+def shift_plot(sine: ChipFunction, shift: ipywidgets.Widget) -> Plot:
     """A variant of the case study, `sine(x, shift)`, against the true sine."""
     true = 512 * np.sin(CASE_ANGLES * np.pi / 512)
 
@@ -103,7 +105,7 @@ def shift_plot(sine: ChipFunction, shift: Any) -> Plot:
     return Plot(draw, shift=shift, setup=setup, alt="The integer sine for a chosen shift, over the true sine")
 
 
-def series_plot(series: Callable[..., np.ndarray], bound: Callable[..., np.ndarray], terms: Any) -> Plot:
+def series_plot(series: Callable[..., np.ndarray], bound: Callable[..., np.ndarray], terms: ipywidgets.Widget) -> Plot:
     """`series(theta, terms)` from 0 to π, and its error under `bound(theta, terms)`, as fractions of 1.0."""
     theta = np.linspace(0, np.pi, 257)[1:]
     degrees = np.degrees(theta)
@@ -148,7 +150,7 @@ def fold_diagram() -> Plot:
     return Plot(draw, alt=alt, grid=(1, 2), size=(680, 260), subplots={"width_ratios": (2, 3)})
 
 
-def error_plot(sine: Callable[..., np.ndarray], alt: str, **controls: Any) -> Plot:
+def error_plot(sine: Callable[..., np.ndarray], alt: str, **controls: ipywidgets.Widget) -> Plot:
     """The wave and the error of `sine(angles, **values)` over a turn."""
 
     def setup(wave: Axes, error: Axes) -> None:
@@ -158,7 +160,7 @@ def error_plot(sine: Callable[..., np.ndarray], alt: str, **controls: Any) -> Pl
         _in_degrees(error, _ERROR_AXIS)
         _magnifier(error)
 
-    def draw(wave: Axes, error: Axes, **values: Any) -> str:
+    def draw(wave: Axes, error: Axes, **values: object) -> str:
         got = sine(ANGLES, **values)
         off = got - TRUE_SINE
         _band(wave, got / Q15_ONE, style.BLUE)
@@ -169,7 +171,7 @@ def error_plot(sine: Callable[..., np.ndarray], alt: str, **controls: Any) -> Pl
     return Plot(draw, setup=setup, alt=alt, grid=(1, 2), size=(720, 290), **controls)
 
 
-def ripple_plot(curves: Callable[..., Mapping[str, np.ndarray]], alt: str, **controls: Any) -> Plot:
+def ripple_plot(curves: Callable[..., Mapping[str, np.ndarray]], alt: str, **controls: ipywidgets.Widget) -> Plot:
     """The errors of odd polynomials in z from 0 to 1. `curves(**values)` gives each one's coefficients by name.
 
     The last one sets the scale.
@@ -180,12 +182,12 @@ def ripple_plot(curves: Callable[..., Mapping[str, np.ndarray]], alt: str, **con
         axes.set(xlabel="z (quarter turns)", ylabel=_ERROR_AXIS, xlim=(0, 1))
         _magnifier(axes)
 
-    def draw(axes: Axes, **values: Any) -> str:
+    def draw(axes: Axes, **values: object) -> str:
         errors = {
             label: Q15_ONE * (z * np.polynomial.polynomial.polyval(z * z, coefficients) - np.sin(z * np.pi / 2))
             for label, coefficients in curves(**values).items()
         }
-        scale = _scale(axes, [*errors.values()][-1])
+        scale = _scale(axes, list(errors.values())[-1])
         for label, off in errors.items():
             axes.plot(z, off / scale, label=label)
         return "Largest error in steps: " + "; ".join(f"{name} {abs(off).max():,.1f}" for name, off in errors.items())
@@ -193,7 +195,7 @@ def ripple_plot(curves: Callable[..., Mapping[str, np.ndarray]], alt: str, **con
     return Plot(draw, setup=setup, alt=alt, size=(680, 270), **controls)
 
 
-def cordic_diagram(turn: Callable[..., tuple[Any, Any]], degrees: Any, turns: Any) -> Plot:
+def cordic_diagram(turn: ChipFunction, degrees: ipywidgets.Widget, turns: ipywidgets.Widget) -> Plot:
     """The points that `turn(angle, turns)` reaches, in Q14, on its way to an angle."""
 
     def setup(axes: Axes) -> None:
@@ -212,6 +214,11 @@ def cordic_diagram(turn: Callable[..., tuple[Any, Any]], degrees: Any, turns: An
     return Plot(draw, degrees=degrees, turns=turns, setup=setup, alt=alt, size=(440, 340))
 
 
+class Measured(NamedTuple):
+    error: float  # the largest
+    cost: Cost
+
+
 class Frontier:
     """Sines measured on a virtual Uno. Each family's members are in order of size, and are joined by a line.
 
@@ -225,8 +232,8 @@ class Frontier:
         }
 
     @staticmethod
-    def _measured(sine: ChipFunction) -> tuple[float, Cost]:
-        return largest_error(sine), measure(sine, MEASURED_ANGLES, board="uno")
+    def _measured(sine: ChipFunction) -> Measured:
+        return Measured(largest_error(sine), measure(sine, MEASURED_ANGLES, board="uno"))
 
     def plot(self, *own: ChipFunction) -> Plot:
         """With a star for each of the student's `own` functions that is written."""
@@ -261,11 +268,17 @@ def unbeaten(points: list[tuple[float, float]]) -> list[tuple[float, float]]:
     return front
 
 
-def _costs(axes: Axes, families: Mapping[str, Any], stars: Mapping[str, Any], spent: Callable[[Cost], float]) -> None:
+def _costs(
+    axes: Axes,
+    families: Mapping[str, Mapping[str, Measured]],
+    stars: Mapping[str, Measured],
+    spent: Callable[[Cost], float],
+) -> None:
     everything = [*stars.values(), *(member for members in families.values() for member in members.values())]
     front = unbeaten([(spent(cost), error) for error, cost in everything])
     axes.step(*zip(*front, strict=True), where="post", color=style.FAINT, linewidth=7, label="frontier")
-    for (family, members), colour, marker in zip(families.items(), style.COLOURS * 2, "os^vDPX>hp<", strict=False):
+    colours, markers = itertools.cycle(style.COLOURS), itertools.cycle("os^vDPX>hp<")
+    for (family, members), colour, marker in zip(families.items(), colours, markers, strict=False):
         points = [(spent(cost), error) for error, cost in members.values()]
         axes.plot(*zip(*points, strict=True), marker=marker, color=colour, linewidth=0.8, label=family)
         for label, point in zip(members, points, strict=True):

@@ -10,7 +10,7 @@ from labkit.course import exercises
 from labkit.graphics import raycast
 from labkit.graphics.raycast.exact import exact_hit, random_rays
 from labkit.graphics.runs import INK_COLOURS
-from labkit.widgets import maze
+from labkit.widgets import Pointer, dda, maze
 from tests.notebooks.lessons import column, definitions, stored
 
 
@@ -67,3 +67,41 @@ def test_sending_every_pixel_reaches_the_wires_limit_and_sending_changes_passes_
     table = stored("02", "everything = ")
     (limit, _), (full, changed) = column(table, -3), column(table, -2)
     assert full == pytest.approx(limit, rel=0.005) and changed > lk.board("hallowing-m0").panel.refresh_hz
+
+
+def marching_caption(lesson, step, *pointer):
+    view = dda.marching(lesson.march, lesson.room.walls)
+    view.named["step"].value = step
+    for kind, x, y in pointer:
+        view.on_pointer(Pointer(kind, x, y))
+    view.refresh()
+    return view.caption
+
+
+def test_no_ray_goes_through_a_corner_of_a_flat_wall_and_five_do_in_the_opening_view(lesson):
+    assert marching_caption(lesson, 0.5).startswith("5 of 64 rays")
+    for step in (1.0, 0.5):
+        assert marching_caption(lesson, step, ("down", 0, 5.5)).startswith("0 of 64 rays")
+
+
+@pytest.mark.parametrize("angle", [-2.5, -0.5, 0.3, 1.1])
+def test_a_ray_went_through_if_a_far_finer_march_finds_floor_behind_a_wall(lesson, angle):
+    walls = lesson.room.walls
+    pose = dda.Pose(walls, 4.3, 3.6, angle)
+    rays = pose.fan(np.linspace(-1, 1, 64)) / 1.5
+    reach = np.array([lesson.march(walls, pose.x, pose.y, dx, dy, 1.0) for dx, dy in rays])
+    x, y = ((pose.x, pose.y) + (rays * reach[:, None]) * np.linspace(0, 1, 20_001)[:, None, None]).astype(int).T
+    came_out = (np.diff(walls[y, x].astype(int)) < 0).any(1)
+    assert np.array_equal(dda.went_through(pose, rays, reach), came_out)
+
+
+def test_the_caption_counts_every_sample_that_a_ray_takes(lesson):
+    class Counting(np.ndarray):
+        asked = 0
+
+        def __getitem__(self, place):
+            Counting.asked += 1
+            return super().__getitem__(place)
+
+    view = dda.marching(lambda walls, *ray: lesson.march(walls.view(Counting), *ray), lesson.room.walls)
+    assert view.caption.endswith(f"{Counting.asked / 64:.0f} samples a ray.")

@@ -38,7 +38,7 @@ def test_with_little_lean_fewer_depth_bits_make_the_order_matter(lesson):
     def differences(bits):
         view, pictures = show.crossing(lesson.fill), []
         view.named["lean"].value, view.named["depth_bits"].value = 0.05, bits
-        for view.named["order"].value in (1, -1):
+        for view.named["order"].value in ("orange, then blue", "blue, then orange"):
             view.refresh()
             pictures.append(np.asarray(view.picture))
         return np.not_equal(*pictures).any(-1).sum()

@@ -1,9 +1,9 @@
 """Lesson 02: the first crossing, a wall's height, and a whole ray caster."""
 
-from typing import Any
-
 import numpy as np
+from matplotlib.axes import Axes
 
+from labkit.compiler import ChipFunction
 from labkit.course.exercise import Budget, Exercise, Trial
 from labkit.graphics import raycast
 from labkit.graphics.raycast.exact import exact_hit, random_rays
@@ -25,7 +25,7 @@ class ToLine(Exercise):
         positions = np.r_[256:769:8, 511, 65535, rng.integers(256, 65536, 40)]
         return tuple(grid.ravel() for grid in np.meshgrid(positions, [-8192, -1, 0, 1, 8192]))
 
-    def expected(self, *inputs: Any) -> np.ndarray:
+    def expected(self, *inputs: np.ndarray) -> np.ndarray:
         position, direction = inputs
         return np.where(direction < 0, position % 256, 256 - position % 256)
 
@@ -60,7 +60,7 @@ class Height(Exercise):
         gaps = np.r_[0, 1, 16:1024:16, 65535, rng.integers(1, 8192, 60)]
         return tuple(grid.ravel() for grid in np.meshgrid(gaps, [8192, 32767, *rng.integers(1, 32768, 4)]))
 
-    def expected(self, *inputs: Any) -> np.ndarray:
+    def expected(self, *inputs: np.ndarray) -> np.ndarray:
         gap, closing = inputs
         return np.where(gap == 0, 255, np.minimum(2 * closing // np.maximum(gap, 1), 255))
 
@@ -105,10 +105,10 @@ class Cast(Exercise):
         ]
         return tuple(np.hstack([np.transpose(edge_cases), random_rays(WALLS, 400, rng)]))
 
-    def expected(self, *inputs: Any) -> np.ndarray:
+    def expected(self, *inputs: np.ndarray) -> np.ndarray:
         return np.array([exact_hit(WALLS, *ray)[:3] for ray in zip(*inputs, strict=True)])
 
-    def run(self, answer: Any, *inputs: Any) -> Any:
+    def run(self, answer: ChipFunction, *inputs: np.ndarray) -> tuple[np.ndarray, ...]:
         return answer(BITS.copy(), *inputs)
 
     def describe(self, trial: Trial) -> str:
@@ -148,7 +148,7 @@ class Cast(Exercise):
         x, y, dx, dy = (int(column[at]) for column in trial.inputs)
         reach = float(exact_hit(WALLS, x, y, dx, dy).distance) / raycast.UNIT
 
-        def draw(axes: Any) -> None:
+        def draw(axes: Axes) -> None:
             dda.draw_walls(axes, WALLS)
             axes.plot(
                 x / 256 + np.r_[0, dx * reach], y / 256 + np.r_[0, dy * reach], "o-", color=style.INK, markevery=[0]

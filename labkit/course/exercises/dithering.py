@@ -1,10 +1,11 @@
 """Lesson 04: a tone curve, a Bayer matrix without a table, and an error diffuser."""
 
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from labkit.apps.dither.samples import ramp, still_life
+from labkit.compiler import ChipFunction
 from labkit.course.exercise import Budget, Exercise, Trial
 from labkit.graphics import dither
 from labkit.graphics.dither.bayer import bayer_matrix
@@ -35,7 +36,7 @@ class Stretch(Exercise):
         grey, low, high = (column.astype(float) for column in inputs)
         return np.rint(255 * ((grey - low) / np.maximum(high - low, 1)).clip(0, 1)).astype(int)
 
-    def wrong(self, got: np.ndarray, expected: np.ndarray, *inputs: Any) -> np.ndarray:
+    def wrong(self, got: np.ndarray, expected: np.ndarray, *inputs: np.ndarray) -> np.ndarray:
         grey, low, high = inputs
         return np.where((grey <= low) | (grey >= high), got != expected, super().wrong(got, expected))
 
@@ -106,7 +107,7 @@ class SierraLite(Exercise):
             errors[:, x + 1] = wanted - pixels[:, x]
         return np.hstack([pixels, errors[:, 1:-1]])
 
-    def run(self, answer: Any, *inputs: np.ndarray) -> np.ndarray:
+    def run(self, answer: ChipFunction, *inputs: np.ndarray) -> np.ndarray:
         rows, above = inputs
         errors = np.zeros_like(above)
         for case in zip(rows, above, errors, strict=True):

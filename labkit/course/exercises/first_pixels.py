@@ -1,7 +1,5 @@
 """Lesson 00: three pictures, each a function of the pixel's place."""
 
-from typing import Any
-
 import numpy as np
 
 from labkit.course.exercise import Budget, Exercise, Trial
@@ -30,7 +28,7 @@ class Picture(Exercise):
 class Fade(Picture):
     name = "fade"
 
-    def expected(self, x: Any, y: Any, time: Any) -> Any:
+    def expected(self, x: np.ndarray, y: np.ndarray, time: np.ndarray) -> np.ndarray:
         return 255 - 4 * y
 
     def hint(self, trial: Trial) -> str:
@@ -45,7 +43,7 @@ class Fade(Picture):
 class Checkerboard(Picture):
     name = "checkerboard"
 
-    def expected(self, x: Any, y: Any, time: Any) -> Any:
+    def expected(self, x: np.ndarray, y: np.ndarray, time: np.ndarray) -> np.ndarray:
         return np.where(x // 8 % 2 == y // 8 % 2, 0, 255)
 
     def hint(self, trial: Trial) -> str:
@@ -66,7 +64,7 @@ class Disc(Picture):
         hint="The Uno works on 8 bits at a time. Compare squares in place of taking a root, and stay in i16.",
     )
 
-    def expected(self, x: Any, y: Any, time: Any) -> Any:
+    def expected(self, x: np.ndarray, y: np.ndarray, time: np.ndarray) -> np.ndarray:
         return np.where(np.hypot(x - 64, y - 32) <= 25, 255, 0)
 
     def hint(self, trial: Trial) -> str:

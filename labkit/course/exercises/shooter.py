@@ -1,7 +1,5 @@
 """Lesson 06: into view space, onto the screen, an encoder's step, and a mixer."""
 
-from typing import Any
-
 import numpy as np
 
 from labkit.apps import inputs as controls
@@ -27,7 +25,7 @@ class ToView(Exercise):
         heading = np.r_[np.full(len(self.walk), -0.5), np.arange(8) * np.pi / 2, rng.uniform(0, 2 * np.pi, 396)]
         return dx, dy, *np.rint(32767 * np.array([np.cos(heading), np.sin(heading)])).astype(int)
 
-    def expected(self, *inputs: Any) -> tuple[np.ndarray, np.ndarray]:
+    def expected(self, *inputs: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         dx, dy, cosine, sine = (column.astype(float) for column in inputs)
         return (dx * cosine + dy * sine) / 32768, (dy * cosine - dx * sine) / 32768
 
@@ -63,7 +61,7 @@ class Project(Exercise):
         depth = np.r_[self.walk, 97, rng.integers(97, 4097, 399)]
         return depth, np.r_[0 * self.walk + 512, rng.uniform(-1, 1, 400) * (depth[-400:] * 0.75 + 128)].astype(int)
 
-    def expected(self, *inputs: Any) -> tuple[np.ndarray, np.ndarray]:
+    def expected(self, *inputs: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         depth, side = (column.astype(float) for column in inputs)
         return 64 + 96 * side / depth, 96 * 256 / depth
 
@@ -93,7 +91,7 @@ class EncoderStep(Exercise):
     def inputs(self, rng: np.random.Generator) -> tuple[np.ndarray, ...]:
         return np.divmod(np.arange(16), 4)
 
-    def expected(self, *inputs: Any) -> np.ndarray:
+    def expected(self, *inputs: np.ndarray) -> np.ndarray:
         before, now = (levels.astype(int) ^ levels >> 1 for levels in inputs)
         return np.array([0, 1, 0, -1])[(now - before) % 4]
 
@@ -121,7 +119,7 @@ class Mix(Exercise):
     def inputs(self, rng: np.random.Generator) -> tuple[np.ndarray, ...]:
         return tuple(grid.ravel() for grid in np.mgrid[-128:128, -128:128])
 
-    def expected(self, *inputs: Any) -> np.ndarray:
+    def expected(self, *inputs: np.ndarray) -> np.ndarray:
         return np.clip(inputs[0].astype(int) + inputs[1] + 128, 0, 255)
 
     def hint(self, trial: Trial) -> str | None:

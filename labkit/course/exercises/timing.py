@@ -1,7 +1,8 @@
 """Lesson 05: two sums, and two designs that must reach a frame rate within a limit of RAM."""
 
 import functools
-from typing import Any, ClassVar
+from collections.abc import Callable
+from typing import ClassVar
 
 import numpy as np
 
@@ -32,10 +33,10 @@ class WireClocks(Exercise):
         payload = np.r_[1, 31, 32, 62, 1024, 1024, rng.integers(1, 1100, 120)]
         return payload, np.r_[32, 32, 32, 32, 32, 2048, np.full(60, 32), rng.integers(2, 300, 60)]
 
-    def run(self, answer: Any, payload: Any, buffer: Any) -> Any:
+    def run(self, answer: Callable[[int, int], int], payload: np.ndarray, buffer: np.ndarray) -> np.ndarray:
         return np.array([float(answer(*case)) for case in zip(payload.tolist(), buffer.tolist(), strict=True)])
 
-    def expected(self, payload: Any, buffer: Any) -> Any:
+    def expected(self, payload: np.ndarray, buffer: np.ndarray) -> np.ndarray:
         return 9 * (payload + 2 * np.ceil(payload / (buffer - 1)))
 
     def hint(self, trial: Trial) -> str:
@@ -63,13 +64,13 @@ class CheapestPage(Exercise):
             changed[row] = np.isin(np.arange(128), columns)
         return (changed,)
 
-    def run(self, answer: Any, changed: Any) -> Any:
+    def run(self, answer: Callable[[list[int]], int], changed: np.ndarray) -> np.ndarray:
         return np.array([float(answer(np.flatnonzero(row).tolist())) for row in changed])
 
-    def expected(self, changed: Any) -> Any:
+    def expected(self, changed: np.ndarray) -> np.ndarray:
         return self._cost(changed, bridged=SPAN_BYTES)
 
-    def _cost(self, changed: Any, bridged: int) -> np.ndarray:
+    def _cost(self, changed: np.ndarray, bridged: int) -> np.ndarray:
         gaps = [np.diff(np.flatnonzero(row), prepend=-1000) - 1 for row in changed]
         return np.array([np.where(gap <= bridged, gap, SPAN_BYTES).sum() + len(gap) for gap in gaps])
 
@@ -104,7 +105,7 @@ class FastEnough(Exercise):
     load: ClassVar[tuple[int, int]]  # the Workload's steps and columns
     fps: ClassVar[int]
 
-    def _design(self, answer: Any) -> Design:
+    def _design(self, answer: object) -> Design:
         if not isinstance(answer, dict) or not answer.keys() <= set(_CHOICES):
             raise LabkitError(f"The answer is a dict whose keys are among: {', '.join(_CHOICES)}.")
         return Design.on("uno", **answer)
@@ -112,13 +113,13 @@ class FastEnough(Exercise):
     def inputs(self, rng: np.random.Generator) -> tuple[np.ndarray, ...]:
         return (np.array([self.fps]),)
 
-    def expected(self, fps: Any) -> Any:
+    def expected(self, fps: np.ndarray) -> np.ndarray:
         return fps
 
-    def run(self, answer: Any, fps: Any) -> Any:
+    def run(self, answer: object, fps: np.ndarray) -> np.ndarray:
         return np.array([1000 / _tried(*self.load, self._design(answer))[1].frame_ms])
 
-    def wrong(self, got: np.ndarray, expected: np.ndarray, *inputs: Any) -> np.ndarray:
+    def wrong(self, got: np.ndarray, expected: np.ndarray, *inputs: np.ndarray) -> np.ndarray:
         return got < expected
 
     def describe(self, trial: Trial) -> str:

@@ -1,7 +1,5 @@
 """Lesson 07: the fill rule, perspective-correct weights, and lighting in bytes."""
 
-from typing import Any
-
 import numpy as np
 
 from labkit.apps.mesh import filling
@@ -21,7 +19,7 @@ class FillRule(Exercise):
         steps[1, -50:] = 0
         return tuple(steps[:, steps.any(0)])
 
-    def expected(self, dx: Any, dy: Any) -> Any:
+    def expected(self, dx: np.ndarray, dy: np.ndarray) -> np.ndarray:
         return np.where(dy == 0, dx < 0, dy > 0)
 
     def hint(self, trial: Trial) -> str:
@@ -53,7 +51,7 @@ class Perspective(Exercise):
         cases = np.column_stack([rng.dirichlet(np.ones(3), 300), rng.uniform(1, 20, (300, 3))])
         return tuple(np.vstack([(0.5, 0.5, 0, 1, 3, 1), (1, 0, 0, 2, 3, 4), cases]).astype(np.float32).T)
 
-    def expected(self, *inputs: Any) -> Any:
+    def expected(self, *inputs: np.ndarray) -> tuple[np.ndarray, ...]:
         shares = np.divide(inputs[:3], inputs[3:])
         return tuple(shares / shares.sum(0))
 
@@ -68,7 +66,7 @@ class Perspective(Exercise):
     def draw(self, trial: Trial) -> View:
         from labkit.widgets.triangles import floor
 
-        def weights(ax: int, ay: int, bx: int, by: int, cx: int, cy: int, x: Any, y: Any) -> np.ndarray:
+        def weights(ax: int, ay: int, bx: int, by: int, cx: int, cy: int, x: np.ndarray, y: np.ndarray) -> np.ndarray:
             lines = ((bx, by, cx, cy), (cx, cy, ax, ay), (ax, ay, bx, by))
             return np.array([triangle.edge(*line, x, y) for line in lines]) / triangle.edge(ax, ay, bx, by, cx, cy)
 
@@ -91,11 +89,11 @@ class Lambert(Exercise):
         pairs = np.concatenate([pairs, axes, rng.normal(size=(500, 2, 3))])
         return tuple(np.rint(127 * pairs / np.linalg.norm(pairs, axis=2, keepdims=True)).astype(int).reshape(-1, 6).T)
 
-    def expected(self, *inputs: Any) -> Any:
+    def expected(self, *inputs: np.ndarray) -> np.ndarray:
         return np.rint(255 * (self._dot(inputs) / 127**2).clip(0, 1)).astype(int)
 
     @staticmethod
-    def _dot(inputs: Any) -> np.ndarray:
+    def _dot(inputs: tuple[np.ndarray, ...]) -> np.ndarray:
         return np.sum(np.multiply(inputs[:3], inputs[3:]), 0)
 
     def hint(self, trial: Trial) -> str | None:

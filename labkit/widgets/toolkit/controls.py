@@ -11,6 +11,8 @@ import ipywidgets
 from labkit.compiler import Param
 from labkit.errors import LabkitError
 
+Control = Param | ipywidgets.Widget | tuple | list | dict | bool  # what `control` makes a widget of
+
 _LABELS = {"description_width": "150px"}
 _WIDTH = {"width": "440px", "max_width": "98%"}
 
