@@ -2,6 +2,9 @@
 #include "board.h"
 #include "registers.h"
 
+/* The datasheet asks for microseconds, but some modules are slow, and this bus cannot tell that they missed a byte. */
+#define RESET_MS 100
+
 #if SPI_DIVIDER == 2
 /* At full speed a byte takes 18 cycles, and counting them out is quicker than polling. */
 static WAITS void wait_while_sending(const uint8_t *bytes, uint16_t count) {
@@ -39,9 +42,9 @@ bool bus_begin(void) {
 
     SET_LOW(PIN_RESET);
     MAKE_OUTPUT(PIN_RESET);
-    wait_ms(1);
+    wait_ms(RESET_MS);
     SET_HIGH(PIN_RESET);
-    wait_ms(1);
+    wait_ms(RESET_MS);
     SET_LOW(PIN_CS);
     return true; /* the bus is write-only, so there is no telling */
 }

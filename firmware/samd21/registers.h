@@ -47,6 +47,7 @@
 #define PORT_PINCFG_PMUXEN (1u << 0)
 #define PORT_PINCFG_INEN (1u << 1)
 #define PORT_PINCFG_PULLEN (1u << 2)
+#define PORT_PINCFG_DRVSTR (1u << 6)
 #define BOTH_ON_FUNCTION_D 0x33 /* for the even pin and the odd one that share a PMUX */
 
 #define MASK_OF(pin) (1u << (pin) % 32)

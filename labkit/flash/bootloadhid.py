@@ -25,6 +25,7 @@ PERMISSION_ADVICE = (
 )
 INFO_REPORT, PAGE_REPORT = 1, 2
 CHIP_FLASH_BYTES = 32_768
+LONGEST_REPORT = 4 + PAGE_BYTES  # Windows may refuse a read with room for less, so the loader's own tool gives this
 _INFO = struct.Struct("<BHI")  # the report's id, then the sizes of a page and of flash
 
 
@@ -71,7 +72,7 @@ def _open(candidate: Candidate) -> "hid.device":
 def _check_identity(device: "hid.device", board: Board, candidate: Candidate) -> None:
     if (names := (device.get_manufacturer_string(), device.get_product_string())) != (MAKER, PRODUCT):
         raise FlashError(f"The device at {candidate.location} is {names[1]!r}, not a bootloader. {NO_BOARD}")
-    report = bytes(device.get_feature_report(INFO_REPORT, _INFO.size))
+    report = bytes(device.get_feature_report(INFO_REPORT, LONGEST_REPORT))
     if len(report) < _INFO.size:
         raise OSError
     _, page_bytes, flash_bytes = _INFO.unpack_from(report)

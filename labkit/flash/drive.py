@@ -10,8 +10,9 @@ import psutil
 from labkit.flash.candidate import FlashError
 
 _LONGEST_NOTE = 4096
-# How Linux, macOS and Windows name FAT. Other volumes are left alone: a dead network share would hang the search.
-_FAT = ("vfat", "msdos", "fat", "fat12", "fat16", "fat32")
+# How Linux, macOS and Windows name FAT; to macOS 13 it is "lifs". Other volumes are left alone: a dead network share
+# would hang the search.
+_FAT = ("vfat", "msdos", "lifs", "fat", "fat12", "fat16", "fat32")
 
 
 def drives() -> list[Path]:

@@ -57,7 +57,9 @@ def write(image: Image, board: Board, candidate: Candidate) -> bool:
                 done += 1
             _verify(port, contents)
             _ask(port, LEAVE)
-        except ports.LOST:
+        except ports.LOST as error:
+            if ports.is_drivers_fault(error):
+                raise FlashError(f"Nothing was written to {candidate}. {ports.DRIVER_ADVICE}") from None
             raise interrupted(done, len(contents)) from None
     return True
 

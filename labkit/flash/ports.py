@@ -1,6 +1,7 @@
 """Serial ports: finding the ones that may be a board, and opening one."""
 
 import errno
+import re
 import sys
 
 import serial
@@ -16,6 +17,12 @@ GROUP_ADVICE = (
     "Join the group that owns it (`sudo usermod -aG dialout $USER`; on Arch the group is uucp), "
     "then log out and in again."
 )
+DRIVER_ADVICE = (
+    "Its driver refused the port's settings, as version 3.8 of WCH's CH340 driver does with many clones. In Device "
+    "Manager, roll that driver back, or install version 3.5. With any other chip, plug the board in again."
+)
+_WINDOWS_ERRORS = {2: errno.ENOENT, 5: errno.EBUSY}  # there, "access is denied" means that another program has it
+_WINDOWS_DEVICE_FAILED = 31
 
 # What a port raises once its cable is out. pyserial lets termios's own error through.
 if sys.platform == "win32":
@@ -28,11 +35,14 @@ else:
 
 def usb_ports() -> list[Candidate]:
     """Every serial port on USB. None is opened."""
-    return [
-        Candidate(port.device, _name((port.vid, port.pid)) or port.description, (port.vid, port.pid))
-        for port in sorted(list_ports.comports())
-        if port.vid is not None
-    ]
+    found = {}
+    for port in sorted(list_ports.comports()):
+        if port.vid is not None:
+            usb_id = (port.vid, port.pid)
+            # An adapter has one port, but macOS lists it once for each driver. The last name is the one that works.
+            socket = port.location if usb_id in ADAPTERS and port.location else port.device
+            found[usb_id, socket] = Candidate(port.device, _name(usb_id) or port.description, usb_id)
+    return list(found.values())
 
 
 def _name(usb_id: tuple[int, int]) -> str | None:
@@ -45,6 +55,18 @@ def likely_boards() -> list[Candidate]:
     return [port for port in usb_ports() if port.usb_id in UNO_IDS or port.usb_id in ADAPTERS]
 
 
+def only_port() -> str:
+    """Of the one likely board that is plugged in."""
+    found = likely_boards()
+    if len(found) != 1:
+        raise FlashError(f"Plug in one board or USB serial adapter, or name its port with port=. {_ports_here()}")
+    return found[0].location
+
+
+def _ports_here() -> str:
+    return f"The USB serial ports here: {'; '.join(map(str, usb_ports())) or 'none'}."
+
+
 def open_port(name: str, baud: int, timeout: float) -> serial.Serial:
     try:
         return serial.Serial(name, baud, timeout=timeout, write_timeout=2, exclusive=True)
@@ -52,12 +74,25 @@ def open_port(name: str, baud: int, timeout: float) -> serial.Serial:
         raise FlashError(_why_not_open(name, error)) from None
 
 
+def _windows_code(error: Exception) -> int:
+    """Or 0. pyserial keeps only the text of Windows' error, whose words are in the user's language."""
+    found = re.search(r", None, (\d+)\)", str(error))
+    return int(found[1]) if found else 0
+
+
+def is_drivers_fault(error: Exception) -> bool:
+    """It can come with any change of settings, not only when the port is opened."""
+    return "Cannot configure port" in str(error) and _windows_code(error) == _WINDOWS_DEVICE_FAILED
+
+
 def _why_not_open(name: str, error: OSError) -> str:
-    # On Windows pyserial gives no errno, and "access is denied" means that another program has the port.
-    if error.errno in (errno.EBUSY, errno.EAGAIN) or (sys.platform == "win32" and "PermissionError" in str(error)):
+    if is_drivers_fault(error):
+        return f"{name} cannot be used. {DRIVER_ADVICE}"
+    cause = _WINDOWS_ERRORS.get(_windows_code(error), error.errno)
+    if cause in (errno.EBUSY, errno.EAGAIN):
         return f"{name} is busy. Close the program that has it open, such as a serial monitor or another notebook."
-    if error.errno in (errno.EACCES, errno.EPERM):
+    if cause in (errno.EACCES, errno.EPERM):
         return f"You have no permission to open {name}. {GROUP_ADVICE}"
-    if error.errno == errno.ENOENT or "FileNotFoundError" in str(error):
-        return f"There is no port {name}. The USB serial ports here: {'; '.join(map(str, usb_ports())) or 'none'}."
+    if cause == errno.ENOENT:
+        return f"There is no port {name}. {_ports_here()}"
     return f"{name} cannot be opened as a serial port: {error}"

@@ -1,4 +1,7 @@
-"""STM32CubeProgrammer and pyOCD, which reach the chip through an ST-LINK's debug port."""
+"""STM32CubeProgrammer and pyOCD, which reach the chip through an ST-LINK's debug port.
+
+Each connection halts the core first: while it sleeps in WFI, its buses have no clock (RM0522 49.12.4).
+"""
 
 import os
 import re
@@ -69,13 +72,15 @@ def _check_identity(pattern: str, printed: str, board: Board) -> None:
 
 
 def _with_cube(tool: Tool, serial: str, address: str, board: Board) -> None:
-    connect = ["-c", "port=SWD", f"sn={serial}"]
-    _check_identity(r"Device ID\s*:\s*0x([0-9a-f]+)", tool(*connect, "mode=HOTPLUG"), board)
-    tool(*connect, "reset=HWrst", "-w", _FILE, address, "-v", "-rst")
+    connect = ["-c", "port=SWD", f"sn={serial}", "mode=NORMAL", "reset=HWrst"]  # which resets the core and halts it
+    _check_identity(r"Device ID\s*:\s*0x([0-9a-f]+)", tool(*connect, "-rst"), board)
+    tool(*connect, "-w", _FILE, address, "-v", "-rst")
 
 
 def _with_pyocd(tool: Tool, serial: str, address: str, board: Board) -> None:
-    connect = ["--target", PYOCD_TARGET, "--uid", serial, "--no-wait"]
+    connect = ["--target", PYOCD_TARGET, "--uid", serial, "--no-wait", "--connect", "halt"]
+    # By default its commander leaves the core halted, and `load` unlocks a protected chip by erasing it.
+    connect += ["-O", "resume_on_disconnect=true", "-O", "auto_unlock=false"]
     identity = tool("commander", *connect, "-c", f"read32 {ID_ADDRESS:#x}")
     _check_identity(rf"{ID_ADDRESS:08x}:\s+([0-9a-f]{{8}})", identity, board)
     tool("load", *connect, "--erase", "sector", "--base-address", address, _FILE)

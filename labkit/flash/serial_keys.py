@@ -11,14 +11,8 @@ class SerialKeys:
     """Holds the port open until `close`. Opening it restarts an Uno."""
 
     def __init__(self, port: str | None = None) -> None:
-        if port is None:
-            found = ports.likely_boards()
-            if len(found) != 1:
-                seen = "; ".join(map(str, found)) or "none"
-                raise FlashError(f"Plug in one board or USB serial adapter, or name it with port=. Found: {seen}.")
-            port = found[0].location
-        self.port, self._held = port, keys.HeldKeys()
-        self._serial = ports.open_port(port, keys.BAUD, timeout=0)
+        self.port, self._held = port or ports.only_port(), keys.HeldKeys()
+        self._serial = ports.open_port(self.port, keys.BAUD, timeout=0)
 
     def control(self, name: str, value: int) -> None:
         """Press or release a button, as in `control("fire", 1)`."""

@@ -40,7 +40,7 @@ THINGS = {"A": (4.5, 3.5), "B": (7.5, 4.5), "C": (6.5, 6.0)}
 KEYS = "↑ ↓ walk · ← → turn · A D step aside · Space: fire · E: weapon"
 # Start, shoot, change weapon, fire a rocket, and walk on.
 SKIRMISH = [
-    Step(0, "fire", 1), Step(250, "fire", 0),
+    Step(0, "fire", 1), Step(400, "fire", 0),
     Step(600, "fire", 1), Step(1100, "fire", 0),
     Step(1200, "weapon", 1), Step(1300, "weapon", 0),
     Step(1400, "fire", 1), Step(1500, "fire", 0),

@@ -16,7 +16,7 @@ from labkit.workflow.run import Run
 
 LINUX_USB = Path("/sys/bus/usb/devices")
 _DRIVER_ADVICE = {
-    "win32": "install WCH's CH341SER driver if Device Manager shows an unknown 'USB2.0-Serial' device",
+    "win32": "install WCH's CH341SER driver 3.5 (not 3.8) if Device Manager shows an unknown 'USB2.0-Serial' device",
     "darwin": "macOS 10.14 and later have its driver; allow the accessory if macOS asks",
     "linux": "it needs the ch341 kernel module, and on Ubuntu the brltty package takes its port away",
 }

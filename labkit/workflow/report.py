@@ -62,12 +62,7 @@ def simulated_report(firmware: Firmware) -> Report:
 @progress.shown()
 def read_report(port: str | None = None, seconds: float = 30) -> Report:
     """Wait for a real board's report. Nothing is written to the port, but opening it restarts an Uno."""
-    if port is None:
-        found = ports.likely_boards()
-        if len(found) != 1:
-            seen = "; ".join(map(str, ports.usb_ports())) or "none"
-            raise LabkitError(f"Name the board's serial port with port=. The USB serial ports here: {seen}.")
-        port = found[0].location
+    port = port or ports.only_port()
     received, ends = b"", time.monotonic() + seconds
     with ports.open_port(port, BAUD, timeout=0.1) as serial:
         while (left := ends - time.monotonic()) > 0:

@@ -50,7 +50,7 @@ def pressed(virtual):
 
 def started(built):
     virtual = VirtualBoard(built.board, built.image)
-    assert latched(virtual, 300)
+    assert next(virtual.frames(500 * MILLISECOND))
     return virtual
 
 
@@ -124,6 +124,16 @@ def test_a_display_that_is_pulled_out_and_put_back_shows_the_right_frames_again(
     assert np.array_equal(frames[-1].glass, run.model.picture())
 
 
+def test_on_spi_a_slow_module_has_100_ms_of_reset_and_100_ms_to_recover():
+    virtual, logs = VirtualBoard(firmware("atmega324a").board, firmware("atmega324a").image), []
+    virtual.listeners.append(logs.append)
+    latched(virtual, 250)
+    log = np.concatenate(logs)
+    fell, rose = log["time"][(log["kind"] == events.PIN) & (log["a"] == boards.pin_number("PB0"))]
+    first_byte = log["time"][log["kind"] == events.SPI_BYTE][0]
+    assert min(rose - fell, first_byte - rose) >= 100 * MILLISECOND
+
+
 def test_on_spi_the_firmware_runs_on_without_its_display():
     virtual = started(firmware("atmega324a"))
     virtual.plug_display(False)
@@ -160,7 +170,7 @@ def complaint(built):
     """What is wrong with this firmware, if anything."""
     run = Run(built)
     try:
-        run.advance(0.3, finish=False)
+        run.advance(0.4, finish=False)
         if not run.figures.matches_model:
             return "wrong picture" if run.frame_count else "no frames"
         run.virtual.control("encoder", 4)
@@ -202,7 +212,7 @@ def complaint(built):
         ("atmega324a", "spi.c", "1 << SPE |", "not an enabled master"),
         ("atmega324a", "spi.c", "SPSR = SPI_DOUBLE << SPI2X;", "still going out"),
         ("atmega324a", "spi.c", "MAKE_OUTPUT(PIN_RESET);", "RES#"),
-        ("atmega324a", "spi.c", "wait_ms(1);", "RES#"),
+        ("atmega324a", "spi.c", "wait_ms(RESET_MS);", "RES#"),
         ("atmega324a", "spi.c", "SET_HIGH(PIN_RESET);", "RES#"),
         ("atmega324a", "spi.c", "SET_LOW(PIN_CS);", "never switched on"),
         ("atmega324a", "spi.c", "nop", "still going out"),

@@ -11,8 +11,8 @@ def plug_in(monkeypatch):
     monkeypatch.setattr(list_ports, "comports", lambda: found)
     monkeypatch.setattr(hid, "enumerate", lambda *ids: [])
 
-    def add(device, vid, pid):
+    def add(device, vid, pid, location=None):
         found.append(port := ListPortInfo(device, skip_link_detection=True))
-        port.vid, port.pid = vid, pid
+        port.vid, port.pid, port.location = vid, pid, location
 
     return add

@@ -37,7 +37,7 @@ class Loader:
         return self.product
 
     def get_feature_report(self, number, length):
-        assert number == 1
+        assert (number, length) == (1, 132)
         return list(bytes.fromhex(self.info)[:length])
 
     def send_feature_report(self, report):

@@ -9,7 +9,7 @@ from labkit.flash.serial_keys import SerialKeys
 @pytest.mark.skipif(os.name != "posix", reason="pseudo-terminals are a POSIX feature")
 def test_keys_go_to_the_one_board_and_closing_releases_them(plug_in):
     master, slave = os.openpty()
-    with pytest.raises(LabkitError, match="Found: none"):
+    with pytest.raises(LabkitError, match="ports here: none"):
         SerialKeys()
     plug_in(os.ttyname(slave), 0x2341, 0x0043)
     with SerialKeys() as keys, os.fdopen(master, "rb", closefd=False) as wire:

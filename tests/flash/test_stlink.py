@@ -98,20 +98,23 @@ def test_the_probes_own_complaint_is_passed_on_but_not_an_old_one(desk, monkeypa
 
 
 def test_without_a_drive_cube_programmer_checks_the_chip_and_verifies(desk):
-    calls = desk.install("STM32_Programmer_CLI", {"HOTPLUG": "\x1b[39mDevice ID   : 0x44E"})
+    calls = desk.install("STM32_Programmer_CLI", {"SWD": "\x1b[39mDevice ID   : 0x44E"})
     assert flash.flash(IMAGE, NUCLEO).verified
-    assert calls()[1][2:] == ["sn=0042", "reset=HWrst", "-w", "firmware.bin", "0x8000000", "-v", "-rst"]
+    halting = ["-c", "port=SWD", "sn=0042", "mode=NORMAL", "reset=HWrst"]
+    assert calls() == [[*halting, "-rst"], [*halting, "-w", "firmware.bin", "0x8000000", "-v", "-rst"]]
 
 
 def test_without_a_drive_pyocd_checks_the_chip_and_compares(desk):
     calls = desk.install("pyocd", {"read32": "44024000:  1000644e  |..dN|", "compare": "All 208 bytes match."})
     assert flash.flash(IMAGE, NUCLEO).verified
     assert [call[0] for call in calls()] == ["commander", "load", "commander"]
+    for call in calls():
+        assert "--connect halt -O resume_on_disconnect=true -O auto_unlock=false" in " ".join(call)
 
 
 @pytest.mark.parametrize(
     ("name", "replies", "status", "message", "call_count"),
-    [("STM32_Programmer_CLI", {"HOTPLUG": "Device ID   : 0x484"}, 0, "0x484.*Nothing was written", 1),
+    [("STM32_Programmer_CLI", {"SWD": "Device ID   : 0x484"}, 0, "0x484.*Nothing was written", 1),
      ("STM32_Programmer_CLI", {"": "Error: No STM32 target found!"}, 1, "No STM32 target", 1),
      ("pyocd", {"": "Target type stm32c562ret6 not recognized."}, 1, "pyocd pack install", 1),
      ("pyocd", {"read32": "44024000:  1000644e", "compare": "Mismatched byte"}, 0, "differs", 3)],

@@ -40,8 +40,8 @@ def written(drive):
 @pytest.mark.parametrize(
     "drive_facts",
     [{}, {"board_id": "SAMD21G18A-Feather-v0"}, {"fstype": "msdos", "model": "HalloWing M0 Express"},
-     {"fstype": "FAT", "note": "info_uf2.txt"}],
-    ids=["Linux", "old Board-ID", "macOS", "Windows"],
+     {"fstype": "lifs"}, {"fstype": "FAT", "note": "info_uf2.txt"}],
+    ids=["Linux", "old Board-ID", "macOS", "macOS 13", "Windows"],
 )  # fmt: skip
 def test_the_right_board_is_found_and_given_the_image(plug, drive_facts):
     stick, drive = plug(note="NOTES.TXT"), plug(**drive_facts)

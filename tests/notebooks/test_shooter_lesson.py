@@ -79,8 +79,8 @@ def test_the_students_encoder_step_turns_the_player_in_the_firmware():
         return -encoder_step(before, now)
 
     def picture(transitions, **own):
-        script = [(0, "fire", 1), (250, "fire", 0), (300, "encoder", transitions)]
-        return Run(lk.export(lk.apps.Shooter(**own), "atmega324a")).play(script).advance(0.45).picture().tolist()
+        script = [(0, "fire", 1), (450, "fire", 0), (500, "encoder", transitions)]
+        return Run(lk.export(lk.apps.Shooter(**own), "atmega324a")).play(script).advance(0.65).picture().tolist()
 
     assert picture(8, encoder_step=backwards) == picture(-8) != picture(8)
     assert "encoder_step=encoder_step" in original("06").read_text("utf-8")

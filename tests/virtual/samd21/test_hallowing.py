@@ -68,6 +68,11 @@ def test_dma_keeps_the_wire_busy_at_the_nearest_rate_below_the_one_asked_for(ask
     assert 0.995 < figures.fps * 128 * 128 * 16 / hz <= 1
 
 
+def test_the_buses_pins_have_the_strong_drive(firmware):
+    settings = Run(firmware).start().virtual.machine.chip["pincfg"]
+    assert all(settings[boards.pin_number(firmware.board.pins[role])] & 0x40 for role in ("sck", "mosi", "sda", "scl"))
+
+
 def test_a_bus_above_the_datasheet_needs_overclock_in_the_model_too():
     fast = built(bus_hz=24_000_000, overclock=True)
     assert Run(fast).advance(0.35).figures.matches_model

@@ -71,7 +71,7 @@ def test_sigrok_decodes_i2c_to_the_bytes_that_the_panel_received(board, settings
     assert np.mean(lengths) == pytest.approx(period_ns, rel=0.002)
 
 
-@pytest.mark.parametrize(("board", "ms", "period_ns"), [("atmega324a", 108, 125), ("hallowing-m0", None, 83.33)])
+@pytest.mark.parametrize(("board", "ms", "period_ns"), [("atmega324a", 306, 125), ("hallowing-m0", None, 83.33)])
 def test_sigrok_decodes_spi_to_the_bytes_that_the_panel_received(board, ms, period_ns, tmp_path, monkeypatch):
     if ms is None:  # a little way into clearing the panel, since sigrok is slow
         trace = lk.trace(lk.export(APP, board), 0.001)
