@@ -42,7 +42,7 @@ def is_option(name: str) -> bool:
     return name in _OPTIONS or name.startswith("pin_")
 
 
-def board(which: BoardLike = "uno", **settings: Any) -> Board:
+def board(which: BoardLike = "uno", **settings: object) -> Board:
     """A board by name, or from a lab's TOML file, with `settings` such as panel="sh1106" or pin_fire="D12"."""
     if isinstance(which, Board):
         return _configure(which, settings)
@@ -59,11 +59,12 @@ def _bundled(name: str) -> Board:
         raise options.unknown("board", name, NAMES)
     facts = _read(_HERE / f"{name.lower()}.toml")
     panel = PANELS[facts["panel"]]
-    defaults: dict[str, Any] = {"bus_hz": panel.max_hz[facts["bus"]], "column_offset": panel.column_offset}
-    return Board(name=name.lower(), **{**defaults, **facts, "panel": panel})
+    facts.setdefault("bus_hz", panel.max_hz[facts["bus"]])
+    facts.setdefault("column_offset", panel.column_offset)
+    return Board(name=name.lower(), **facts | {"panel": panel})
 
 
-def _configure(base: Board, settings: dict[str, Any]) -> Board:
+def _configure(base: Board, settings: dict[str, object]) -> Board:
     kinds = typing.get_type_hints(Board) | {"panel": str}
     changes: dict[str, Any] = {"pins": dict(base.pins), "asked": base.asked.union(settings)}
     for name, value in settings.items():

@@ -8,6 +8,10 @@ TILTS = ("tilt_x", "tilt_y", "tilt_z")
 CONTROLS = (*TILTS, *BUTTONS, "encoder")
 OPTIONAL_PINS = (*BUTTONS, "encoder_a", "encoder_b", "speaker")
 
+Bus = Literal["i2c", "spi"]
+Transfer = Literal["polled", "interrupt", "dma"]
+CLOCKS_PER_BYTE: dict[Bus, int] = {"i2c": 9, "spi": 8}  # I2C's ninth is the acknowledge
+
 
 @dataclass(frozen=True)
 class Panel:
@@ -16,7 +20,7 @@ class Panel:
     width: int
     height: int
     colour: bool
-    max_hz: dict[str, int] = field(hash=False)  # by bus
+    max_hz: dict[Bus, int] = field(hash=False)
     refresh_hz: int
     column_offset: int
 
@@ -25,7 +29,7 @@ class Panel:
 class Board:
     name: str
     title: str
-    family: str  # names its folder in firmware/, and its modules in toolchain/families/ and virtual/
+    family: str  # names its folder in firmware/, and its modules in boards/families/, toolchain/families/ and virtual/
     chip: str
     cpu_hz: int
     flash_start: int
@@ -35,20 +39,26 @@ class Board:
     uploader: str
     panel: Panel
     panels: list[str] = field(hash=False)
-    bus: Literal["i2c", "spi"]
+    bus: Bus
     bus_hz: int  # the most that is asked for; the firmware takes the nearest rate that is not above it
     column_offset: int
     update: Literal["full", "changed"]
-    transfer: Literal["polled", "interrupt", "dma"]
-    transfers: list[str] = field(hash=False)
+    transfer: Transfer
+    transfers: list[Transfer] = field(hash=False)
     pins: dict[str, str] = field(hash=False)  # by role, as the chip names them: "PB5"
     fixed_pins: list[str] = field(hash=False)  # roles that the silicon or the circuit board settles
     labels: dict[str, str] = field(hash=False)  # every usable pin, and what is printed beside it
     pressed_high: list[str] = field(default_factory=list, hash=False)  # other buttons pull their pin low
+    speaker_pins: list[str] = field(default_factory=list, hash=False)  # that its speaker driver's PWM reaches
     i2c_address: int = 0x3C
     overclock: bool = False
     no_transfer: dict[str, str] = field(default_factory=dict, hash=False)  # why each of the others is lacking
     asked: frozenset[str] = field(default=frozenset(), compare=False)  # options that a user set, and so are not dropped
+
+    @property
+    def clocks_per_byte(self) -> int:
+        """On the display's bus: 8 on SPI, and 9 on I2C, where each byte is acknowledged."""
+        return CLOCKS_PER_BYTE[self.bus]
 
     def wiring(self) -> list[tuple[str, str]]:
         """Each signal and the pin that it goes to, as printed on the board."""

@@ -1,8 +1,9 @@
 """A way of getting frames to a display, on paper."""
 
+import math
 import typing
 from dataclasses import dataclass, replace
-from typing import Any, Literal
+from typing import Literal
 
 from labkit import boards, options
 from labkit.boards import Board, BoardLike
@@ -30,7 +31,7 @@ class Design:
     other_ram: int = 0  # bytes that the app's state takes
 
     @staticmethod
-    def on(board: BoardLike = "uno", /, **settings: Any) -> "Design":
+    def on(board: BoardLike = "uno", /, **settings: object) -> "Design":
         """From the board's options and the design's, mixed. On paper, a clock may be above the panel's rating."""
         kinds = {name: kind for name, kind in typing.get_type_hints(Design).items() if name != "board"}
         for name in settings:
@@ -38,7 +39,8 @@ class Design:
                 raise options.unknown("design option", name, [*kinds, "bus_hz", "transfer", "update", "panel"])
         own = {name: options.parse(name, settings.pop(name), kinds[name]) for name in kinds if name in settings}
         overclock = options.parse("overclock", settings.get("overclock", boards.board(board).overclock), bool)
-        return Design(replace(boards.board(board, **settings | {"overclock": True}), overclock=overclock), **own)
+        unchecked = boards.board(board, **settings | {"overclock": True})
+        return Design(replace(unchecked, overclock=overclock), **own)
 
     def __post_init__(self) -> None:
         if self.pipeline not in (None, *typing.get_args(Pipeline)):
@@ -73,7 +75,7 @@ class Design:
     @property
     def strips(self) -> int:
         width, height = self.size
-        return {"frame": 1, "page": -(-height // PAGE_ROWS), "column": width}[self.strip]
+        return {"frame": 1, "page": math.ceil(height / PAGE_ROWS), "column": width}[self.strip]
 
     @property
     def buffer_count(self) -> int:

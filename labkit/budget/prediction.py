@@ -1,11 +1,12 @@
 """A design's frame time, in closed form."""
 
+import math
 from dataclasses import dataclass, replace
 from typing import Literal, NamedTuple
 
+from labkit.boards.families import Driver, driver_of
 from labkit.budget.clocks import real_hz
 from labkit.budget.design import PAGE_ROWS, Design
-from labkit.budget.drivers import Driver, driver_of
 from labkit.budget.wire import HEADER_BYTES, I2c, Spi
 
 _POSITION_BYTES = 3  # an OLED's page, and the two halves of its column
@@ -42,7 +43,7 @@ class Prediction:
 
     def as_dict(self) -> dict[str, object]:
         names = "fps bottleneck bus_hz bus_bytes wire_ms send_ms cpu_ms ram_bytes warnings refusals".split()
-        clocks = self.bus_bytes * (9 if self.design.board.bus == "i2c" else 8)
+        clocks = self.bus_bytes * self.design.board.clocks_per_byte
         return {"clocks": clocks, "ms": self.frame_ms, **{name: getattr(self, name) for name in names}}
 
     def __repr__(self) -> str:
@@ -64,7 +65,7 @@ class _Traffic(NamedTuple):
 
 def _traffic(design: Design) -> _Traffic:
     colour = design.board.panel.colour
-    pages = -(-design.size[1] // PAGE_ROWS)
+    pages = math.ceil(design.size[1] / PAGE_ROWS)
     payload, spans = design.frame_bytes, 1 if colour else pages
     if design.compares:
         payload = payload if design.changed_bytes is None else design.changed_bytes
@@ -72,50 +73,91 @@ def _traffic(design: Design) -> _Traffic:
     if colour:  # a whole frame needs no new window, only the command to write
         commands = spans * _WINDOW_BYTES if design.compares else 1
         return _Traffic(payload, spans, spans + design.strips, payload + commands)
-    headers = 2 * HEADER_BYTES * (design.board.bus == "i2c")
+    headers = 2 * HEADER_BYTES if design.board.bus == "i2c" else 0
     page_commands = min(spans, pages) if spans > 1 else 0  # a span on the same page as the last needs none
     return _Traffic(payload, spans, 2 * spans, payload + spans * (_POSITION_BYTES - 1 + headers) + page_commands)
 
 
-def predict(design: Design) -> Prediction:
-    board, driver, traffic, hz = design.board, driver_of(design.board), _traffic(design), real_hz(design.board)
-    cycle, polled = 1000 / board.cpu_hz, board.transfer == "polled"
-    clock = 1000 / hz + (design.rise_ns / 1e6 if board.bus == "i2c" else 0)
-    byte = clock * (9 if board.bus == "i2c" else 8)
-    conditions = traffic.transfers * driver.condition_clocks * clock
-    gap = driver.full_speed_gap if 2 * hz == board.cpu_hz else driver.byte_gap
-    send = traffic.bytes * max(byte + gap * cycle, driver.byte * cycle)
-    send += conditions + traffic.transfers * driver.transfer_gap * cycle
+class _Costs:
+    """The parts of one frame's time, in milliseconds."""
 
-    same = design.frame_bytes - traffic.payload
-    comparing = same * driver.same + traffic.payload * driver.changed
-    comparing += min(traffic.spans * driver.span, same * driver.changed)  # a span that reaches the edge just ends
-    comparing *= cycle * design.compares
-    preparing = design.render_ms + comparing + cycle * (driver.frame + traffic.payload * driver.copy)
-    serving = cycle * (traffic.transfers * driver.transfer + (0 if polled else traffic.bytes * driver.byte))
-    # A transfer that finds the bus at rest needs a whole START and STOP, where others share a repeated START.
-    restart = cycle * driver.restart_gap + clock * (2 - driver.condition_clocks) * (board.bus == "i2c")
-    restarts = restart * (1 if design.compares else design.strips) * (traffic.bytes > 0)
-    overlaps = not polled and (design.buffer_count == 2 or design.compares)
+    def __init__(self, design: Design) -> None:
+        self.design, self.board, self.traffic = design, design.board, _traffic(design)
+        self.driver, self.hz = driver_of(self.board), real_hz(self.board)
+        self.cycle = 1000 / self.board.cpu_hz
+        self.clock = 1000 / self.hz + (design.rise_ns / 1e6 if self.board.bus == "i2c" else 0)
+        self.byte = self.clock * self.board.clocks_per_byte
+        self.conditions = self.traffic.transfers * self.driver.condition_clocks * self.clock
+
+    def wire(self) -> float:
+        return self.traffic.bytes * self.byte + self.conditions
+
+    def sending(self) -> float:
+        driver, traffic, cycle = self.driver, self.traffic, self.cycle
+        gap = driver.full_speed_gap if 2 * self.hz == self.board.cpu_hz else driver.byte_gap
+        each_byte = max(self.byte + gap * cycle, driver.byte * cycle)
+        between_transfers = self.conditions + traffic.transfers * driver.transfer_gap * cycle
+        return traffic.bytes * each_byte + between_transfers + self._restarts()
+
+    def _restarts(self) -> float:
+        if not self.traffic.bytes:
+            return 0
+        restart = self.cycle * self.driver.restart_gap
+        if self.board.bus == "i2c":  # a bus at rest needs a whole START and STOP, where others share a repeated START
+            restart += self.clock * (2 - self.driver.condition_clocks)
+        return restart * (1 if self.design.compares else self.design.strips)
+
+    def comparing(self) -> float:
+        if not self.design.compares:
+            return 0
+        driver, changed = self.driver, self.traffic.payload
+        same = self.design.frame_bytes - changed
+        ending_spans = min(self.traffic.spans * driver.span, same * driver.changed)  # one at the edge just ends
+        return self.cycle * (same * driver.same + changed * driver.changed + ending_spans)
+
+    def preparing(self) -> float:
+        copying = self.traffic.payload * self.driver.copy
+        return self.design.render_ms + self.comparing() + self.cycle * (self.driver.frame + copying)
+
+    def serving(self) -> float:
+        """The CPU's work while bytes leave."""
+        in_handlers = 0 if self.board.transfer == "polled" else self.traffic.bytes * self.driver.byte
+        return self.cycle * (self.traffic.transfers * self.driver.transfer + in_handlers)
+
+
+def predict(design: Design) -> Prediction:
+    """How long a design takes for a frame, what bounds it, and how much RAM it needs."""
+    costs = _Costs(design)
+    send_ms, cpu_ms = costs.sending(), costs.preparing() + costs.serving()
+    overlaps = design.board.transfer != "polled" and (design.buffer_count == 2 or design.compares)
     if overlaps:
         # Changes go out of the copy of the panel, and a frame's first page is compared once that is free.
-        send += restarts + comparing * PAGE_ROWS / design.size[1]
-        frame = max(preparing + serving, send)
+        send_ms += costs.comparing() * PAGE_ROWS / design.size[1]
+        frame_ms = max(cpu_ms, send_ms)
     else:
-        send += restarts
-        frame = preparing + send
-
-    ram = _ram_bytes(design, driver)
+        frame_ms = costs.preparing() + send_ms
+    ram_bytes = _ram_bytes(design, costs.driver)
     return Prediction(
-        design, hz, traffic.bytes, traffic.bytes * byte + conditions, send, preparing + serving, overlaps, frame, ram,
-        _warnings(design, hz, frame), _refusals(design, ram),
-    )  # fmt: skip
+        design=design,
+        bus_hz=costs.hz,
+        bus_bytes=costs.traffic.bytes,
+        wire_ms=costs.wire(),
+        send_ms=send_ms,
+        cpu_ms=cpu_ms,
+        overlaps=overlaps,
+        frame_ms=frame_ms,
+        ram_bytes=ram_bytes,
+        warnings=_warnings(design, costs.hz, frame_ms),
+        refusals=_refusals(design, ram_bytes),
+    )
 
 
 def _ram_bytes(design: Design, driver: Driver) -> int:
-    strips = design.buffer_count + (driver.copy > 0)  # a driver that copies has the buffers; one more is drawn in
-    pixels = strips * -(-design.frame_bytes // design.strips) + design.compares * design.frame_bytes
-    return pixels + driver.ram_bytes + design.other_ram
+    strips = design.buffer_count
+    if driver.copy:  # then the buffers are the driver's, and one more is drawn in
+        strips += 1
+    copy_of_panel = design.frame_bytes if design.compares else 0
+    return strips * math.ceil(design.frame_bytes / design.strips) + copy_of_panel + driver.ram_bytes + design.other_ram
 
 
 def _warnings(design: Design, hz: float, frame_ms: float) -> list[str]:
@@ -138,7 +180,7 @@ def _warnings(design: Design, hz: float, frame_ms: float) -> list[str]:
 def _refusals(design: Design, ram: int) -> list[str]:
     board, found = design.board, []
     if ram > board.ram_bytes:
-        copy = f", {design.frame_bytes:,} of them for update=changed's copy of the panel" * design.compares
+        copy = f", {design.frame_bytes:,} of them for update=changed's copy of the panel" if design.compares else ""
         found.append(f"It needs about {ram:,} bytes of RAM{copy}, and {board.name} has {board.ram_bytes:,}.")
     if board.panel.colour and (design.strip, design.buffer_count) != ("column", 2):
         found.append(f"labkit's driver for the {board.panel.name.upper()} sends columns, from two buffers.")

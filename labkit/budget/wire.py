@@ -3,6 +3,7 @@
 import math
 from dataclasses import dataclass
 
+from labkit.boards.description import CLOCKS_PER_BYTE
 from labkit.errors import LabkitError
 
 HEADER_BYTES = 2  # of an I2C write to a display: the address, and the control byte that says command or data
@@ -48,8 +49,9 @@ class WireTime:
         return self.ms + self.start_stop_ms + self.rise_ms + self.gaps_ms
 
     def __repr__(self) -> str:
+        noun = "transaction" if self.transactions == 1 else "transactions"
         lines = [
-            f"{self.bytes:,} bytes in {self.transactions:,} transaction{'s' * (self.transactions != 1)}: "
+            f"{self.bytes:,} bytes in {self.transactions:,} {noun}: "
             f"{self.clocks:,} clocks, {self.ms:.5g} ms, {self.fps:.1f} frames/s"
         ]
         extras = {"start and stop": self.start_stop_ms, "rise time": self.rise_ms, "gaps between bytes": self.gaps_ms}
@@ -79,7 +81,7 @@ class I2c:
         check_range("The number of bytes", payload, 1)
         transactions = math.ceil(payload / (self.buffer - 1)) if self.buffer else 1
         sent = payload + HEADER_BYTES * transactions
-        clocks = 9 * sent  # eight bits, and an acknowledge
+        clocks = CLOCKS_PER_BYTE["i2c"] * sent
         return WireTime(
             transactions,
             sent,
@@ -111,7 +113,8 @@ class Spi:
 
     def send(self, payload: int) -> WireTime:
         check_range("The number of bytes", payload, 1)
-        return WireTime(1, payload, 8 * payload, 1000 * 8 * payload / self.hz, gaps_ms=payload * self.gap_ns / 1e6)
+        clocks = CLOCKS_PER_BYTE["spi"] * payload
+        return WireTime(1, payload, clocks, 1000 * clocks / self.hz, gaps_ms=payload * self.gap_ns / 1e6)
 
     def warnings(self) -> list[str]:
         return []

@@ -8,8 +8,9 @@ import hid
 
 from labkit import progress
 from labkit.boards import Board
+from labkit.boards.families.avr import FLASH_BYTES, PAGE_BYTES
 from labkit.flash.candidate import Candidate, FlashError
-from labkit.flash.pages import PAGE_BYTES, interrupted, pages
+from labkit.flash.pages import interrupted, pages
 from labkit.toolchain.image import Image
 
 CHOSEN_BY = "port"
@@ -24,7 +25,6 @@ PERMISSION_ADVICE = (
     "in /etc/udev/rules.d/70-bootloadhid.rules, then plug the board in again."
 )
 INFO_REPORT, PAGE_REPORT = 1, 2
-CHIP_FLASH_BYTES = 32_768
 LONGEST_REPORT = 4 + PAGE_BYTES  # Windows may refuse a read with room for less, so the loader's own tool gives this
 _INFO = struct.Struct("<BHI")  # the report's id, then the sizes of a page and of flash
 
@@ -34,7 +34,7 @@ def detect(board: Board) -> list[Candidate]:
     found = {
         entry["path"].decode(): entry["product_string"]
         for entry in hid.enumerate(*USB_ID)
-        if (entry["manufacturer_string"] or MAKER, entry["product_string"] or PRODUCT) == (MAKER, PRODUCT)
+        if entry["manufacturer_string"] in (MAKER, "", None) and entry["product_string"] in (PRODUCT, "", None)
     }
     return [Candidate(path, name or NAMELESS, USB_ID) for path, name in found.items()]
 
@@ -76,8 +76,8 @@ def _check_identity(device: "hid.device", board: Board, candidate: Candidate) ->
     if len(report) < _INFO.size:
         raise OSError
     _, page_bytes, flash_bytes = _INFO.unpack_from(report)
-    if (page_bytes, flash_bytes) != (PAGE_BYTES, CHIP_FLASH_BYTES):
+    if (page_bytes, flash_bytes) != (PAGE_BYTES, FLASH_BYTES):
         raise FlashError(
             f"Wrong chip: {candidate} has {flash_bytes:,} bytes of flash in pages of {page_bytes}, and the "
-            f"{board.chip} has {CHIP_FLASH_BYTES:,} in pages of {PAGE_BYTES}. Nothing was written."
+            f"{board.chip} has {FLASH_BYTES:,} in pages of {PAGE_BYTES}. Nothing was written."
         )

@@ -7,9 +7,10 @@ import serial
 
 from labkit import progress
 from labkit.boards import Board
+from labkit.boards.families.avr import PAGE_BYTES, SIGNATURES
 from labkit.flash import ports
 from labkit.flash.candidate import Candidate, FlashError
-from labkit.flash.pages import PAGE_BYTES, interrupted, pages
+from labkit.flash.pages import interrupted, pages
 from labkit.toolchain.image import Image
 
 CHOSEN_BY = "port"
@@ -19,10 +20,6 @@ NO_BOARD = (
 )
 BAUD_RATES = (115_200, 57_600)  # Optiboot, then the old Nano's loader
 NANO_FLASH_BYTES = 30_720
-SIGNATURES = {
-    "1e950f": "atmega328p", "1e9514": "atmega328", "1e9516": "atmega328pb", "1e9406": "atmega168",
-    "1e940b": "atmega168p", "1e9307": "atmega8", "1e9515": "atmega324a", "1e9801": "atmega2560",
-}  # fmt: skip
 GET_SYNC, LEAVE, READ_SIGNATURE = b"\x30", b"\x51", b"\x75"
 LOAD_ADDRESS, WRITE_PAGE, READ_PAGE = b"\x55", b"\x64", b"\x74"
 END, IN_SYNC, OK = b"\x20", b"\x14", b"\x10"

@@ -1,10 +1,9 @@
 """An AVR image as whole flash pages."""
 
 from labkit.boards import Board
+from labkit.boards.families.avr import PAGE_BYTES
 from labkit.flash.candidate import FlashError
 from labkit.toolchain.image import Image
-
-PAGE_BYTES = 128
 
 
 def pages(image: Image, board: Board) -> dict[int, bytes]:

@@ -48,7 +48,9 @@ def usb_ports() -> list[Candidate]:
 def _name(usb_id: tuple[int, int]) -> str | None:
     if usb_id in ADAPTERS:
         return f"a board with a {ADAPTERS[usb_id]} serial chip"
-    return "Arduino Uno" if usb_id in UNO_IDS else "Arduino Uno R4" if usb_id in UNO_R4_IDS else None
+    if usb_id in UNO_R4_IDS:
+        return "Arduino Uno R4"
+    return "Arduino Uno" if usb_id in UNO_IDS else None
 
 
 def likely_boards() -> list[Candidate]:

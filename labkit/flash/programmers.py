@@ -13,10 +13,10 @@ from pathlib import Path
 
 from labkit import progress
 from labkit.boards import Board
+from labkit.boards.families.stm32c5 import DEVICE_ID, ID_ADDRESS, PYOCD_TARGET
 from labkit.flash.candidate import FlashError
 from labkit.toolchain.image import Image
 
-DEVICE_ID, ID_ADDRESS, PYOCD_TARGET = 0x44E, 0x4402_4000, "stm32c562ret6"
 LONGEST_SECONDS = 120
 _CUBE, _FILE = "STM32_Programmer_CLI", "firmware.bin"
 _CUBE_HOME = Path("STMicroelectronics", "STM32Cube", "STM32CubeProgrammer")
@@ -59,7 +59,8 @@ def program(image: Image, board: Board, serial: str) -> None:
             return printed
 
         Path(folder, _FILE).write_bytes(image.flat())
-        (_with_cube if name.lower() == _CUBE.lower() else _with_pyocd)(tool, serial, f"{image.start:#x}", board)
+        write = _with_cube if name.lower() == _CUBE.lower() else _with_pyocd
+        write(tool, serial, f"{image.start:#x}", board)
 
 
 def _check_identity(pattern: str, printed: str, board: Board) -> None:

@@ -5,12 +5,10 @@ from labkit.boards import Board
 from labkit.errors import LabkitError
 
 PWM_STEPS, HIGHEST_HEARD_HZ = 256, 20_000
-# The chips that have a sound.c, with the pins of OC1A and OC1B.
-PWM_PINS = {"atmega328p": ("PB1", "PB2"), "atmega324a": ("PD5", "PD4")}
 
 
 def why_silent(board: Board) -> str | None:
-    if board.chip not in PWM_PINS:
+    if not board.speaker_pins:
         return f"labkit has no speaker driver for {board.name}"
     if "speaker" not in board.pins:
         return "the board has no speaker pin"
@@ -20,7 +18,7 @@ def why_silent(board: Board) -> str | None:
 
 
 def defines(board: Board) -> dict[str, int]:
-    pin, usable = board.pins["speaker"], PWM_PINS[board.chip]
+    pin, usable = board.pins["speaker"], board.speaker_pins
     if pin not in usable:
         raise LabkitError(
             f"The speaker is on {board.labels[pin]}, which timer 1's PWM does not reach. "

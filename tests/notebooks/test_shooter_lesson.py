@@ -5,8 +5,8 @@ import pytest
 import labkit as lk
 from labkit.apps.inputs import encoder_step
 from labkit.apps.sound import SAMPLE_HZ
+from labkit.boards.families import driver_of
 from labkit.budget.clocks import real_hz
-from labkit.budget.drivers import driver_of
 from labkit.course.cells import original
 from labkit.graphics import sprites
 from labkit.widgets.shooter import mixing, polling, spaces, walking_away

@@ -7,9 +7,9 @@ import pytest
 import labkit as lk
 from labkit.apps.one_transfer import OneTransfer
 from labkit.apps.workload import Workload
+from labkit.boards.families import driver_of
 from labkit.budget import Design, I2c, predict, rise_ns
 from labkit.budget.clocks import real_hz
-from labkit.budget.drivers import driver_of
 from labkit.course import exercises
 from labkit.widgets.timing import Handovers
 from labkit.workflow.timing import build, render_ms, timed

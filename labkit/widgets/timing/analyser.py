@@ -126,7 +126,7 @@ class Analyser(_Wires):
         first, byte = min(values["first"], len(wire) - 1), int(wire["length"].max())
         near, start = self._frame.symbols(first - 2, first + 3 * values["count"]), wire["time"][first] - byte / 8
         self._wires(ax, near, start, start + (values["count"] + 0.5) * byte, wire["time"][0])
-        hz = (9 if self.trace.board.bus == "i2c" else 8) * events.SECOND / byte
+        hz = self.trace.board.clocks_per_byte * events.SECOND / byte
         sent = np.isin(wire["kind"], (events.I2C_BYTE, events.SPI_BYTE)).sum()
         pace = f"A byte takes {byte / MICROSECOND:.3g} µs, at {round(hz, -2):,.0f} Hz."
         return f"Simulated: {sent:,} bytes in this frame. {pace}"

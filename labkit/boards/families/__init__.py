@@ -1,17 +1,19 @@
-"""What labkit's drivers cost, beyond the clocks on the wire."""
+"""What is known of a family of chips outside its firmware, its recipe and its model. Each is a module here."""
 
-import tomllib
+import importlib
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
-from pathlib import Path
 
-from labkit.boards import Board
-
-_COSTS = tomllib.loads(Path(__file__).with_suffix(".toml").read_text(encoding="utf-8"))
+from labkit.boards.description import Board, Bus, Transfer
 
 
 @dataclass(frozen=True)
 class Driver:
-    """In CPU cycles, unless the name says otherwise. A transfer is one run of commands or of data."""
+    """What labkit's driver costs beyond the clocks on the wire: in CPU cycles, unless the name says otherwise.
+
+    A transfer is one run of commands or of data. The figures are read from traces and profiles of the virtual
+    boards; benchmarks/timing.py shows how well they carry over.
+    """
 
     ram_bytes: int  # its variables, the main loop's, and their stack
     frame: float  # the main loop
@@ -28,6 +30,16 @@ class Driver:
     span: float = 0  # to find where a span of changes ends
 
 
+@dataclass(frozen=True)
+class Family:
+    dividers: dict[Bus, Callable[[Board], Iterable[float]]]  # every bus clock that it makes, in cycles of the CPU
+    drivers: dict[tuple[Bus, Transfer], Driver]
+    edges_ns: float = 0  # of each bus clock, that its vendor's timings leave to the rise and fall of a real wire
+
+
+def family_of(board: Board) -> Family:
+    return importlib.import_module(f"{__name__}.{board.family}").FAMILY
+
+
 def driver_of(board: Board) -> Driver:
-    family = _COSTS[board.family]
-    return Driver(**(family["shared"] | family[board.bus][board.transfer]))
+    return family_of(board).drivers[board.bus, board.transfer]

@@ -1,0 +1,28 @@
+"""ATmega328P and ATmega324A."""
+
+from functools import partial
+
+from labkit.boards.families import Driver, Family
+
+FLASH_BYTES, PAGE_BYTES = 32_768, 128
+# Of these two, and of the chips that are most often taken for them.
+SIGNATURES = {
+    "1e950f": "atmega328p", "1e9514": "atmega328", "1e9516": "atmega328pb", "1e9406": "atmega168",
+    "1e940b": "atmega168p", "1e9307": "atmega8", "1e9515": "atmega324a", "1e9801": "atmega2560",
+}  # fmt: skip
+
+_driver = partial(Driver, frame=350, same=13, changed=23, span=210)
+
+FAMILY = Family(
+    dividers={
+        "i2c": lambda board: (16 + 2 * rate * scale for scale in (1, 4, 16, 64) for rate in range(256)),
+        "spi": lambda board: (2, 4, 8, 16, 32, 64, 128),
+    },
+    drivers={
+        ("i2c", "polled"): _driver(ram_bytes=145, byte_gap=41, transfer_gap=150, condition_clocks=2),
+        ("i2c", "interrupt"): _driver(
+            ram_bytes=220, byte=56, byte_gap=23, transfer=480, transfer_gap=200, condition_clocks=1, restart_gap=400
+        ),
+        ("spi", "polled"): _driver(ram_bytes=125, byte_gap=7, full_speed_gap=2, transfer_gap=75),
+    },
+)

@@ -1,0 +1,31 @@
+"""STM32C562."""
+
+from collections.abc import Iterable
+from functools import partial
+
+from labkit.boards.description import Board
+from labkit.boards.families import Driver, Family
+
+DEVICE_ID, ID_ADDRESS, PYOCD_TARGET = 0x44E, 0x4402_4000, "stm32c562ret6"
+
+
+def _i2c_dividers(board: Board) -> Iterable[float]:
+    # The chip takes 50 ns and two of its own clocks to notice each edge of SCL. The rest is counted in ticks, and a
+    # tick must be long enough for 16 of them to cover the mode's set-up time, and 15 its hold time.
+    noticing = 2 * (50e-9 * board.cpu_hz + 2)
+    shortest = 12 if board.bus_hz <= 100_000 else 4 if board.bus_hz <= 400_000 else 2
+    dividers = (noticing + tick * count for tick in range(shortest, 17) for count in range(1, 466))
+    return (divider for divider in dividers if divider >= board.cpu_hz / 1_000_000)
+
+
+_driver = partial(Driver, ram_bytes=3300, frame=500, same=8.6, changed=17.3, span=130, condition_clocks=1.55)
+
+FAMILY = Family(
+    dividers={"i2c": _i2c_dividers},
+    drivers={
+        ("i2c", "polled"): _driver(ram_bytes=280, transfer_gap=240, condition_clocks=2),
+        ("i2c", "interrupt"): _driver(byte=44, transfer=260, transfer_gap=125, restart_gap=200),
+        ("i2c", "dma"): _driver(transfer=300, transfer_gap=155, restart_gap=200),
+    },
+    edges_ns=300,
+)
