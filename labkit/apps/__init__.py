@@ -1,7 +1,9 @@
 """Complete programs for a board."""
 
-import importlib
-from typing import Any
+import lazy_loader
+
+# The names in __init__.pyi, each loaded on first use.
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)
 
 # The name on the command line, which is also the module's, and the class.
 BUNDLED = {
@@ -14,14 +16,3 @@ BUNDLED = {
     "mesh": "Mesh",
     "testcard": "TestCard",
 }
-
-
-def __getattr__(name: str) -> Any:
-    for module, constructor in BUNDLED.items():
-        if constructor == name:
-            return getattr(importlib.import_module(f"{__name__}.{module}"), name)
-    raise AttributeError(f"There is no app {name!r}. There are: {', '.join(BUNDLED.values())}.")
-
-
-def __dir__() -> list[str]:
-    return list(BUNDLED.values())

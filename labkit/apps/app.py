@@ -22,7 +22,9 @@ from labkit.errors import LabkitError
 
 
 class App:
-    """`update(state, inputs)` advances the state once a frame, and `draw(state, strip)` fills a strip.
+    """A program for a board: its state, and the chip functions that advance it and draw it.
+
+    `update(state, inputs)` advances the state once a frame, and `draw(state, strip)` fills a strip.
 
     `state` is a record class, which starts zeroed, or a record that holds the starting values.
     """

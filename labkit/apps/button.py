@@ -7,6 +7,8 @@ SETTLE_MS = 30
 
 
 class Button(Record):
+    """What `was_pressed` remembers of a button from one frame to the next. Keep it in the app's state."""
+
     down: bool
     settling_ms: u8  # until it is believed again
 

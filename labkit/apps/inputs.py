@@ -6,7 +6,10 @@ from labkit.compiler import ChipFunction, Record, i8, i16, onchip, u8, u16, u32
 
 
 class Inputs(Record):
-    """Latched at the start of a frame. Wider fields come first, so that every chip lays them out alike."""
+    """The time and the controls, as they were at the start of a frame.
+
+    Wider fields come first, so that every chip lays them out alike.
+    """
 
     time_ms: u32  # since the first frame
     elapsed_ms: u16  # since the frame before

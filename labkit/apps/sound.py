@@ -11,7 +11,9 @@ SAMPLE_HZ = 8000
 
 
 class Sound:
-    """A timer interrupt calls `sample(mixer)` 8,000 times a second for the speaker's level; 128 is at rest.
+    """An app's sound, for `App(..., sound=)`.
+
+    A timer interrupt calls `sample(mixer)` 8,000 times a second for the speaker's level; 128 is at rest.
 
     `exchange(state, mixer)` runs once a frame, after `update`, with that interrupt held off. It tells the mixer what
     to play, and leaves the state alone. `mixer` is a record class, or a record that holds the starting values.

@@ -16,7 +16,10 @@ PAGE_ROWS = 8
 
 @dataclass(frozen=True, repr=False)
 class Design:
-    """What is None follows the board's panel and labkit's driver for it."""
+    """A board and a way of getting frames to its panel, for `predict`.
+
+    What is None follows the board's panel and labkit's driver for it.
+    """
 
     board: Board
     render_ms: float = 0  # to update and draw one frame, with the CPU to itself

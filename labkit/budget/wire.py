@@ -17,7 +17,7 @@ def check_range(name: str, value: float, low: float, high: float = _LARGEST) -> 
 
 
 def frame_bytes(width: int, height: int, bits: int) -> int:
-    """A pixel of 18 bits travels as three bytes. All others are packed."""
+    """The bytes in a whole frame. A pixel of 18 bits travels as three bytes, and all others are packed."""
     return math.ceil(width * height * (24 if bits == 18 else bits) / 8)
 
 
@@ -30,7 +30,10 @@ def rise_ns(ohms: float, picofarads: float) -> float:
 
 @dataclass(frozen=True)
 class WireTime:
-    """`ms` is the clocks alone. What a real bus adds is listed apart, and is in `total_ms`."""
+    """The time that some bytes take on a bus.
+
+    `ms` is the clocks alone. What a real bus adds is listed apart, and is in `total_ms`.
+    """
 
     transactions: int
     bytes: int  # the payload, with any addresses and control bytes
@@ -63,7 +66,10 @@ class WireTime:
 
 @dataclass(frozen=True)
 class I2c:
-    """`buffer` is the most that a driver writes after one address, control byte included: 32 for Arduino's Wire."""
+    """An I2C bus on paper: `I2c(hz).send(payload)` gives the time on the wire.
+
+    `buffer` is the most that a driver writes after one address, control byte included: 32 for Arduino's Wire.
+    """
 
     hz: float
     buffer: int | None = None
@@ -104,6 +110,8 @@ class I2c:
 
 @dataclass(frozen=True)
 class Spi:
+    """An SPI bus on paper: `Spi(hz).send(payload)` gives the time on the wire."""
+
     hz: float
     gap_ns: float = 0  # after each byte
 

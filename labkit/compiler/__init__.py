@@ -10,13 +10,21 @@ from labkit.compiler.values import Param, Record, vec2, vec3
 
 if TYPE_CHECKING:  # the chip checker holds the widths; to mypy these are plain numbers
     i8 = int
+    """An integer from -128 to 127."""
     u8 = int
+    """An integer from 0 to 255."""
     i16 = int
+    """An integer from -32,768 to 32,767."""
     u16 = int
+    """An integer from 0 to 65,535."""
     i32 = int
+    """An integer from -2,147,483,648 to 2,147,483,647."""
     u32 = int
+    """An integer from 0 to 4,294,967,295."""
     f32 = float
+    """A 32-bit float, good to about seven digits."""
     Array: Any
+    """`Array[u8, 16]` holds 16 bytes and `Array[u8, 4, 8]` four rows of eight; `Array[u8]` has any length."""
 else:
     from labkit.compiler.values import Array
 

@@ -12,7 +12,11 @@ MAX_BYTES = 1 << 20  # eight times the RAM of the largest board
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Scalar:
-    """There is one object for each, so they compare by identity."""
+    """A number type of the chip: `i` is a signed integer, `u` an unsigned one and `f` a float, of that many bits.
+
+    Write it as an annotation, as in `x: i16`, or call it to cast, as in `u8(x)`. A cast wraps an integer that does
+    not fit, and holds a float within `min` and `max`. There is one object for each type.
+    """
 
     name: str
     dtype: np.dtype

@@ -61,10 +61,14 @@ class Vector(tuple):
 
 
 class vec2(Vector):
+    """Two f32, `x` and `y`. Arithmetic works on each."""
+
     chip_type = t.VEC2
 
 
 class vec3(Vector):
+    """Three f32, `x`, `y` and `z`. Arithmetic works on each."""
+
     chip_type = t.VEC3
     z = property(operator.itemgetter(2))
 

@@ -7,8 +7,8 @@ import numpy as np
 
 from labkit import options
 from labkit.compiler import Array, i8, onchip, u8
+from labkit.graphics.bayer import BAYER_8, bayer_matrix, thresholds
 from labkit.graphics.dither import MIDDLE, atkinson, floyd_steinberg, ordered
-from labkit.graphics.dither.bayer import BAYER_8, bayer_matrix, thresholds
 from labkit.graphics.dither.noise import void_and_cluster
 
 Method = Literal["threshold", "bayer2", "bayer4", "bayer8", "blue-noise", "floyd-steinberg", "atkinson"]

@@ -10,8 +10,8 @@ import numpy as np
 
 from labkit.compiler import Array, i16, mul_wide, onchip, u8, u16, u32
 from labkit.errors import LabkitError
+from labkit.graphics.bayer import BAYER_8, shade_bits
 from labkit.graphics.colour import BLACK, WHITE, brightness, rgb
-from labkit.graphics.dither.bayer import BAYER_8, shade_bits
 from labkit.graphics.strip import Strip
 
 # An AVR shifts one place a cycle, so a table is quicker.
@@ -29,6 +29,7 @@ def ink_bits(colour: u16, x: i16) -> u8:
 
 @onchip(guards=False)
 def point(strip: Strip, x: i16, y: i16, colour: u16 = WHITE) -> None:
+    """Paint the pixel at (x, y) on the screen."""
     column = u16(x - strip.x)
     row = u16(y - strip.y)
     if column < strip.width and row < strip.height:
@@ -41,6 +42,7 @@ def point(strip: Strip, x: i16, y: i16, colour: u16 = WHITE) -> None:
 
 @onchip(guards=False)
 def fill_rect(strip: Strip, x: i16, y: i16, width: i16, height: i16, colour: u16 = WHITE) -> None:
+    """Paint a rectangle whose top left corner is at (x, y) on the screen."""
     left = max(x - strip.x, 0)
     right = min(x - strip.x + width, strip.width)
     top = max(y - strip.y, 0)
@@ -64,6 +66,7 @@ def fill_rect(strip: Strip, x: i16, y: i16, width: i16, height: i16, colour: u16
 
 @onchip
 def fill(strip: Strip, colour: u16) -> None:
+    """Paint the whole strip in one colour."""
     fill_rect(strip, strip.x, strip.y, strip.width, strip.height, colour)
 
 

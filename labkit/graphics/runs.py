@@ -10,8 +10,8 @@ import numpy as np
 
 from labkit.boards import PANELS, Panel
 from labkit.compiler import Array, Record, onchip, u8, u16
+from labkit.graphics.bayer import SHADES
 from labkit.graphics.colour import to_rgb
-from labkit.graphics.dither.bayer import SHADES
 from labkit.graphics.draw import ROWS_FROM
 from labkit.graphics.strip import Strip
 

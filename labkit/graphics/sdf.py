@@ -15,11 +15,13 @@ SHADOW_STEP = 0.2  # the shortest
 
 @onchip
 def dot(a: vec3, b: vec3) -> f32:
+    """The dot product. For unit vectors, it is the cosine of the angle between them."""
     return a.x * b.x + a.y * b.y + a.z * b.z
 
 
 @onchip
 def length(v: vec3) -> f32:
+    """The length of a vector."""
     return sqrt(dot(v, v))
 
 

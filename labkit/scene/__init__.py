@@ -1,20 +1,6 @@
-"""Scene files, models and the desktop renderer. The names here are imported when first used."""
+"""Scene files, models and the desktop renderer."""
 
-import importlib
-from typing import Any
+import lazy_loader
 
-_HOMES = {
-    "load_scene": "scene_file",
-    "parse_scene": "scene_file",
-    "showcase": "scene_file",
-    "lathe": "shapes",
-    "Material": "description",
-    "Scene": "description",
-    "Renderer": "render.renderer",
-}
-
-
-def __getattr__(name: str) -> Any:
-    if name not in _HOMES:
-        raise AttributeError(f"labkit.scene has no {name!r}. It has: {', '.join(_HOMES)}.")
-    return getattr(importlib.import_module(f"{__name__}.{_HOMES[name]}"), name)
+# The names in __init__.pyi, each loaded on first use.
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

@@ -104,7 +104,10 @@ class Transform:
 
 @dataclass(frozen=True, eq=False)
 class Material:
-    """Maps are rows of bytes, top row first: three a texel, but one for the specular map."""
+    """How a surface takes the light.
+
+    Maps are rows of bytes, top row first: three a texel, but one for the specular map.
+    """
 
     colour: Triple = (1, 1, 1)  # multiplies the diffuse map
     specular: float = 0.5  # multiplies the specular map
@@ -145,6 +148,8 @@ class Object:
 
 @dataclass(frozen=True, eq=False)
 class Scene:
+    """A camera, lights and objects, as `load_scene` gives and `Renderer` draws."""
+
     camera: Camera
     lights: tuple[Light, ...]
     objects: tuple[Object, ...]

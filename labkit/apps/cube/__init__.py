@@ -71,7 +71,9 @@ def _normal_of(distance: ChipFunction) -> ChipFunction:
 
 
 class Cube(App):
-    """`method="march"` traces any `distance(p: vec3) -> f32` that stays within `REACH` of the origin, and shades it
+    """The app that ray-traces a turning, lettered cube over a polished floor.
+
+    `method="march"` traces any `distance(p: vec3) -> f32` that stays within `REACH` of the origin, and shades it
     with `normal(p: vec3) -> vec3`. It is chosen by itself when either is given.
 
     `lights` (see `light_levels`), `low`, `high` and the three effects become `Param`s of the same name, for sliders.

@@ -10,9 +10,9 @@ from labkit.apps.cube.letters import FACES, NOTHING, facing, is_engraved
 from labkit.apps.cube.scene import Scene
 from labkit.apps.cube.tracer import Rays
 from labkit.compiler import Array, f32, i16, i32, onchip, u8, u16
+from labkit.graphics.bayer import BAYER_8
 from labkit.graphics.colour import BLACK, rgb
 from labkit.graphics.dither import between, stretch
-from labkit.graphics.dither.bayer import BAYER_8
 from labkit.graphics.draw import point
 from labkit.graphics.strip import Strip
 

@@ -61,7 +61,9 @@ def _without_strip(program: Program) -> Sender:
 
 
 class Dither(App):
-    """The user button steps through the methods. `drift` slides the picture sideways, in pixels a second.
+    """The app that dithers a grey picture afresh for every frame.
+
+    The user button steps through the methods. `drift` slides the picture sideways, in pixels a second.
 
     `stretch`, `bayer` and `diffuse` replace `graphics.dither.stretch`, the threshold of `bayer8` and the row
     function of `floyd-steinberg`. `low`, `high`, `linear` and `method` become `Param`s of the same name.

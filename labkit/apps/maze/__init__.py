@@ -147,7 +147,9 @@ def brick_walls(
 
 
 class Maze(App):
-    """`map` is a file, a map or its text; without one, `seed` grows a maze.
+    """The app that walks through a ray-cast maze.
+
+    `map` is a file, a map or its text; without one, `seed` grows a maze.
 
     `cast` and `height` stand in for `cast_in_map` and `wall_height`. `palette`, `fov` and `load` are live.
     """

@@ -28,7 +28,9 @@ OTHER_RAM = 520  # bytes for a one-bit strip, the stack and the drivers
 
 
 class Mesh(App):
-    """`scene` is a scene, a scene file, an OBJ file or a bundled scene's name; `only` picks one object by its name.
+    """The app that draws a model made of triangles.
+
+    `scene` is a scene, a scene file, an OBJ file or a bundled scene's name; `only` picks one object by its name.
 
     The model gets at most `triangles` faces, and fewer on a board that lacks the RAM. `speed`, in degrees a second,
     and `ambient` become `Param`s. `edge`, `owns_edge` and `lambert` replace labkit's own.

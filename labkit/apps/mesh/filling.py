@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 from labkit.apps.mesh.scanning import Cuts, Spans, Triangle, pixel_range, scan
 from labkit.compiler import Array, Record, i8, i16, i32, mul_wide, onchip, u8, u16, u32
-from labkit.graphics.dither.bayer import BAYER_8
+from labkit.graphics.bayer import BAYER_8
 from labkit.graphics.draw import ROW_BIT
 from labkit.graphics.strip import Strip
 

@@ -32,7 +32,9 @@ def exchange(game: Game, mixer: Mixer) -> None:
 
 
 class Shooter(App):
-    """`map` is a level's file or text, a list of those, or a folder. PNG files in `sprites` replace labkit's own.
+    """The first-person shooter, with sprites and sound.
+
+    `map` is a level's file or text, a list of those, or a folder. PNG files in `sprites` replace labkit's own.
 
     `to_view`, `project`, `encoder_step` and `mix` stand in for the functions of those names.
     """

@@ -8,7 +8,7 @@ from PIL import Image, ImageDraw
 from labkit import options, paths
 from labkit.compiler import Array, Record, u8, u16
 from labkit.errors import LabkitError
-from labkit.graphics.dither.bayer import BAYER_8
+from labkit.graphics.bayer import BAYER_8
 from labkit.graphics.pictures import is_picture, load_picture, to_grey
 from labkit.graphics.sprites import TEXELS, pack_edges, to_inks
 

@@ -10,7 +10,7 @@ from labkit.apps.shooter.levels import Level
 from labkit.apps.shooter.staging import TILES
 from labkit.apps.shooter.state import HORIZON, Game, Sprite
 from labkit.compiler import Array, Record, i8, i16, mul_high, mul_wide, onchip, u8, u16
-from labkit.graphics.dither.bayer import SHADES
+from labkit.graphics.bayer import SHADES
 from labkit.graphics.raycast import COLUMNS, cast_in_map, cast_ray, column_ray, is_wall, wall_gap, wall_height
 from labkit.graphics.sprites import ROWS, Canvas, paint_column
 

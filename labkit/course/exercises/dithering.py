@@ -8,7 +8,7 @@ from labkit.apps.dither.samples import ramp, still_life
 from labkit.compiler import ChipFunction
 from labkit.course.exercise import Budget, Exercise, Trial
 from labkit.graphics import dither
-from labkit.graphics.dither.bayer import bayer_matrix
+from labkit.graphics.bayer import bayer_matrix
 from labkit.graphics.dither_methods import bayer_threshold
 
 if TYPE_CHECKING:

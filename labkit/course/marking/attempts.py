@@ -9,7 +9,7 @@ from labkit import widgets
 from labkit.course.marking.statements import Statement
 
 # These only look at what they are given.
-_ONLOOKERS = {*widgets.__all__, "check", "deploy", "display", "export", "measure", "print"}
+_ONLOOKERS = {*dir(widgets), "check", "deploy", "display", "export", "measure", "print"}
 _IMPORTS = ast.Import | ast.ImportFrom
 T = TypeVar("T")
 

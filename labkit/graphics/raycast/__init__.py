@@ -30,6 +30,7 @@ def pack_walls(walls: np.ndarray) -> np.ndarray:
 
 @onchip(inline=True)
 def is_wall(walls: Array[Array[u8]], column: u8, row: u8) -> bool:
+    """Whether a cell is a wall, in a map from `pack_walls`."""
     return walls[row, column >> 3] & ROW_BIT[column & 7] != 0
 
 
@@ -127,6 +128,7 @@ def focal_length(degrees: float) -> int:
 
 @onchip
 def aim(camera: Camera, heading: u16, focal: i16) -> None:
+    """Turn the camera to `heading`. `focal` comes from `focal_length`."""
     cosine = cos_q15(heading)
     sine = sin_q15(heading)
     camera.ahead_x = mul_high(cosine, focal) << 1

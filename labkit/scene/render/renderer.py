@@ -40,7 +40,7 @@ def _material_row(material: Material, first_with: dict[tuple, Material]) -> tupl
 
 
 class Renderer:
-    """Keeps its working memory and its threads from one frame to the next."""
+    """Draws scenes on this computer. It keeps its working memory and its threads from one frame to the next."""
 
     def __init__(self, threads: int | None = None, sampling: Sampling = "bilinear") -> None:
         self.threads = min(os.cpu_count() or 1, 8) if threads is None else threads

@@ -1,10 +1,6 @@
 """What touches the server, the kernel or the machine that they run on."""
 
+import lazy_loader
 
-def __getattr__(name: str) -> type:
-    # Loaded on first use: every kernel imports this package, and only a server needs the connection.
-    if name != "PromptConnection":
-        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    from labkit.widgets.server.lab import PromptConnection
-
-    return PromptConnection
+# The names in __init__.pyi, each loaded on first use: every kernel imports this package, and only a server needs them.
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

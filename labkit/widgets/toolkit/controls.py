@@ -20,7 +20,7 @@ _WIDTH = {"width": "440px", "max_width": "98%"}
 def slider(
     value: float, low: float, high: float, step: float | None = None, label: str = "", log: bool = False
 ) -> ipywidgets.Widget:
-    """Whole numbers if all the numbers given are. With `log`, `step` is in powers of ten."""
+    """A slider, of whole numbers if all the numbers given are. With `log`, `step` is in powers of ten."""
     looks = {"description": label, "style": _LABELS, "layout": _WIDTH}
     if log:
         return ipywidgets.FloatLogSlider(value, min=log10(low), max=log10(high), step=step or 0.1, **looks)
@@ -39,11 +39,12 @@ def choice(options: Iterable[Any] | Mapping[str, Any], value: Any = None, label:
 
 
 def toggle(value: bool = False, label: str = "") -> ipywidgets.Widget:
+    """A box to tick, whose value is True or False."""
     return ipywidgets.Checkbox(value, description=label, style=_LABELS, layout=_WIDTH)
 
 
 def upload(label: str = "Upload", accept: str = "") -> ipywidgets.Widget:
-    """Its value is a tuple of no files or one, which has a `name` and a `content`."""
+    """A button that asks for a file. Its value is a tuple of no files or one, with a `name` and a `content`."""
     return ipywidgets.FileUpload(description=label, accept=accept, layout={"width": "auto", "align_self": "flex-start"})
 
 
@@ -54,6 +55,7 @@ class ActionButton(ipywidgets.Button):
 
 
 def button(label: str, action: Callable[[], object]) -> ActionButton:
+    """A button that calls `action()` when it is pressed."""
     made = ActionButton(description=label, layout={"width": "auto", "align_self": "flex-start"})
     made.action = action
     return made

@@ -22,7 +22,9 @@ from labkit.widgets.toolkit.live import Live, Pointer
 
 
 class Plot(Live):
-    """Calls `draw(*axes, **values)` for each change. What it drew the time before is gone by then.
+    """A matplotlib figure that follows its controls.
+
+    Calls `draw(*axes, **values)` for each change. What it drew the time before is gone by then.
 
     `setup(*axes)` draws what never changes. `draw` may return a caption. Limits stay as the first drawing
     left them, unless `draw` sets them or `rescale` is true. Labelled lines get a legend above the axes.

@@ -51,6 +51,8 @@ def _with_code(line: str) -> str:
 
 
 class Table(Markup):
+    """A table of text and numbers, with a caption under it."""
+
     def __init__(self, header: Sequence[str], rows: Iterable[Sequence[Any]], caption: str = "") -> None:
         cells = [list(header), *([_spelt(cell) for cell in row] for row in rows)]
         widths = [max(map(len, column)) for column in zip(*cells, strict=True)]

@@ -19,7 +19,7 @@ _FONT = font("DejaVuSansMono", 12)
 
 
 class View:
-    """Shows itself when it is the last line of a cell."""
+    """Base of all that a notebook shows. It shows itself when it is the last line of a cell."""
 
     alt = ""
     is_still = False  # then its markup is all there is to show, and it outlives the kernel

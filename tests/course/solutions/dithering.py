@@ -2,7 +2,7 @@ import numpy as np
 
 from labkit import Array, i8, i16, onchip, u8, u16
 from labkit.graphics import dither
-from labkit.graphics.dither.bayer import bayer_matrix
+from labkit.graphics.bayer import bayer_matrix
 
 TABLE = (4 * bayer_matrix(8) + 1).astype(np.uint8)
 
