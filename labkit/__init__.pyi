@@ -1,57 +1,62 @@
-from . import apps as apps
-from . import boards as boards
-from . import budget as budget
-from . import graphics as graphics
-from . import scene as scene
-from . import widgets as widgets
-from .apps.app import App as App
-from .apps.inputs import Inputs as Inputs
-from .apps.sound import Sound as Sound
-from .compiler import Array as Array
-from .compiler import CompileError as CompileError
-from .compiler import Param as Param
-from .compiler import Record as Record
-from .compiler import copy as copy
-from .compiler import f32 as f32
-from .compiler import floor as floor
-from .compiler import i8 as i8
-from .compiler import i16 as i16
-from .compiler import i32 as i32
-from .compiler import mul_high as mul_high
-from .compiler import mul_wide as mul_wide
-from .compiler import onchip as onchip
-from .compiler import sqrt as sqrt
-from .compiler import trunc_div as trunc_div
-from .compiler import trunc_mod as trunc_mod
-from .compiler import u8 as u8
-from .compiler import u16 as u16
-from .compiler import u32 as u32
-from .compiler import vec2 as vec2
-from .compiler import vec3 as vec3
-from .course.checking import check as check
-from .course.workspace import board as board
-from .course.workspace import restore as restore
-from .errors import LabkitError as LabkitError
-from .graphics.strip import Strip as Strip
-from .graphics.trig.floating import cos as cos
-from .graphics.trig.floating import pow as pow
-from .graphics.trig.floating import sin as sin
-from .widgets import Column as Column
-from .widgets import Listing as Listing
-from .widgets import Play as Play
-from .widgets import Plot as Plot
-from .widgets import Row as Row
-from .widgets import Screen as Screen
-from .widgets import Still as Still
-from .widgets import Table as Table
-from .widgets import Wiring as Wiring
-from .widgets import button as button
-from .widgets import choice as choice
-from .widgets import slider as slider
-from .widgets import toggle as toggle
-from .widgets import upload as upload
-from .workflow.deploy import deploy as deploy
-from .workflow.export import export as export
-from .workflow.measure import measure as measure
-from .workflow.timing import profile as profile
-from .workflow.timing import trace as trace
+import typing
+
+__all__: list[str]
+
+if typing.TYPE_CHECKING:  # which tells mypy to check these after the modules that import `labkit`
+    from . import apps as apps
+    from . import boards as boards
+    from . import budget as budget
+    from . import graphics as graphics
+    from . import scene as scene
+    from . import widgets as widgets
+    from .apps.app import App as App
+    from .apps.inputs import Inputs as Inputs
+    from .apps.sound import Sound as Sound
+    from .compiler import Array as Array
+    from .compiler import CompileError as CompileError
+    from .compiler import Param as Param
+    from .compiler import Record as Record
+    from .compiler import copy as copy
+    from .compiler import f32 as f32
+    from .compiler import floor as floor
+    from .compiler import i8 as i8
+    from .compiler import i16 as i16
+    from .compiler import i32 as i32
+    from .compiler import mul_high as mul_high
+    from .compiler import mul_wide as mul_wide
+    from .compiler import onchip as onchip
+    from .compiler import sqrt as sqrt
+    from .compiler import trunc_div as trunc_div
+    from .compiler import trunc_mod as trunc_mod
+    from .compiler import u8 as u8
+    from .compiler import u16 as u16
+    from .compiler import u32 as u32
+    from .compiler import vec2 as vec2
+    from .compiler import vec3 as vec3
+    from .course.checking import check as check
+    from .course.workspace import board as board
+    from .course.workspace import restore as restore
+    from .errors import LabkitError as LabkitError
+    from .graphics.strip import Strip as Strip
+    from .graphics.trig.floating import cos as cos
+    from .graphics.trig.floating import pow as pow
+    from .graphics.trig.floating import sin as sin
+    from .widgets import Column as Column
+    from .widgets import Listing as Listing
+    from .widgets import Play as Play
+    from .widgets import Plot as Plot
+    from .widgets import Row as Row
+    from .widgets import Screen as Screen
+    from .widgets import Still as Still
+    from .widgets import Table as Table
+    from .widgets import Wiring as Wiring
+    from .widgets import button as button
+    from .widgets import choice as choice
+    from .widgets import slider as slider
+    from .widgets import toggle as toggle
+    from .widgets import upload as upload
+    from .workflow.deploy import deploy as deploy
+    from .workflow.export import export as export
+    from .workflow.measure import measure as measure
+    from .workflow.timing import profile as profile
+    from .workflow.timing import trace as trace
