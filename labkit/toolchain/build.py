@@ -51,8 +51,7 @@ def _compile(name: str, flags: list[str], mend: Callable[[str], str] | None, fol
     with ThreadPoolExecutor() as pool:
         plain = pool.submit(_zig, [*clang, "-c", name, "-o", f"{name}.o"], folder)
         if mend and name.endswith(".c"):
-            # Only a file that needs mending is built from assembly, since that loses its line numbers.
-            _zig([*clang, "-g0", "-S", name, "-o", f"{name}.s"], folder)
+            _zig([*clang, "-fno-verbose-asm", "-S", name, "-o", f"{name}.s"], folder)
             assembly = (folder / f"{name}.s").read_text(encoding="utf-8")
             if (mended := mend(assembly)) != assembly:
                 (folder / f"{name}.s").write_text(mended, encoding="utf-8")

@@ -2,7 +2,7 @@
 
 import re
 from dataclasses import dataclass
-from pathlib import PurePosixPath
+from pathlib import Path, PurePosixPath
 
 from labkit import paths
 from labkit.apps.app import Program
@@ -11,8 +11,9 @@ from labkit.apps.sound import Sound
 from labkit.boards import BUTTONS, Board, pin_number
 from labkit.compiler import Record, ir
 from labkit.compiler import types as t
+from labkit.compiler.c.data import initialiser
 from labkit.compiler.c.statements import Line
-from labkit.compiler.c.unit import Unit, initialiser, join
+from labkit.compiler.c.unit import Unit, Written, join, lines_of, paragraphs
 from labkit.compiler.values import memory_of
 from labkit.toolchain.families import Recipe
 
@@ -92,12 +93,18 @@ void app_encoder_edge(Encoder *encoder, uint8_t levels);
 
 @dataclass(frozen=True)
 class AppCode:
-    header: str
-    lines: list[Line]  # of app.c, each with the Python that it came from
+    """app.c and the headers that it includes. They are compiled as one, so that any function can be inlined."""
+
+    lines: dict[str, list[Line]]  # by file name, each with the Python that it came from
+
+    @property
+    def files(self) -> dict[str, str]:
+        return {name: join(lines) for name, lines in self.lines.items()}
 
     @property
     def source(self) -> str:
-        return join(self.lines)
+        """All of the files, with app.c first."""
+        return "\n".join(self.files.values())
 
 
 def _variable(unit: Unit, name: str, record: Record) -> str:
@@ -112,6 +119,16 @@ def _sound_glue(unit: Unit, sound: Sound, state: Record) -> tuple[str, str]:
     sampler = f"uint8_t app_sound_sample(void) {{\n    return {sample}(&app_mixer);\n}}"
     statements = ["speaker_hold();", f"{exchange}(&app_state, &app_mixer);", "speaker_release();"]
     return f"{_variable(unit, 'app_mixer', sound.mixer)}\n\n{sampler}\n", "\n    ".join(["", *statements])
+
+
+_APP_TOP = """\
+/* Made by labkit from Python chip functions. */
+#include "app_types.h"
+#include "app_tables.h"
+#include "app_helpers.h"
+#include "app_library.h"
+"""
+_TYPES_TOP = '/* The records and the functions that app.c is made of. */\n#include "app.h"'
 
 
 def app_code(program: Program, unit: Unit, sound: Sound | None = None) -> AppCode:
@@ -133,7 +150,22 @@ void app_frame(Inputs *lk_latched) {{
     {update}(&app_state, &lk_own);{exchange}
     {present}(&app_state, &app_display);
 }}"""
-    prototypes = "\n".join(dict.fromkeys(_prototype(unit, function) for function in unit.drivers))
-    top = '/* Made by labkit from Python chip functions. */\n#include "app.h"'
-    preamble = "\n\n".join(filter(None, [top, *unit.types, prototypes]))
-    return AppCode(header, [*unit.lines(preamble), *map(Line, glue.splitlines())])
+    own = _own_functions(program, unit.functions)
+    drivers = "\n".join(dict.fromkeys(_prototype(unit, function) for function in unit.drivers))
+    prototypes = "\n".join(function.prototype for function in unit.functions)
+    library = [function for function in unit.functions if function not in own]
+    return AppCode({
+        "app.c": [*lines_of(_APP_TOP, own), *lines_of(glue)],
+        "app_types.h": lines_of(paragraphs(_TYPES_TOP, unit.macros(), *unit.types, drivers, prototypes)),
+        "app_tables.h": lines_of(paragraphs("/* The app's constants, tables and text. */", unit.tables())),
+        "app_helpers.h": lines_of(paragraphs("/* The operations that C lacks. */", unit.helpers())),
+        "app_library.h": lines_of("/* The chip functions of labkit's own that the app uses. */", library),
+        "app.h": lines_of(header),
+    })  # fmt: skip
+
+
+def _own_functions(program: Program, functions: list[Written]) -> list[Written]:
+    """The user's functions. In an app that is all labkit's, those that lie beside its `update`."""
+    home = Path(program.app.update.source.path).parent
+    users = [one for one in functions if not one.function.library]
+    return users or [one for one in functions if Path(one.function.source.path).parent == home]

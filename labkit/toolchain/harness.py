@@ -9,7 +9,8 @@ from labkit.apps.inputs import encoder_edge
 from labkit.boards import Board
 from labkit.compiler import ir
 from labkit.compiler import types as t
-from labkit.compiler.c.unit import initialiser, join
+from labkit.compiler.c.data import initialiser
+from labkit.compiler.c.unit import join
 from labkit.toolchain import families, generated
 from labkit.toolchain.build import build, is_source
 from labkit.toolchain.image import Image, from_elf

@@ -16,7 +16,7 @@ from labkit.toolchain.project import Firmware
 
 class LineTable:
     def __init__(self, firmware: Firmware) -> None:
-        self._origins = [None, *(line.origin for line in firmware.code.lines)]
+        self._origins = {name: [None, *(line.origin for line in lines)] for name, lines in firmware.code.lines.items()}
         rows = (row for program in _line_programs(firmware.elf) for row in self._rows_of(program))
         self._rows = sorted(rows, key=lambda row: row[0].start)
 
@@ -35,8 +35,8 @@ class LineTable:
                 origin, dropped = None, state.address == 0
             starting = state.end_sequence
             # Code that lines share, and an inlined arithmetic helper, go to the line of Python before them.
-            if files[state.file - first_file] == "app.c":
-                origin = self._origins[state.line] or origin
+            if origins := self._origins.get(files[state.file - first_file]):
+                origin = origins[state.line] or origin
             if origin and not (dropped or state.end_sequence) and following.address > state.address:
                 yield range(state.address, following.address), origin
 

@@ -68,7 +68,7 @@ def build_firmware(program: Program) -> Firmware:
     own = [*recipe.start_up, *recipe.arithmetic, *recipe.drivers]
     files = generated.firmware_files("main.c", "board.h", f"panels/{board.panel.driver}.c", *own)
     code = generated.app_code(program, generated.new_unit(files), sound)
-    files |= {"app.h": code.header, "app.c": code.source, "board_config.h": generated.board_config(board, recipe)}
+    files |= code.files | {"board_config.h": generated.board_config(board, recipe)}
     elf = build(files, recipe)
     files |= {"Makefile": _makefile(files, recipe), "README.md": _readme(program, recipe)}
     firmware = Firmware(program, files, code, elf, program.snapshot())
@@ -105,8 +105,9 @@ def _readme(program: Program, recipe: Recipe) -> str:
 
 {board.title}. The {board.panel.name.upper()} runs at {recipe.bus_hz:,.0f} Hz. Frames are {program.sender.summary}.
 
-`app.c` is made from the Python. `main.c` is the main loop, `board_config.h` holds the settings, and the other
-files are start-up code and drivers.
+`app.c` is made from your Python, and the `app_*.h` files hold its types, its tables, its helpers and labkit's own
+functions. `main.c` is the main loop, `board_config.h` holds the settings, and the other files are start-up code and
+drivers.
 
 ## Wiring
 

@@ -7,6 +7,7 @@ from labkit.compiler import ir
 from labkit.compiler import types as t
 from labkit.compiler.c import terms
 from labkit.compiler.c.names import Names
+from labkit.compiler.c.results import Result
 from labkit.compiler.c.terms import ATOM, SELECT, UNARY, Rank, Term, infix, of_type
 
 if TYPE_CHECKING:
@@ -22,6 +23,8 @@ class ExpressionWriter:
         self.scope = Names(unit.names)
         self.names: dict[ir.Local, str] = {}
         self.ranges: dict[ir.Local, tuple[int, int]] = {}  # of loop counters
+        self.results: dict[ir.Local, Result] = {}  # variables that hold a function's own kind of tuple
+        self.colours: set[ir.Local | ir.Expr] = set()
 
     def name(self, local: ir.Local) -> str:
         if local not in self.names:
@@ -34,6 +37,14 @@ class ExpressionWriter:
     def stored(self, expr: ir.Expr) -> str:
         """For a place of the same type, where C's own conversion does the wrapping."""
         return self.reference(expr) if t.by_reference(expr.type) else self.term(expr).text
+
+    def own_result(self, expr: ir.Expr) -> Result | None:
+        """The structure of `expr`, where that is a function's own and not a plain tuple."""
+        if isinstance(expr, ir.Call) and isinstance(result := self.unit.result(expr.function), Result):
+            return result
+        if isinstance(expr, ir.Let):
+            return self.own_result(expr.body)
+        return self.results.get(expr.local) if isinstance(expr, ir.Var) else None
 
     def reference(self, expr: ir.Expr) -> str:
         """A pointer to a record, or to an array's first item."""
@@ -50,25 +61,32 @@ class ExpressionWriter:
             case ir.Index():
                 return f"{self.place(expr.base)}[{self.value(expr.index).text}]"
             case ir.Field(base=base):
-                member = self.unit.member(base.type, expr.name)
+                member = self.unit.member(self.own_result(base) or base.type, expr.name)
                 return f"{self.place(base)}{'->' if _is_pointer(base) else '.'}{member}"
-        return self.term(expr).tight(ATOM)
+        return self.unconverted(expr).tight(ATOM)
 
     def helper(self, op: str, kinds: list[t.Scalar], result: t.Type, *args: str) -> Term:
         return of_type(f"{self.unit.helper(op, *kinds)}({', '.join(args)})", result)
 
     def term(self, expr: ir.Expr) -> Term:
+        term, result = self.unconverted(expr), self.own_result(expr)
+        return Term(f"{self.unit.converter(result)}({term.text})") if result else term
+
+    def unconverted(self, expr: ir.Expr, into: Result | None = None) -> Term:
+        """`expr`, with a function's tuple left as its own structure. A tuple that is made here goes `into` one."""
         match expr:
             case ir.Const():
-                return self.unit.constant(expr)
+                return self.unit.constant(expr, expr in self.colours)
             case ir.Captured() if isinstance(expr.type, t.Scalar):
                 return self.unit.frozen(expr)
             case ir.Let():
-                first, body = f"{self.name(expr.local)} = {self.stored(expr.value)}", self.term(expr.body)
+                first, body = f"{self.name(expr.local)} = {self.stored(expr.value)}", self.unconverted(expr.body, into)
                 return replace(body, text=f"({first}, {body.text})", precedence=ATOM, literal=False)
             case ir.Call():
                 args = ", ".join(map(self.stored, expr.args))
                 return of_type(f"{self.unit.function(expr.function)}({args})", expr.type)
+            case ir.Operation(op="tuple", type=t.TupleType() as kind):
+                return Term(f"{self.unit.maker(into or kind)}({', '.join(map(self.stored, expr.args))})")
             case ir.Operation():
                 return self.operation(expr)
             case ir.Var(local=local) if local in self.ranges:
@@ -78,13 +96,11 @@ class ExpressionWriter:
             return of_type(self.place(expr), expr.type)
         if isinstance(expr.type, t.TupleType):
             parts = [ir.Field(t.F32, expr, name) for name in expr.type.fields]
-            return self.operation(ir.Operation(expr.type, "tuple", list(parts)))
+            return self.term(ir.Operation(expr.type, "tuple", list(parts)))
         return self.helper("read_flash", [expr.scalar], expr.type, f"&{self.place(expr)}")
 
     def operation(self, expr: ir.Operation) -> Term:
         op, kind, args = expr.op, expr.args[0].type, expr.args
-        if op == "tuple" and isinstance(expr.type, t.TupleType):
-            return Term(f"{self.unit.maker(expr.type)}({', '.join(map(self.stored, args))})")
         if op == "cast":
             return self.cast(args[0], expr.scalar)
         if op == "select":

@@ -11,27 +11,38 @@ reinterpret_cast requires restrict short signed sizeof static static_assert stat
 this thread_local throw true typedef typeid typename typeof union unsigned using virtual void volatile xor
 xor_eq linux unix main NULL offsetof
 """
-# Names that the Arduino core and avr-libc define as macros or types.
+# What compilers, the Arduino IDE and <stdint.h> define, and the macros of libc and the Arduino core without capitals.
 _MACROS = """
-HIGH LOW INPUT OUTPUT INPUT_PULLUP PI HALF_PI TWO_PI DEG_TO_RAD RAD_TO_DEG EULER SERIAL DISPLAY LSBFIRST
-MSBFIRST CHANGE FALLING RISING DEFAULT INTERNAL EXTERNAL DEC HEX OCT BIN NAN INFINITY EOF F F_CPU AVR SP SREG
-SS MOSI MISO SCK SDA SCL ADC ISR SIGNAL PROGMEM PSTR LED_BUILTIN RAMEND RAMSTART FLASHEND RAND_MAX SIZE_MAX
-XL XH YL YH ZL ZH SE min max abs constrain round radians degrees sq bit word byte boolean cli sei interrupts
-lowByte highByte stdin stdout stderr errno getc putc getchar putchar
+AVR F_CPU min max abs constrain round radians degrees sq bit word byte boolean cli sei reti interrupts stdin stdout
+stderr errno getc putc getchar putchar assert math_errhandling
 """
-# Names of their functions and objects, which a local variable may hide but a second definition may not.
+# Their functions and objects, which a local variable may hide but a second definition may not.
 _GLOBALS = """
-setup loop init delay millis micros map random tone yield Serial String Print Stream Wire SPI FILE sin cos tan
-asin acos atan atan2 sinh cosh tanh exp log log2 log10 pow sqrt cbrt hypot square floor ceil trunc fabs fmod
-fmin fmax fma fdim modf frexp ldexp copysign signbit isnan isinf isfinite lround div ldiv labs rand srand free
-malloc exit abort index remove rename time clock puts gets printf memcpy memset memmove strlen y0 y1 j0 j1
+setup loop init delay millis micros map random tone yield Serial String Print Stream Wire SPI FILE div ldiv lldiv labs
+llabs rand rand_r random_r srand srandom free malloc calloc realloc exit atexit abort system getenv qsort bsearch index
+remove rename rewind time clock puts gets perror setbuf setvbuf ungetc clearerr clearerror tmpfile tmpnam y0 y1 j0 j1
+mblen mbtowc mbstowcs wctomb wcstombs ffs ffsl ffsll dtostre dtostrf fileno fpclassify u8 u16 u32
 """
-_RESERVED = set((_KEYWORDS + _MACROS).split())
-_RESERVED_AT_TOP = _RESERVED | set(_GLOBALS.split())
-_RESERVED_SHAPES = re.compile(
-    r"(?i:lk_.*)|.*_t|U?INT\w*_(MIN|MAX|C)|M_[A-Z0-9_]+|A\d|B[01]+|(PORT|DDR|PIN|DD|P)[A-D]\d?|"
-    r"(TCCR|TCNT|OCR|TIMSK|TIFR|TW|UCSR|UDR|UBRR|ICR|PCINT|PCMSK|WGM|COM|CS|INT|MUX|SM|ADC)\d\w*|TW[A-Z]{2,3}"
+_MATHS = (  # each has a twin that ends in f, which may be a macro
+    r"a?(sin|cos|tan)h?|atan2|exp(2|m1)?|log(2|10|1p|b)?|ilogb|pow|sqrt|cbrt|hypot|square|floor|ceil|trunc|fabs|fmod|"
+    r"fmin|fmax|fma|fdim|modf|frexp|ldexp|copysign|signbit|isnan|isinf|isfinite|l{0,2}(round|rint)|nearbyint|erfc?|"
+    r"[lt]?gamma|nan|infinity|remainder|remquo|scalbl?n|next(after|toward)"
 )
+_RESERVED = re.compile(
+    "|".join((_KEYWORDS + _MACROS).split())
+    + rf"|({_MATHS})f|(?i:lk_.*)|.*_t|ARDUINO\w*|(U?INT\w*|SIZE|PTRDIFF|WCHAR|WINT|SIG_ATOMIC)_(MIN|MAX|C)"
+)
+_RESERVED_AT_TOP = re.compile(
+    "|".join(_GLOBALS.split())
+    + rf"|({_MATHS})l?|(pgm|eeprom|fdev|va|bit_is|loop_until)_\w+|ato([fil]|ll)|u?[il]?toa|to(ascii|lower|upper)|"
+    r"mem(c?cpy|cmp|r?chr|mem|move|set)|v?(f|s|sn)?(printf|scanf)|"
+    r"str([ln]?(cat|cpy|len|cmp|casecmp)|r?chr(nul)?|c?spn|(case)?str|to(k|k_r|[df]|u?ll?|ld)|"
+    r"coll|dup|error|lwr|upr|pbrk|rev|sep|signal|xfrm)|"
+    r"f(close|d?open|devopen|eof|error|flush|[gs]etpos|(get|put)[cs]|purge|read|reopen|seek|tell|write)|"
+    r"is(al(num|pha)|ascii|blank|cntrl|x?digit|graph|lower|upper|print|punct|space|normal|unordered|"
+    r"(greater|less)(equal|greater)?)"
+)
+_ASSEMBLERS = re.compile(r"(?i:[xyz]|r\d\d?|(pm_)?(lo|hi|hh|hlo|hhi)8|pm|gs)")  # the AVR's registers and operators
 
 
 class Names:
@@ -40,18 +51,48 @@ class Names:
     def __init__(self, outer: "Names | None" = None) -> None:
         self.taken: set[str] = set()
         self.outer = outer
+        self.given: set[str] = outer.given if outer else set()  # in any scope of the file
+
+    def inner(self) -> "Names":
+        """The scope of a structure's members, which hide nothing."""
+        members = Names(Names())
+        members.given = self.given
+        return members
 
     def fresh(self, wanted: str) -> str:
         name = re.sub(r"_{2,}", "_", "".join(map(_ascii, unicodedata.normalize("NFKD", wanted)))).lstrip("_")
         name = name if name[:1].isalpha() else f"n{name}"
-        if name in (_RESERVED if self.outer else _RESERVED_AT_TOP) or _RESERVED_SHAPES.fullmatch(name):
+        if _RESERVED.fullmatch(name) or (not self.outer and _RESERVED_AT_TOP.fullmatch(name)):
             name = f"my_{name}"
         candidate, number = name, 1
         while candidate in self.taken or (self.outer and candidate in self.outer.taken):
             number += 1
             candidate = f"{name.rstrip('_')}_{number}"
         self.taken.add(candidate)
+        self.given.add(candidate)
         return candidate
+
+    def symbol(self, wanted: str) -> str:
+        """A name for a function or a table, which the assembler reads too."""
+        return self.fresh(f"my_{wanted}" if _ASSEMBLERS.fullmatch(wanted.lstrip("_")) else wanted)
+
+
+def fenced(code: str, names: Names, public: str) -> str:
+    """`code`, safe among any headers.
+
+    A chip's headers define thousands of names, all with capitals. So those of ours that have one stop being macros
+    for as long as the code lasts, and in C++ all that it declares goes into a namespace.
+    """
+    capitals = sorted(name for name in names.given if name != name.lower() and re.search(rf"\b{name}\b", code))
+    if not capitals and names.taken == {public}:
+        return code
+    before = "".join(f'#pragma push_macro("{name}")\n#undef {name}\n' for name in capitals)
+    after = "".join(f'#pragma pop_macro("{name}")\n' for name in capitals)
+    return (
+        f"/* Keeps these names apart from those of any header. */\n{before}"
+        f"#ifdef __cplusplus\nnamespace lk_{public} {{\n#endif\n\n{code}\n"
+        f"#ifdef __cplusplus\n}}\nusing namespace lk_{public};\n#endif\n{after}"
+    )
 
 
 def _ascii(character: str) -> str:

@@ -1,14 +1,17 @@
 """One function's body as C, with its comments and the line of Python behind each line."""
 
 import ast
+from collections import Counter
 from typing import TYPE_CHECKING, NamedTuple
 
 from labkit.compiler import ir
 from labkit.compiler import types as t
 from labkit.compiler.c import terms
+from labkit.compiler.c.colours import colours_in
 from labkit.compiler.c.expressions import ExpressionWriter
 from labkit.compiler.c.helpers import c_scalar
 from labkit.compiler.c.names import comment
+from labkit.compiler.c.results import Result
 from labkit.compiler.source import Source
 
 if TYPE_CHECKING:
@@ -39,6 +42,7 @@ class FunctionWriter(ExpressionWriter):
         super().__init__(unit)
         self.function, self.source = function, function.source
         self.lines: list[Line] = []
+        self.colours = colours_in(function)
         self.depth = 1
         self.declared = set(function.params)
         self.line_number = self.source.tree.lineno
@@ -53,6 +57,12 @@ class FunctionWriter(ExpressionWriter):
         parameters = ", ".join(map(self.declaration, self.function.params)) or "void"
         nodes = list(ir.walk(*self.function.body))
         self.declared |= {node.local for node in nodes if isinstance(node, ir.For)}
+        stores = [(node.target.local, node.value) for node in nodes
+                  if isinstance(node, ir.Assign) and isinstance(node.target, ir.Var)]  # fmt: skip
+        counts = Counter([*self.function.params, *(local for local, _ in stores)])
+        for local, value in stores:
+            if counts[local] == 1 and (result := self.own_result(value)):
+                self.results[local] = result
         if any(isinstance(node, ir.Assign) and t.by_reference(node.target.type) for node in nodes):
             for local in _locals_in(*self.function.body):  # a reference may outlive the block of its target
                 if local.owns:
@@ -63,7 +73,7 @@ class FunctionWriter(ExpressionWriter):
     def declaration(self, local: ir.Local) -> str:
         name, kind = self.name(local), local.type
         if local.owns or not t.by_reference(kind):
-            return self.unit.declarator(kind, name)
+            return self.unit.declarator(self.results.get(local, kind), name)
         nested = isinstance(kind, t.ArrayType) and isinstance(kind.item, t.ArrayType)
         written = local.written or (local.temporary and any(target.written for target in local.refers_to))
         # C99 does not let a plain array of arrays stand for a const one.
@@ -123,6 +133,8 @@ class FunctionWriter(ExpressionWriter):
                 self.emit(comment(f"{self.source.text(statement.node)}: in the notebook only"))
                 for part in filter(ir.has_effects, statement.parts):
                     self.emit(f"(void)({self.stored(part)});")
+            case ir.Return(value=ir.Expr() as value) if isinstance(own := self.unit.result(self.function), Result):
+                self.emit(f"return {self.unconverted(value, into=own).text};")
             case ir.Return(value=value):
                 self.emit(f"return {self.stored(value)};" if value else "return;")
             case ir.Jump(keyword=keyword):
@@ -145,7 +157,7 @@ class FunctionWriter(ExpressionWriter):
         return self.value(expr.args[0] if plain else expr).text  # type: ignore[attr-defined]
 
     def assignment(self, target: ir.Expr, value: ir.Expr) -> str:
-        text = self.stored(value)
+        text = self.unconverted(value).text if self.own_result(target) else self.stored(value)
         if isinstance(target, ir.Var) and target.local not in self.declared:
             self.declared.add(target.local)
             return f"{self.declaration(target.local)} = {text}"

@@ -10,6 +10,7 @@ from labkit.toolchain.families import Recipe
 
 _SLOWEST_HZ, _FASTEST_HZ = 1_000_000, 20_000_000
 _QUEUE_SLOTS = 8  # of five bytes each
+_INTEGER_HELPERS = ["avr/runtime.S", "rare_arithmetic.c"]
 _SPI_SS = {"atmega328p": "PB2", "atmega324a": "PB4"}
 # Each SPI divider, with its SPR bits and SPI2X.
 _SPI_DIVIDERS = {2: (0, 1), 4: (0, 0), 8: (1, 1), 16: (1, 0), 32: (2, 1), 64: (2, 0), 128: (3, 0)}
@@ -27,9 +28,9 @@ def recipe(board: Board) -> Recipe:
         defines |= {"BUS_QUEUE_SLOTS": _QUEUE_SLOTS, "BUS_BYTES_PER_MS": 1 << bytes_per_ms.bit_length() - 1}
     return Recipe(
         start_up=["avr/startup.S", "avr/link.ld", "avr/registers.h", "encoder.h", "avr/board.c"],
-        arithmetic=["avr/macros.h", "avr/runtime.S", "avr/float.S", "avr/float_sqrt.S", "avr/float_convert.S"],
+        arithmetic=[*_INTEGER_HELPERS, "avr/macros.h", "avr/float.S", "avr/float_sqrt.S", "avr/float_convert.S"],
         drivers=drivers,
-        clang_only=["avr/startup.S", "avr/runtime.S"],
+        clang_only=["avr/startup.S", *_INTEGER_HELPERS],
         defines=defines,
         bus_hz=board.cpu_hz / divider,
         entry="__vectors",

@@ -38,9 +38,9 @@ def cortex_recipe(
     """`start_up` holds the family's link.ld, its headers and the file that defines `board_start_clock`."""
     return Recipe(
         start_up=["cortex_m/startup.S", "cortex_m/sections.ld", "cortex_m/core.h", "cortex_m/clock.c", *start_up],
-        arithmetic=["cortex_m/memory.c", *core.helpers],
+        arithmetic=["cortex_m/memory.c", "rare_arithmetic.c", *core.helpers],
         drivers=drivers,
-        clang_only=[],
+        clang_only=["rare_arithmetic.c"],
         defines={"IRQ_COUNT": irq_count, **defines},
         bus_hz=bus_hz,
         entry="reset_handler",

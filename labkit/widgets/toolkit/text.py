@@ -12,6 +12,8 @@ from pygments.lexers import get_lexer_by_name
 from labkit import boards, options
 from labkit.boards import BoardLike
 from labkit.boards.description import OPTIONAL_PINS
+from labkit.compiler import ChipFunction
+from labkit.compiler.c.unit import standalone
 from labkit.widgets import style
 from labkit.widgets.toolkit.view import View
 
@@ -102,6 +104,8 @@ class Listing(Markup):
     """The C of a chip function or of firmware, or any text. `only` picks one C function by its name."""
 
     def __init__(self, code: Any, only: str | None = None, language: str = "c") -> None:
+        if isinstance(code, ChipFunction):
+            code = standalone(code.checked_form(), to_paste=False)
         source = code if isinstance(code, str) else code.c_source
         if only:
             whole = r"^(?:/[/*].*\n(?: .*\n)*?)*\w[^\n(;=]*?(\w+)\([^;{]*\{\n(?:.*\n)*?\}"
