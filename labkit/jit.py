@@ -124,6 +124,7 @@ def _ingredients(function: Function) -> list[object]:
     reached = [function]
     for caller in reached:
         found.append(_digest(inspect.getfile(caller)))
+        found += [getattr(kind, "_fields", None) for kind in inspect.get_annotations(caller).values()]  # named tuples
         for value in _named_by(caller):
             if isinstance(callee := inspect.unwrap(value), FunctionType):
                 if callee not in reached and not callee.__module__.startswith(("numba", "numpy", "llvmlite")):

@@ -1,12 +1,11 @@
 """From models to faces on the screen: transform, clip, cull, and sort into bands of tiles."""
 
-from typing import Any
-
 import numpy as np
 from numba import float32
 
 from labkit.jit import entry, inline, part
 from labkit.scene.render.edges import edge, first_pixel, last_pixel
+from labkit.scene.render.lanes import Wide
 from labkit.scene.render.layout import (
     ATTRIBUTES,
     HANDEDNESS,
@@ -15,6 +14,10 @@ from labkit.scene.render.layout import (
     OUTSIDE,
     TANGENT,
     TILE_HEIGHT,
+    Array,
+    Bands,
+    Frame,
+    Geometry,
     U,
     V,
     W,
@@ -25,13 +28,12 @@ from labkit.scene.render.layout import (
 PLANES = 6
 POLYGON_SIZE = 16  # each plane adds a corner, and rounding may add more
 CLIP_ROOM = PLANES * POLYGON_SIZE  # more vertices, and more faces, than one clipped triangle can add
-Array = np.ndarray
-Vector = tuple[Any, Any, Any]
+Vector = tuple[Wide, Wide, Wide]  # or three plain numbers
 Matrix = tuple[Vector, Vector, Vector]
 
 
 @inline
-def clearance(frame: Any, vertices: Array, at: int, plane: int) -> float:
+def clearance(frame: Frame, vertices: Array, at: int, plane: int) -> float:
     """How far a vertex is on the visible side of a clipping plane."""
     x, y, w = vertices[at, X], vertices[at, Y], vertices[at, W]
     if plane < 2:
@@ -41,7 +43,7 @@ def clearance(frame: Any, vertices: Array, at: int, plane: int) -> float:
 
 
 @inline
-def project(frame: Any, vertices: Array, spots: Array, at: int) -> None:
+def project(frame: Frame, vertices: Array, spots: Array, at: int) -> None:
     """Snap a vertex to the sub-pixel grid. Every triangle that shares it then sees the very same point."""
     nearness = float32(1) / vertices[at, W]
     vertices[at, NEARNESS] = nearness
@@ -80,7 +82,7 @@ def cross(a: Vector, b: Vector) -> Vector:
 
 
 @part
-def transform(frame: Any, model: Array, placing: Array, vertices: Array, spots: Array) -> bool:
+def transform(frame: Frame, model: Array, placing: Array, vertices: Array, spots: Array) -> bool:
     """Append a model's vertices as the camera sees them. Returns whether `placing` mirrors it."""
     places, shift = rows_of(placing, 1.0), (float32(placing[0, 3]), float32(placing[1, 3]), float32(placing[2, 3]))
     size = 1e-30
@@ -113,8 +115,9 @@ def transform(frame: Any, model: Array, placing: Array, vertices: Array, spots: 
 
 
 @inline
-def add_face(frame: Any, spots: Array, faces: Array, a: int, b: int, c: int, material: int) -> None:
+def add_face(geometry: Geometry, a: int, b: int, c: int, material: int) -> None:
     """Keep a triangle if it faces the camera and its box holds a pixel centre."""
+    frame, spots, faces = geometry.frames[0], geometry.spots, geometry.faces
     ax, ay, bx, by, cx, cy = spots[a, X], spots[a, Y], spots[b, X], spots[b, Y], spots[c, X], spots[c, Y]
     if edge(ax, ay, bx, by, cx, cy) > 0:
         face = faces[frame.face_count]
@@ -125,11 +128,11 @@ def add_face(frame: Any, spots: Array, faces: Array, a: int, b: int, c: int, mat
 
 
 @part
-def clip(frame: Any, vertices: Array, spots: Array, polygons: Array) -> int:
+def clip(frame: Frame, vertices: Array, spots: Array, polygons: Array) -> int:
     """Cut the triangle in `polygons[0]` down to the visible space, in place. Returns how many corners it has."""
     count = 3
     for plane in range(PLANES):
-        old, new, kept = polygons[plane & 1], polygons[~plane & 1], 0
+        old, new, kept = polygons[plane % 2], polygons[1 - plane % 2], 0
         for corner in range(count):
             here, there = old[corner], old[(corner + 1) % count]
             visible = clearance(frame, vertices, here, plane) >= 0
@@ -155,17 +158,10 @@ def clip(frame: Any, vertices: Array, spots: Array, polygons: Array) -> int:
 
 @entry
 def add_model(
-    frames: Array,
-    model: Array,
-    triangles: Array,
-    first_material: int,
-    placing: Array,
-    vertices: Array,
-    spots: Array,
-    faces: Array,
-    polygons: Array,
+    geometry: Geometry, model: Array, triangles: Array, first_material: int, placing: Array, polygons: Array
 ) -> bool:
-    """Append a model's vertices and visible faces. False if `vertices` or `faces` has too little room."""
+    """Append a model's vertices and visible faces. False if `geometry` has too little room."""
+    frames, vertices, spots, faces = geometry
     frame = frames[0]
     first = frame.vertex_count
     if first + len(model) > len(vertices):
@@ -179,20 +175,18 @@ def add_model(
         if mirrored:
             b, c = c, b
         if not spots[a, OUTSIDE] | spots[b, OUTSIDE] | spots[c, OUTSIDE]:
-            add_face(frame, spots, faces, a, b, c, material)
+            add_face(geometry, a, b, c, material)
         elif not spots[a, OUTSIDE] & spots[b, OUTSIDE] & spots[c, OUTSIDE]:
             polygons[0, 0], polygons[0, 1], polygons[0, 2] = a, b, c
             for corner in range(2, clip(frame, vertices, spots, polygons)):
-                add_face(frame, spots, faces, polygons[0, 0], polygons[0, corner - 1], polygons[0, corner], material)
+                add_face(geometry, polygons[0, 0], polygons[0, corner - 1], polygons[0, corner], material)
     return True
 
 
 @entry
-def sort_into_bands(frames: Array, faces: Array, ends: Array, members: Array) -> bool:
-    """List, in their order, the faces of each row of tiles: `members[ends[band]:ends[band + 1]]`.
-
-    False if `members` has too little room.
-    """
+def sort_into_bands(geometry: Geometry, bands: Bands) -> bool:
+    """List, in their order, the faces of each row of tiles. False if `bands.members` has too little room."""
+    frames, faces, ends, members = geometry.frames, geometry.faces, bands.ends, bands.members
     ends[:] = 0
     for at in range(frames[0].face_count):
         for band in range(faces[at].top // TILE_HEIGHT, faces[at].bottom // TILE_HEIGHT + 1):

@@ -5,20 +5,26 @@ the type of the lanes that it meets. No access here checks its bounds.
 """
 
 import operator
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
 from llvmlite import ir as ll
+from llvmlite.ir import IRBuilder, Value
 from numba import types
 from numba.core import cgutils
+from numba.core.base import BaseContext
+from numba.core.typing import Context, Signature
 from numba.extending import intrinsic, lower_builtin, models, register_model, type_callable
 
 LANES = 8
+Wide = Any  # a value with lanes. Only numba knows its operators, which are defined below
+Values = Sequence[Value]
+Typed = tuple[Signature, Callable[..., Value | None]]  # an intrinsic's signature, and what generates its code
 _WORD, _BYTE = ll.IntType(32), ll.IntType(8)
 
 
 class Lanes(types.Type):
-    def __init__(self, name: str, scalar: Any, element: Any, count: int = LANES) -> None:
+    def __init__(self, name: str, scalar: types.Type, element: ll.Type, count: int = LANES) -> None:
         self.scalar, self.vector = scalar, ll.VectorType(element, count)
         super().__init__(name)
 
@@ -31,30 +37,30 @@ MASK = Lanes("mask", types.boolean, ll.IntType(1))
 _HOLDING = {types.float32: FLOATS, types.int32: INTS}
 
 
-def _shuffle(builder: Any, a: Any, b: Any, order: Any) -> Any:
+def _shuffle(builder: IRBuilder, a: Value, b: Value, order: Iterable[int]) -> Value:
     order = list(order)
     return builder.shuffle_vector(a, b, ll.VectorType(_WORD, len(order))(order))
 
 
-def _spread(context: Any, builder: Any, value: Any, given: Any, kind: Lanes) -> Any:
+def _spread(context: BaseContext, builder: IRBuilder, value: Value, given: types.Type, kind: Lanes) -> Value:
     if given == kind:
         return value
     first = builder.insert_element(kind.vector(None), context.cast(builder, value, given, kind.scalar), _WORD(0))
     return _shuffle(builder, first, first, [0] * kind.vector.count)
 
 
-def _call(builder: Any, name: str, result: Any, *args: Any) -> Any:
+def _call(builder: IRBuilder, name: str, result: ll.Type, *args: Value) -> Value:
     signature = ll.FunctionType(result, [arg.type for arg in args])
     return builder.call(cgutils.get_or_insert_function(builder.module, signature, name), args)
 
 
-def _binary(function: Any, build: Callable[..., Any], result: Lanes | None = None) -> None:
-    def lanes_among(*kinds: Any) -> Any:
+def _binary(function: Callable, build: Callable[..., Value], result: Lanes | None = None) -> None:
+    def lanes_among(*kinds: types.Type) -> Lanes | None:
         found = {kind for kind in kinds if isinstance(kind, Lanes)}
         return found.pop() if len(found) == 1 else None
 
-    def lower(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        kind = lanes_among(*signature.args)
+    def lower(context: BaseContext, builder: IRBuilder, signature: Signature, args: Values) -> Value:
+        kind = next(given for given in signature.args if isinstance(given, Lanes))
         pairs = zip(args, signature.args, strict=True)
         return build(builder, kind, *(_spread(context, builder, value, given, kind) for value, given in pairs))
 
@@ -63,8 +69,8 @@ def _binary(function: Any, build: Callable[..., Any], result: Lanes | None = Non
         lower_builtin(function, *pair)(lower)
 
 
-def _arithmetic(name: str) -> Callable[..., Any]:
-    def build(builder: Any, kind: Lanes, a: Any, b: Any) -> Any:
+def _arithmetic(name: str) -> Callable[..., Value]:
+    def build(builder: IRBuilder, kind: Lanes, a: Value, b: Value) -> Value:
         return (
             getattr(builder, "f" + name)(a, b, flags=["contract"]) if kind == FLOATS else getattr(builder, name)(a, b)
         )
@@ -72,19 +78,19 @@ def _arithmetic(name: str) -> Callable[..., Any]:
     return build
 
 
-def _comparison(op: str) -> Callable[..., Any]:
+def _comparison(op: str) -> Callable[..., Value]:
     return lambda builder, kind, a, b: (builder.fcmp_ordered if kind == FLOATS else builder.icmp_signed)(op, a, b)
 
 
-def _pick(op: str) -> Callable[..., Any]:
+def _pick(op: str) -> Callable[..., Value]:
     return lambda builder, kind, a, b: builder.select(_comparison(op)(builder, kind, a, b), a, b)
 
 
-def at_least(value: Any, low: Any) -> Any:
+def at_least(value: Wide, low: float) -> Wide:
     """`value`, or `low` where that is greater or `value` is NaN."""
 
 
-def at_most(value: Any, high: Any) -> Any:
+def at_most(value: Wide, high: float) -> Wide:
     """`value`, or `high` where that is less or `value` is NaN."""
 
 
@@ -102,8 +108,8 @@ _binary(at_least, _pick(">"))
 _binary(at_most, _pick("<"))
 
 
-def _unary(result: Any, build: Callable[..., Any]) -> Any:
-    def typer(typing_context: Any, value: Any) -> Any:
+def _unary(result: types.Type, build: Callable[..., Value]) -> Callable[..., Wide]:
+    def typer(typing_context: Context, value: types.Type) -> Typed:
         return result(value), lambda context, builder, signature, args: build(builder, args[0])
 
     return intrinsic(typer)
@@ -121,8 +127,8 @@ any_lane = _unary(
 )
 
 
-def _filled(kind: Lanes) -> Any:
-    def typer(typing_context: Any, value: Any) -> Any:
+def _filled(kind: Lanes) -> Callable[..., Wide]:
+    def typer(typing_context: Context, value: types.Type) -> Typed:
         return kind(value), lambda context, builder, signature, args: _spread(context, builder, args[0], value, kind)
 
     return intrinsic(typer)
@@ -132,20 +138,20 @@ floats, ints = _filled(FLOATS), _filled(INTS)  # one number in every lane
 
 
 @intrinsic
-def lane_numbers(typing_context: Any) -> Any:
+def lane_numbers(typing_context: Context) -> Typed:
     return INTS(), lambda *_: INTS.vector(list(range(LANES)))
 
 
 @intrinsic
-def where(typing_context: Any, mask: Any, chosen: Any, otherwise: Any) -> Any:
-    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+def where(typing_context: Context, mask: types.Type, chosen: types.Type, otherwise: types.Type) -> Typed:
+    def generate(context: BaseContext, builder: IRBuilder, signature: Signature, args: Values) -> Value:
         # The fence keeps LLVM from making a masked store of this, which AMD's processors run very slowly.
         return _call(builder, "llvm.arithmetic.fence.v8f32", FLOATS.vector, builder.select(*args))
 
     return FLOATS(mask, FLOATS, FLOATS), generate
 
 
-def _address(context: Any, builder: Any, signature: Any, args: Any, vector: Any) -> Any:
+def _address(context: BaseContext, builder: IRBuilder, signature: Signature, args: Values, vector: ll.Type) -> Value:
     """Of item `args[1]` of the contiguous array `args[0]`, counted as if the array were flat."""
     data = context.make_array(signature.args[0])(context, builder, args[0]).data
     place = context.cast(builder, args[1], signature.args[1], types.intp)
@@ -153,29 +159,31 @@ def _address(context: Any, builder: Any, signature: Any, args: Any, vector: Any)
 
 
 @intrinsic
-def load(typing_context: Any, array: Any, at: Any) -> Any:
+def load(typing_context: Context, array: types.Type, at: types.Type) -> Typed:
     kind = _HOLDING[array.dtype]
 
-    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+    def generate(context: BaseContext, builder: IRBuilder, signature: Signature, args: Values) -> Value:
         return builder.load(_address(context, builder, signature, args, kind.vector), align=4)
 
     return kind(array, at), generate
 
 
 @intrinsic
-def store(typing_context: Any, array: Any, at: Any, value: Any) -> Any:
-    def generate(context: Any, builder: Any, signature: Any, args: Any) -> None:
+def store(typing_context: Context, array: types.Type, at: types.Type, value: types.Type) -> Typed:
+    def generate(context: BaseContext, builder: IRBuilder, signature: Signature, args: Values) -> None:
         builder.store(args[2], _address(context, builder, signature, args, value.vector), align=4)
 
     return types.void(array, at, value), generate
 
 
 @intrinsic
-def store_block(typing_context: Any, array: Any, at: Any, pitch: Any, mask: Any, value: Any) -> Any:
+def store_block(
+    typing_context: Context, array: types.Type, at: types.Type, pitch: types.Type, mask: types.Type, value: types.Type
+) -> Typed:
     """Store the lanes of `mask` as two rows of four, `pitch` items apart."""
     row = ll.VectorType(_WORD, LANES // 2)
 
-    def generate(context: Any, builder: Any, signature: Any, args: Any) -> None:
+    def generate(context: BaseContext, builder: IRBuilder, signature: Signature, args: Values) -> None:
         starts = (args[1], builder.add(args[1], args[2]))
         rows = [_address(context, builder, signature, (args[0], start), row) for start in starts]
         upper, lower = (builder.load(address, align=4) for address in rows)
@@ -187,7 +195,9 @@ def store_block(typing_context: Any, array: Any, at: Any, pitch: Any, mask: Any,
     return types.void(array, types.intp, types.intp, mask, value), generate
 
 
-def _lane_addresses(context: Any, builder: Any, signature: Any, args: Any, vector: Any) -> list[Any]:
+def _lane_addresses(
+    context: BaseContext, builder: IRBuilder, signature: Signature, args: Values, vector: ll.Type
+) -> list[Value]:
     """Of the 8-byte items at address `args[2]` whose numbers stand in `args[0]` from `args[1]` on."""
     numbers, base = _address(context, builder, signature, args, _WORD), builder.inttoptr(args[2], _BYTE.as_pointer())
     base = builder.bitcast(base, ll.IntType(64).as_pointer())
@@ -195,15 +205,15 @@ def _lane_addresses(context: Any, builder: Any, signature: Any, args: Any, vecto
     return [builder.bitcast(builder.gep(base, [place]), vector.as_pointer()) for place in places]
 
 
-def _gather(words: int) -> Any:
+def _gather(words: int) -> Callable[..., Wide]:
     """For each lane, `words` neighbouring words from its address; returned as that many INTS."""
     piece = ll.VectorType(_WORD, words)
 
-    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        def join(a: Any, b: Any) -> Any:
+    def generate(context: BaseContext, builder: IRBuilder, signature: Signature, args: Values) -> Value:
+        def join(a: Value, b: Value) -> Value:
             return _shuffle(builder, a, b, range(2 * a.type.count))
 
-        def unzip(a: Any, b: Any) -> list[Any]:  # within groups of four, which is one instruction each
+        def unzip(a: Value, b: Value) -> list[Value]:  # within groups of four, which is one instruction each
             return [_shuffle(builder, a, b, [at + odd for at in (0, 2, 8, 10, 4, 6, 12, 14)]) for odd in (0, 1)]
 
         got = [builder.load(at, align=4) for at in _lane_addresses(context, builder, signature, args, piece)]
@@ -215,7 +225,7 @@ def _gather(words: int) -> Any:
             columns = [first, second, third, fourth]
         return context.make_tuple(builder, signature.return_type, columns)
 
-    def typer(typing_context: Any, numbers: Any, at: Any, base: Any) -> Any:
+    def typer(typing_context: Context, numbers: types.Type, at: types.Type, base: types.Type) -> Typed:
         return types.UniTuple(INTS, words)(numbers, at, types.int64), generate
 
     return intrinsic(typer)
@@ -225,10 +235,10 @@ gather_one, gather_two = _gather(2), _gather(4)  # 8-byte texels: one, or one an
 
 
 @intrinsic
-def take_next(typing_context: Any, counter: Any) -> Any:
+def take_next(typing_context: Context, counter: types.Type) -> Typed:
     """Add one to `counter[0]` and return what it held. No two threads get the same number."""
 
-    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+    def generate(context: BaseContext, builder: IRBuilder, signature: Signature, args: Values) -> Value:
         data = context.make_array(counter)(context, builder, args[0]).data
         return builder.atomic_rmw("add", data, ll.IntType(64)(1), "monotonic")
 

@@ -1,8 +1,17 @@
 """The records that the renderer's stages hand to each other."""
 
+from typing import NamedTuple
+
 import numpy as np
 
 from labkit.scene.render.lanes import LANES
+
+Array = np.ndarray
+# A row of FACE, FRAME, LIGHT or MATERIAL, below.
+Face = np.record
+Frame = np.record
+Light = np.record
+Material = np.record
 
 BLOCK_WIDTH, BLOCK_HEIGHT = 4, 2  # a block is one pixel for each lane
 TILE_WIDTH, TILE_HEIGHT = 64, 32  # a tile is drawn by one thread, within its cache
@@ -47,3 +56,45 @@ FRAME = np.dtype(
     ],
     align=True,
 )
+
+
+class Geometry(NamedTuple):
+    """What the camera sees. The one row of `frames` counts the vertices and faces that are in use."""
+
+    frames: Array
+    vertices: Array
+    spots: Array
+    faces: Array
+
+
+class Bands(NamedTuple):
+    """The faces of each row of tiles: `members[ends[band]:ends[band + 1]]`. Threads take turns by `counter`."""
+
+    ends: Array
+    members: Array
+    counter: Array
+
+
+class Look(NamedTuple):
+    materials: Array
+    lights: Array
+
+
+class Scratch(NamedTuple):
+    """A thread's own memory: a tile's planes, and the integers and the floats of the stage at work."""
+
+    planes: Array
+    numbers: Array
+    work: Array
+
+
+class Tile(NamedTuple):
+    left: int
+    top: int
+
+
+class Batch(NamedTuple):
+    """A stretch of the list of a tile's waiting blocks."""
+
+    first: int
+    size: int

@@ -14,6 +14,7 @@ from labkit.scene.description import Camera, Material, Scene
 from labkit.scene.render import layout
 from labkit.scene.render.geometry import POLYGON_SIZE, add_model, sort_into_bands
 from labkit.scene.render.lanes import LANES
+from labkit.scene.render.layout import Bands, Geometry, Look, Scratch
 from labkit.scene.render.shading import WORK_SIZE
 from labkit.scene.render.tiles import HITS_SIZE, draw_bands
 
@@ -39,6 +40,11 @@ def _material_row(material: Material, first_with: dict[tuple, Material]) -> tupl
     return *settings, len(layers), *zip(*columns, *[(0, 0, 0)] * (3 - len(layers)), strict=True)
 
 
+def _scratch() -> Scratch:
+    planes = _aligned(layout.TILE_BLOCKS * layout.BLOCK_SIZE, np.float32)
+    return Scratch(planes, _aligned(HITS_SIZE, np.int32), _aligned(WORK_SIZE, np.float32))
+
+
 class Renderer:
     """Draws scenes on this computer. It keeps its working memory and its threads from one frame to the next."""
 
@@ -51,8 +57,7 @@ class Renderer:
         self.sampling = sampling
         self._lock = threading.Lock()
         self._pool = ThreadPoolExecutor(max(self.threads - 1, 1), "labkit-render")
-        sizes = ((layout.TILE_BLOCKS * layout.BLOCK_SIZE, np.float32), (HITS_SIZE, np.int32), (WORK_SIZE, np.float32))
-        self._own = [[_aligned(*size) for size in sizes] for _ in range(self.threads)]
+        self._scratches = [_scratch() for _ in range(self.threads)]
         self._frames = np.zeros(1, layout.FRAME)
         self._polygons = np.zeros((2, POLYGON_SIZE), np.int64)
         self._members = np.empty(0, np.int32)
@@ -69,21 +74,17 @@ class Renderer:
         if not math.isfinite(time):
             raise LabkitError(f"The time must be a number of seconds, not {time}.")
         camera = camera or scene.camera.at(time)
-        pitch, rows = -(-width // LANES) * LANES, height + height % layout.BLOCK_HEIGHT
+        pitch, rows = math.ceil(width / LANES) * LANES, height + height % layout.BLOCK_HEIGHT
         picture = _aligned(rows * pitch, np.int32, fill=False).reshape(rows, pitch)
         with self._lock:
             self._adopt(scene)
             while not self._place_objects(scene, camera, size, time):
-                self._make_room(2 * len(self._vertices), 2 * len(self._faces))
-            ends = np.empty(-(-height // layout.TILE_HEIGHT) + 2, np.int64)
-            while not sort_into_bands(self._frames, self._faces, ends, self._members):
-                self._members = np.empty(2 * ends[-1], np.int32)
+                self._make_room(2 * len(self._geometry.vertices), 2 * len(self._geometry.faces))
             lights = np.array([light.seen_by(camera) for light in scene.lights], layout.LIGHT)
-            shared = self._frames, self._vertices, self._spots, self._faces, ends, self._members, self._materials
-            job = *shared, lights, picture, np.zeros(1, np.int64)
-            others = [self._pool.submit(draw_bands, *job, *own) for own in self._own[1:]]
+            job = self._geometry, self._sorted_into_bands(height), Look(self._materials, lights), picture
+            others = [self._pool.submit(draw_bands, *job, scratch) for scratch in self._scratches[1:]]
             try:
-                draw_bands(*job, *self._own[0])
+                draw_bands(*job, self._scratches[0])
             finally:
                 for other in others:
                     if not other.cancel():
@@ -93,7 +94,7 @@ class Renderer:
     @property
     def working_bytes(self) -> int:
         """The memory that grows with the scene."""
-        return sum(array.nbytes for array in (self._vertices, self._spots, self._faces, self._members))
+        return sum(array.nbytes for array in (*self._geometry, self._members))
 
     def _adopt(self, scene: Scene) -> None:
         if scene is not self._scene:
@@ -102,14 +103,23 @@ class Renderer:
             # Holding the scene keeps alive the textures whose addresses are in the rows.
             self._scene, self._materials = scene, np.array(rows, layout.MATERIAL)
             vertices = sum(len(thing.model.vertices) for thing in scene.objects)
-            if vertices > len(self._vertices) or scene.triangles > len(self._faces):
+            if vertices > len(self._geometry.vertices) or scene.triangles > len(self._geometry.faces):
                 self._make_room(vertices, scene.triangles)
 
     def _make_room(self, vertices: int, faces: int) -> None:
         spare = 1024  # for what clipping adds
-        self._vertices = np.empty((vertices + spare, layout.VERTEX_SIZE), np.float32)
-        self._spots = np.empty((vertices + spare, 3), np.int32)
-        self._faces = np.empty(faces + spare, layout.FACE)
+        self._geometry = Geometry(
+            self._frames,
+            np.empty((vertices + spare, layout.VERTEX_SIZE), np.float32),
+            np.empty((vertices + spare, 3), np.int32),
+            np.empty(faces + spare, layout.FACE),
+        )
+
+    def _sorted_into_bands(self, height: int) -> Bands:
+        ends = np.empty(math.ceil(height / layout.TILE_HEIGHT) + 2, np.int64)
+        while not sort_into_bands(self._geometry, bands := Bands(ends, self._members, np.zeros(1, np.int64))):
+            self._members = np.empty(2 * ends[-1], np.int32)
+        return bands
 
     def _place_objects(self, scene: Scene, camera: Camera, size: tuple[int, int], time: float) -> bool:
         width, height = size
@@ -119,10 +129,10 @@ class Renderer:
         background = red | green << 8 | blue << 16 | -0x1000000
         lens = zoom * height / width, zoom, camera.near, camera.far
         self._frames[0] = width, height, bits, self.sampling == "bilinear", background, 0, 0, *lens, scene.ambient
-        first_material, outputs = 0, (self._vertices, self._spots, self._faces, self._polygons)
+        first_material = 0
         for thing in scene.objects:
             model, placing = thing.model, camera.view @ thing.transform.matrix(time)
-            if not add_model(self._frames, model.vertices, model.triangles, first_material, placing, *outputs):
+            if not add_model(self._geometry, model.vertices, model.triangles, first_material, placing, self._polygons):
                 return False
             first_material += len(thing.materials)
         return True

@@ -1,12 +1,11 @@
 """Reading textures, whose texels are two words: red, green, blue and specular bytes, then the normal's."""
 
-from typing import Any
-
 import numpy as np
 
 from labkit.jit import inline, part
 from labkit.scene.render.lanes import (
     LANES,
+    Wide,
     as_halves,
     as_ints,
     at_least,
@@ -19,27 +18,26 @@ from labkit.scene.render.lanes import (
     store,
     to_ints,
 )
-from labkit.scene.render.layout import BLOCK_SIZE, TILE_BLOCKS, U, V
+from labkit.scene.render.layout import BLOCK_SIZE, TILE_BLOCKS, Batch, Material, Scratch, U, V
 
-Array = np.ndarray
 # The integers of a batch: after the list of the tile's waiting blocks comes a slot for each block of the batch.
 SLOTS = TILE_BLOCKS + LANES
 TEXEL, ACROSS, UP, COLOUR, BUMP, SLOT_SIZE = (LANES * place for place in range(6))
 
 
 @inline
-def wrapped(coordinate: Any) -> Any:
+def wrapped(coordinate: Wide) -> Wide:
     """The texture repeats. Whatever a lane holds, even NaN, the result is at least 0 and below 1."""
     return at_most(at_least(coordinate - floor(coordinate), 0), 0.99999994)
 
 
 @inline
-def mix(a: Any, b: Any, share: Any) -> Any:
+def mix(a: Wide, b: Wide, share: Wide) -> Wide:
     return ((a << 8) + 128 + (b - a) * share) >> 8
 
 
 @inline
-def blend(low_left: Any, low_right: Any, high_left: Any, high_right: Any, across: Any, up: Any) -> Any:
+def blend(low_left: Wide, low_right: Wide, high_left: Wide, high_right: Wide, across: Wide, up: Wide) -> Wide:
     """Mix four words byte by byte: the even bytes together, then the odd ones."""
     a, b, c, d = as_halves(low_left), as_halves(low_right), as_halves(high_left), as_halves(high_right)
     even = mix(mix(a & 255, b & 255, across), mix(c & 255, d & 255, across), up)
@@ -48,8 +46,10 @@ def blend(low_left: Any, low_right: Any, high_left: Any, high_right: Any, across
 
 
 @part
-def sample(material: Any, bilinear: int, planes: Array, numbers: Array, first: int, count: int) -> None:
-    """Fill COLOUR and BUMP in the slots of `count` waiting blocks. Layers hold different bytes, so they add up."""
+def sample(material: Material, bilinear: int, scratch: Scratch, batch: Batch) -> None:
+    """Fill COLOUR and BUMP in the slots of a batch's blocks. Layers hold different bytes, so they add up."""
+    planes, numbers, _ = scratch
+    first, count = batch
     for slot in range(SLOTS, SLOTS + count * SLOT_SIZE, SLOT_SIZE):
         store(numbers, slot + COLOUR, ints(material.plain_colour))
         store(numbers, slot + BUMP, ints(0))

@@ -4,8 +4,6 @@ A batch of blocks goes through one short loop after another. A processor overlap
 loop, where one long chain of square roots and divisions would keep it waiting.
 """
 
-from typing import Any
-
 import numpy as np
 from numba import float32
 
@@ -13,6 +11,7 @@ from labkit.jit import inline, part
 from labkit.scene.render.geometry import Vector, cross
 from labkit.scene.render.lanes import (
     LANES,
+    Wide,
     any_lane,
     as_floats,
     as_ints,
@@ -40,10 +39,16 @@ from labkit.scene.render.layout import (
     TILE_BLOCKS,
     TILE_COLUMNS,
     WAITING,
+    Array,
+    Batch,
+    Frame,
+    Light,
+    Material,
+    Scratch,
+    Tile,
 )
 from labkit.scene.render.sampling import BUMP, COLOUR, SLOT_SIZE, SLOTS, sample
 
-Array = np.ndarray
 BATCH = 24
 # The floats of each block of a batch: four vectors, then three single values.
 FACING, TO_EYE, DIFFUSE, GLOSS = (3 * LANES * place for place in range(4))
@@ -65,32 +70,32 @@ def store3(array: Array, at: int, vector: Vector) -> None:
 
 
 @inline
-def dot(a: Vector, b: Vector) -> Any:
+def dot(a: Vector, b: Vector) -> Wide:
     return a[0] * b[0] + a[1] * b[1] + a[2] * b[2]
 
 
 @inline
-def scaled(a: Vector, factor: Any) -> Vector:
+def scaled(a: Vector, factor: Wide) -> Vector:
     return a[0] * factor, a[1] * factor, a[2] * factor
 
 
 @inline
-def add_scaled(a: Vector, b: Vector, factor: Any) -> Vector:
+def add_scaled(a: Vector, b: Vector, factor: Wide) -> Vector:
     return a[0] + b[0] * factor, a[1] + b[1] * factor, a[2] + b[2] * factor
 
 
 @inline
-def per_length(a: Vector) -> Any:
+def per_length(a: Vector) -> Wide:
     return 1 / sqrt(a[0] * a[0] + TINY + a[1] * a[1] + a[2] * a[2])
 
 
 @inline
-def three_bytes(word: Any) -> Vector:
+def three_bytes(word: Wide) -> Vector:
     return to_floats(word & 255), to_floats(word >> 8 & 255), to_floats(word >> 16 & 255)
 
 
 @inline
-def power(base: Any, exponent: float) -> Any:
+def power(base: Wide, exponent: float) -> Wide:
     """For a base in (0, 1], to well within one level of 255: two cubics, for log2 and for 2 to the power."""
     whole = (as_ints(base) - 0x3F3504F3) >> 23  # leaves a factor between the roots of 1/2 and of 2
     part = as_floats(as_ints(base) - (whole << 23)) - 1
@@ -102,15 +107,15 @@ def power(base: Any, exponent: float) -> Any:
 
 
 @inline
-def corner(block: int, left: int, top: int) -> tuple[int, int]:
-    return left + (block & TILE_COLUMNS - 1) * BLOCK_WIDTH, top + block // TILE_COLUMNS * BLOCK_HEIGHT
+def corner(block: int, tile: Tile) -> tuple[int, int]:
+    return tile.left + (block & (TILE_COLUMNS - 1)) * BLOCK_WIDTH, tile.top + block // TILE_COLUMNS * BLOCK_HEIGHT
 
 
 @part
-def face_the_eye(
-    frame: Any, material: Any, left: int, top: int, planes: Array, numbers: Array, first: int, count: int, work: Array
-) -> None:
+def face_the_eye(frame: Frame, material: Material, tile: Tile, scratch: Scratch, batch: Batch) -> None:
     """Work out each pixel's normal and its direction to the eye."""
+    planes, numbers, work = scratch
+    first, count = batch
     step_x, step_y = float32(-2 / (frame.zoom_x * frame.width)), float32(2 / (frame.zoom_y * frame.height))
     lanes_x = (to_floats(lane_numbers() & 3) + (0.5 - frame.width / 2)) * step_x
     lanes_y = (to_floats(lane_numbers() >> 2) + (0.5 - frame.height / 2)) * step_y
@@ -125,7 +130,7 @@ def face_the_eye(
             normal = add_scaled(add_scaled(scaled(n, z - 127.5), t, x - 127.5), cross(n, t), y)
         store3(work, at + FACING, scaled(normal, per_length(normal)))
     for item in range(count):
-        x, y = corner(numbers[np.uint64(first + item)], left, top)
+        x, y = corner(numbers[np.uint64(first + item)], tile)
         ray = lanes_x + floats(x) * step_x, lanes_y + floats(y) * step_y, floats(1)
         shrink = per_length(ray)
         store3(work, item * ITEM_SIZE + TO_EYE, scaled(ray, shrink))
@@ -133,7 +138,9 @@ def face_the_eye(
 
 
 @part
-def add_light(light: Any, shininess: float, planes: Array, numbers: Array, first: int, count: int, work: Array) -> None:
+def add_light(light: Light, shininess: float, scratch: Scratch, batch: Batch) -> None:
+    planes, numbers, work = scratch
+    first, count = batch
     place = floats(light.place[0]), floats(light.place[1]), floats(light.place[2])
     colour = floats(light.colour[0]), floats(light.colour[1]), floats(light.colour[2])
     is_point = light.is_point
@@ -156,25 +163,16 @@ def add_light(light: Any, shininess: float, planes: Array, numbers: Array, first
 
 
 @inline
-def level(paint: Any, diffuse: Any, strength: Any, gloss: Any) -> Any:
+def level(paint: Wide, diffuse: Wide, strength: Wide, gloss: Wide) -> Wide:
     return to_ints(at_most(paint * diffuse + (strength * gloss + 0.5), 255))
 
 
 @part
-def shade(
-    frame: Any,
-    material: Any,
-    lights: Array,
-    left: int,
-    top: int,
-    planes: Array,
-    numbers: Array,
-    work: Array,
-    picture: Array,
-) -> None:
+def shade(frame: Frame, material: Material, lights: Array, tile: Tile, scratch: Scratch, picture: Array) -> None:
     """Colour the tile's waiting pixels, which are all of one material."""
+    planes, numbers, work = scratch
     waiting = 0
-    rows = min(TILE_BLOCKS // TILE_COLUMNS, (len(picture) - top) // BLOCK_HEIGHT)
+    rows = min(TILE_BLOCKS // TILE_COLUMNS, (len(picture) - tile.top) // BLOCK_HEIGHT)
     for block in range(rows * TILE_COLUMNS):
         numbers[np.uint64(waiting)] = block
         waiting += any_lane(load(planes, block * BLOCK_SIZE + WAITING * LANES) > 0)
@@ -182,13 +180,14 @@ def shade(
     red, green, blue = material.colour[0], material.colour[1], material.colour[2]
     for first in range(0, waiting, BATCH):
         count = min(BATCH, waiting - first)
-        sample(material, frame.bilinear, planes, numbers, first, count)
-        face_the_eye(frame, material, left, top, planes, numbers, first, count, work)
+        batch = Batch(first, count)
+        sample(material, frame.bilinear, scratch, batch)
+        face_the_eye(frame, material, tile, scratch, batch)
         for item in range(count):
             store3(work, item * ITEM_SIZE + DIFFUSE, (ambient, ambient, ambient))
             store3(work, item * ITEM_SIZE + GLOSS, (black, black, black))
         for light in range(len(lights)):
-            add_light(lights[light], material.shininess, planes, numbers, first, count, work)
+            add_light(lights[light], material.shininess, scratch, batch)
         for item in range(count):
             block, word = numbers[np.uint64(first + item)], load(numbers, SLOTS + item * SLOT_SIZE + COLOUR)
             paint, strength = three_bytes(word), to_floats(word >> 24 & 255) * specular
@@ -196,7 +195,7 @@ def shade(
             colour = level(paint[0] * red, diffuse[0], strength, gloss[0]) | -0x1000000
             colour = colour | level(paint[1] * green, diffuse[1], strength, gloss[1]) << 8
             colour = colour | level(paint[2] * blue, diffuse[2], strength, gloss[2]) << 16
-            x, y = corner(block, left, top)
+            x, y = corner(block, tile)
             mask = load(planes, block * BLOCK_SIZE + WAITING * LANES) > 0
             store_block(picture, y * picture.shape[1] + x, picture.shape[1], mask, colour)
             store(planes, block * BLOCK_SIZE + WAITING * LANES, black)

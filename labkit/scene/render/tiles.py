@@ -1,7 +1,5 @@
 """Drawing a tile: each face leaves its attributes where it is nearest, and what remains is shaded once."""
 
-from typing import Any
-
 import numpy as np
 from numba import float32
 
@@ -32,15 +30,23 @@ from labkit.scene.render.layout import (
     TILE_HEIGHT,
     TILE_WIDTH,
     WAITING,
+    Array,
+    Bands,
+    Face,
+    Frame,
+    Geometry,
+    Look,
+    Scratch,
+    Tile,
     X,
     Y,
 )
 from labkit.scene.render.shading import shade
 
-Array = np.ndarray
 # What `cover` notes of each block that a face reaches: three edge values for each lane, and the block's number.
 HIT_SIZE = 4 * LANES
 HITS_SIZE = (TILE_BLOCKS + 1) * HIT_SIZE
+NO_MATERIAL = -1
 
 
 @inline
@@ -56,8 +62,9 @@ def edge_over_block(spots: Array, start: int, end: int, x: int, y: int, bits: in
 
 
 @inline
-def cover(frame: Any, face: Any, spots: Array, left: int, top: int, hits: Array) -> tuple:
+def cover(frame: Frame, face: Face, spots: Array, tile: Tile, hits: Array) -> tuple[int, int, int]:
     """Note the blocks of this tile that a face reaches. Returns their count, and the biases for b and c."""
+    left, top = tile
     first_column, last_column = max(face.left - left, 0) >> 2, min(face.right - left, TILE_WIDTH - 1) >> 2
     first_row, last_row = max(face.top - top, 0) >> 1, min(face.bottom - top, TILE_HEIGHT - 1) >> 1
     x, y = left + first_column * BLOCK_WIDTH, top + first_row * BLOCK_HEIGHT
@@ -80,10 +87,9 @@ def cover(frame: Any, face: Any, spots: Array, left: int, top: int, hits: Array)
 
 
 @part
-def draw_face(
-    frame: Any, face: Any, vertices: Array, spots: Array, left: int, top: int, planes: Array, hits: Array, work: Array
-) -> None:
-    count, bias_b, bias_c = cover(frame, face, spots, left, top, hits)
+def draw_face(frame: Frame, face: Face, vertices: Array, spots: Array, tile: Tile, scratch: Scratch) -> None:
+    planes, hits, work = scratch
+    count, bias_b, bias_c = cover(frame, face, spots, tile, hits)
     if count == 0:
         return
     a, b, c = np.uint32(face.a), np.uint32(face.b), np.uint32(face.c)
@@ -121,44 +127,37 @@ def clear_band(picture: Array, top: int, colour: int) -> None:
         store(picture, at, ints(colour))
 
 
+@inline
+def draw_tile(geometry: Geometry, members: Array, look: Look, tile: Tile, scratch: Scratch, picture: Array) -> None:
+    """Draw those of a band's faces that reach the tile, shading what waits whenever the material changes."""
+    frame, material = geometry.frames[0], NO_MATERIAL
+    for member in members:
+        face = geometry.faces[np.uint32(member)]
+        if face.right < tile.left or face.left >= tile.left + TILE_WIDTH:
+            continue
+        if material == NO_MATERIAL:
+            for block in range(TILE_BLOCKS):
+                store(scratch.planes, block * BLOCK_SIZE + DEPTH * LANES, floats(0))
+        elif face.material != material:
+            shade(frame, look.materials[material], look.lights, tile, scratch, picture)
+        material = face.material
+        draw_face(frame, face, geometry.vertices, geometry.spots, tile, scratch)
+    if material != NO_MATERIAL:
+        shade(frame, look.materials[material], look.lights, tile, scratch, picture)
+
+
 @entry
-def draw_bands(
-    frames: Array,
-    vertices: Array,
-    spots: Array,
-    faces: Array,
-    ends: Array,
-    members: Array,
-    materials: Array,
-    lights: Array,
-    picture: Array,
-    counter: Array,
-    planes: Array,
-    hits: Array,
-    work: Array,
-) -> None:
-    """Draw rows of tiles until `counter` has given them all out. The last three arrays are this thread's own."""
-    frame, bands = frames[0], len(ends) - 2
-    for _ in range(bands):
-        turn = take_next(counter)
-        if turn >= bands:
-            break
+def draw_bands(geometry: Geometry, bands: Bands, look: Look, picture: Array, scratch: Scratch) -> None:
+    """Draw rows of tiles until all have been given out."""
+    frame, count = geometry.frames[0], len(bands.ends) - 2
+    while True:
+        turn = take_next(bands.counter)
+        if turn >= count:
+            return
         # From the middle outwards: the quick bands come last, so the threads finish together.
-        band = bands // 2 + (-(turn + 1) // 2 if turn & 1 else turn // 2)
-        top = band * TILE_HEIGHT
-        clear_band(picture, top, frame.background)
+        distance = (turn + 1) // 2
+        band = count // 2 - distance if turn % 2 else count // 2 + distance
+        members = bands.members[bands.ends[band] : bands.ends[band + 1]]
+        clear_band(picture, band * TILE_HEIGHT, frame.background)
         for left in range(0, frame.width, TILE_WIDTH):
-            material = -1
-            for member in range(ends[band], ends[band + 1]):
-                face = faces[np.uint32(members[np.uint64(member)])]
-                if face.right < left or face.left >= left + TILE_WIDTH:
-                    continue
-                if material < 0:
-                    for block in range(TILE_BLOCKS):
-                        store(planes, block * BLOCK_SIZE + DEPTH * LANES, floats(0))
-                elif face.material != material:
-                    shade(frame, materials[material], lights, left, top, planes, hits, work, picture)
-                material = face.material
-                draw_face(frame, face, vertices, spots, left, top, planes, hits, work)
-            if material >= 0:
-                shade(frame, materials[material], lights, left, top, planes, hits, work, picture)
+            draw_tile(geometry, members, look, Tile(left, band * TILE_HEIGHT), scratch, picture)
