@@ -27,7 +27,7 @@ def bus_data(bytes: Array[u8], count: u16) -> None:
 
 
 class OneTransfer(Wrapper):
-    """It is longer than an STM32's I2C can count, so there the driver has to reload the counter."""
+    """`app`, with each frame sent as one transfer, which is too long for an STM32's I2C to count without reloading."""
 
     def program(self, board: BoardLike = "uno") -> Program:
         inner = self.app.program(board)

@@ -38,10 +38,12 @@ def _clip_ears(points: np.ndarray, normal: np.ndarray) -> list[tuple[int, int, i
     while len(ring) > 2:
         at %= len(ring)
         ear = ring[at - 1], ring[at], ring[(at + 1) % len(ring)]
-        if misses >= len(points) or is_ear(*ear):  # an outline that crosses itself may have no ear left
+        stuck = misses >= len(points)  # an outline that crosses itself may have no ear left
+        if stuck or is_ear(*ear):
             ears.append(ear)
             remains[ring.pop(at)] = False
-            misses *= misses >= len(points)
+            if not stuck:
+                misses = 0
         else:
             misses += 1
         at += 1

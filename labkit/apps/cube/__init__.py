@@ -89,7 +89,8 @@ class Cube(App):
         own_shape = distance is not None or normal is not None
         self.method = options.parse("method", method or ("march" if own_shape else "fast"), Method)
         self.resolution = resolution and options.parse("resolution", resolution, Resolution)
-        shortcuts = shortcuts or Shortcuts(*[self.method == "fast"] * 3)
+        fast = self.method == "fast"
+        shortcuts = shortcuts or Shortcuts(exact=fast, spans=fast, grid=fast)
         if own_shape and (shortcuts.exact or shortcuts.spans):
             raise LabkitError('The fast path knows only the rounded box. Trace your own with method="march".')
         distance = own_or_labkits(distance, cube_distance, notes)

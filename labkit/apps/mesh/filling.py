@@ -2,14 +2,13 @@
 
 from collections.abc import Callable
 
-from labkit.apps.mesh.scanning import Cuts, Spans, Triangle, pixel_range, scan
+from labkit.apps.mesh.scanning import MOST_LINES, Spans, Triangle, pixel_range, scan
 from labkit.compiler import Array, Record, i8, i16, i32, mul_wide, onchip, u8, u16, u32
 from labkit.graphics.bayer import BAYER_8
 from labkit.graphics.draw import ROW_BIT
 from labkit.graphics.strip import Strip
 
 SHADES = 32  # in a ramp of one colour
-Ramp = Array[u16, SHADES]
 
 
 class Band(Record):
@@ -40,7 +39,7 @@ def lambert(nx: i8, ny: i8, nz: i8, lx: i8, ly: i8, lz: i8) -> u8:
 
 
 @onchip(guards=False, inline=True)
-def colour_span(pixels: Array[u16], depth: Array[u8], span: Span, ramp: Ramp) -> None:
+def colour_span(pixels: Array[u16], depth: Array[u8], span: Span, ramp: Array[u16, SHADES]) -> None:
     at, end, pair, step = i32(span.start), i32(span.end), span.pair, span.step
     while True:
         if u8(pair >> 24) > depth[at]:
@@ -54,13 +53,13 @@ def colour_span(pixels: Array[u16], depth: Array[u8], span: Span, ramp: Ramp) ->
 
 @onchip(guards=False, inline=True)
 def fill_in_colour(
-    edge: Callable, owns_edge: Callable, triangle: Triangle, ramp: Ramp, strip: Strip, band: Band
+    edge: Callable, owns_edge: Callable, triangle: Triangle, ramp: Array[u16, SHADES], strip: Strip, band: Band
 ) -> None:
     """The band is the strip, and its lines are columns."""
     left, right = pixel_range(triangle.a.x, triangle.b.x, triangle.c.x)
     top, bottom = pixel_range(triangle.a.y, triangle.b.y, triangle.c.y)
     spans = Spans()
-    cuts = Cuts()
+    cuts = Array[u8, 2, MOST_LINES]()
     span = Span()
     spans.left = max(left, band.first_line)
     spans.lines = min(right + 1, band.first_line + strip.width) - spans.left
@@ -104,7 +103,7 @@ def fill_dithered(edge: Callable, owns_edge: Callable, triangle: Triangle, strip
     top, bottom = pixel_range(triangle.a.y, triangle.b.y, triangle.c.y)
     margin = (strip.screen_width - strip.screen_height) // 2
     spans = Spans()
-    cuts = Cuts()
+    cuts = Array[u8, 2, MOST_LINES]()
     span = Span()
     spans.left = max(left, margin)
     spans.length = min(right + 1, margin + strip.screen_height) - spans.left

@@ -10,7 +10,7 @@ from labkit.apps.mesh.posing import View
 from labkit.apps.mesh.scanning import LitCorner, Triangle
 from labkit.apps.mesh.sending import COLUMNS
 from labkit.boards import Panel
-from labkit.compiler import ChipFunction, Param, i16, mul_high, onchip, u8
+from labkit.compiler import ChipFunction, i16, mul_high, onchip, u8
 from labkit.graphics.colour import from_rgb
 from labkit.graphics.strip import Strip
 from labkit.scene.simplify import LowPoly
@@ -41,7 +41,7 @@ def band_lines(panel: Panel) -> int:
     return COLUMNS if panel.colour else 8
 
 
-def painter(model: LowPoly, faces: np.ndarray, panel: Panel, ambient: Param, rules: Rules) -> ChipFunction:
+def painter(model: LowPoly, faces: np.ndarray, panel: Panel, ambient: u8, rules: Rules) -> ChipFunction:
     edge, owns_edge, lambert = rules
     normals = np.rint(model.normals * 127).astype(np.int8)
     paint_of, ramps, greys = paints(model.colours)

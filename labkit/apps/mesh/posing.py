@@ -8,7 +8,7 @@ from labkit.apps.inputs import Inputs
 from labkit.apps.mesh.scanning import BITS, Corner, pixel_range
 from labkit.apps.mesh.sending import COLUMNS
 from labkit.boards import Panel
-from labkit.compiler import Array, ChipFunction, Param, Record, i8, i16, i32, mul_high, onchip, u8, u16, u32
+from labkit.compiler import Array, ChipFunction, Record, i8, i16, i32, mul_high, onchip, u8, u16, u32
 from labkit.graphics.trig import cos_q15, sin_q15
 from labkit.scene.description import Scene
 from labkit.scene.simplify import LowPoly
@@ -54,7 +54,7 @@ def _zooms(height: int) -> np.ndarray:
     return np.rint(radius * (8 << BITS)).astype(np.int16)
 
 
-def poser(scene: Scene, model: LowPoly, panel: Panel, speed: Param) -> ChipFunction:
+def poser(scene: Scene, model: LowPoly, panel: Panel, speed: i16) -> ChipFunction:
     camera = scene.camera.at(0)
     towards = camera.view[:3, :3] @ scene.lights[0].towards(camera.target) if scene.lights else (0, 0, 1)
     sun_x, sun_y, sun_z = (round(32_500 * float(part)) for part in towards)

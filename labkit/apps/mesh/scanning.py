@@ -13,7 +13,6 @@ CENTRE = 1 << (BITS - 1)  # of a pixel, in steps
 FRACTION = 24  # bits after the point in a weight, which leaves a byte for a depth or a light
 HALF = 1 << (FRACTION - 1)
 MOST_LINES = 16
-Cuts = Array[u8, 2, MOST_LINES]  # for each line, the pixels that are outside the triangle at its start and at its end
 
 
 class Corner(Record):
@@ -78,7 +77,7 @@ def trim(value: i32, inwards: i32, onwards: i32, length: i32, lines: i32, cuts: 
 
 
 @onchip(guards=False, inline=True)
-def trim_by_edge(value: i32, along: i32, onwards: i32, spans: Spans, cuts: Cuts) -> None:
+def trim_by_edge(value: i32, along: i32, onwards: i32, spans: Spans, cuts: Array[u8, 2, MOST_LINES]) -> None:
     """An edge cuts the start off each line if its value grows along them, and otherwise the end."""
     if along >= 0:
         trim(value, along, onwards, i32(spans.length), i32(spans.lines), cuts[0])
@@ -95,8 +94,13 @@ def paired(nearness: i32, light: i32) -> u32:
 
 
 @onchip(guards=False, inline=True)
-def scan(edge: Callable, owns_edge: Callable, triangle: Triangle, spans: Spans, cuts: Cuts, down: bool) -> bool:
-    """Given the box in `spans`, fill in the rest of it, and `cuts`. False if there is nothing to draw."""
+def scan(
+    edge: Callable, owns_edge: Callable, triangle: Triangle, spans: Spans, cuts: Array[u8, 2, MOST_LINES], down: bool
+) -> bool:
+    """Given the box in `spans`, fill in the rest of it. False if there is nothing to draw.
+
+    `cuts` gets, for each line, the count of pixels outside the triangle at its start and at its end.
+    """
     a, b, c = triangle.a, triangle.b, triangle.c
     ax, ay, bx, by, cx, cy = i32(a.x), i32(a.y), i32(b.x), i32(b.y), i32(c.x), i32(c.y)
     area = edge(ax, ay, bx, by, cx, cy)
