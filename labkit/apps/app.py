@@ -15,7 +15,7 @@ from labkit.budget.wire import check_range
 from labkit.compiler import Array, ChipFunction, Param, Record, f32, ir, u16
 from labkit.compiler.signature import Argument
 from labkit.compiler.snapshot import Snapshot
-from labkit.compiler.values import as_record
+from labkit.compiler.values import ArrayAnnotation, as_record
 from labkit.display import sender_for
 from labkit.display.sending import Sender
 from labkit.errors import LabkitError
@@ -30,7 +30,12 @@ class App:
     """
 
     def __init__(
-        self, state: Any, update: ChipFunction, draw: ChipFunction, name: str = "app", sound: Sound | None = None
+        self,
+        state: Record | type,
+        update: ChipFunction,
+        draw: ChipFunction,
+        name: str = "app",
+        sound: Sound | None = None,
     ) -> None:
         if not isinstance(sound, Sound | None):
             raise LabkitError("An app's sound is a labkit.Sound(Mixer, exchange, sample).")
@@ -84,7 +89,7 @@ class Program:
     update: ChipFunction
     sender: Sender
 
-    def checked(self, function: ChipFunction, second: Any) -> ir.Function:
+    def checked(self, function: ChipFunction, second: type[Record] | ArrayAnnotation) -> ir.Function:
         return function.specialise(Argument(self.state.chip_type), Argument(second.chip_type))
 
     def draw_for(self, width: int) -> ChipFunction:
@@ -139,7 +144,9 @@ def own_or_labkits(own: ChipFunction | None, labkits: ChipFunction, notes: list[
     return labkits if own is None or own.is_stub else own
 
 
-def live_value(name: str, given: Any, kind: type, low: float, high: float, step: float, label: str = "") -> Any:
+def live_value(
+    name: str, given: float | Param, kind: type, low: float, high: float, step: float, label: str = ""
+) -> Any:
     """An option that a slider can change: the caller's `Param`, or a new one. Chip functions read it as a number."""
     check_range(name, given.value if isinstance(given, Param) else given, low, high)
     return given if isinstance(given, Param) else Param(kind, given, low, high, step, label or name)

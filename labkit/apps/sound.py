@@ -1,7 +1,5 @@
 """An app's sound: a record of its own, and the two chip functions that use it."""
 
-from typing import Any
-
 from labkit.compiler import ChipFunction, Record, ir, u8
 from labkit.compiler.signature import Argument
 from labkit.compiler.values import as_record
@@ -19,7 +17,7 @@ class Sound:
     to play, and leaves the state alone. `mixer` is a record class, or a record that holds the starting values.
     """
 
-    def __init__(self, mixer: Any, exchange: ChipFunction, sample: ChipFunction) -> None:
+    def __init__(self, mixer: Record | type, exchange: ChipFunction, sample: ChipFunction) -> None:
         if not isinstance(mixer, Record | type):
             raise LabkitError("A sound's mixer is a record: a class whose fields have chip types, as in `phase: u16`.")
         for role, function, parameters in (("exchange", exchange, ["state", "mixer"]), ("sample", sample, ["mixer"])):

@@ -31,7 +31,7 @@ def read_cells(path: Path) -> list[Cell]:
         raise LabkitError("The file is not a readable notebook: it has no list of cells.") from None
 
 
-def _joined(text: Any) -> str:
+def _joined(text: str | list[str]) -> str:
     return re.sub(r"\r\n?", "\n", "".join(text or ""))
 
 

@@ -1,7 +1,7 @@
 """What an exercise is: inputs, the right answers to them, hints, and perhaps a budget."""
 
 import functools
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, ClassVar
 
@@ -57,7 +57,7 @@ class Exercise:
     name: ClassVar[str]
     signature: ClassVar[str | None] = None  # "(x: i16) -> i16"; None if the answer is not a chip function
     tolerance: ClassVar[float] = 0
-    refuses: ClassVar[Sequence[Any]] = ()  # library routines, or names of modules, that would do the work
+    refuses: ClassVar[Sequence[Callable | str]] = ()  # library routines, or names of modules, that would do the work
     budget: ClassVar[Budget | None] = None
     points: ClassVar[int] = 1
     measured_cases: ClassVar[int] = 256

@@ -2,7 +2,6 @@
 
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
 
 from labkit import boards, progress
 from labkit.apps.app import App
@@ -15,7 +14,7 @@ from labkit.toolchain.sketch import arduino_sketch
 
 
 @progress.shown()
-def export(app: App, board: BoardLike = "uno", to: str | Path | None = None, **settings: Any) -> Firmware:
+def export(app: App, board: BoardLike = "uno", to: str | Path | None = None, **settings: object) -> Firmware:
     """Build `app` for `board`, with the live values as they are now, and write the C project to `to`."""
     if not isinstance(app, App):
         raise LabkitError("Only an app can be exported. Make one with labkit.App(state, update, draw).")

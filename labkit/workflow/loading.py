@@ -10,7 +10,7 @@ from labkit.errors import LabkitError
 from labkit.workflow.user_code import blaming, run_file
 
 
-def load_app(which: str | Path, **settings: Any) -> App:
+def load_app(which: str | Path, **settings: object) -> App:
     """A bundled app, or the `app` of a Python file: an App, or a function or class that makes one."""
     if str(which).lower().endswith(".py"):
         return _from_file(Path(which), settings)
