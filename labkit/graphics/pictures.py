@@ -12,6 +12,7 @@ from labkit.outputs import note_input
 
 FORMATS = ("PNG", "JPEG", "GIF", "BMP", "TIFF", "WEBP", "AVIF", "PPM", "TGA")
 MAX_PIXELS = 128_000_000  # above a 108-megapixel photograph
+DARK_INK = 64  # greys below this hardly show on black
 PictureSource = str | Path | bytes | memoryview | np.ndarray | Image.Image
 
 
@@ -56,6 +57,12 @@ def to_grey(rgba: np.ndarray, backdrop: int = 0) -> np.ndarray:
     """One byte a pixel, with the grey `backdrop` showing through what is transparent."""
     image = Image.fromarray(rgba)
     return np.array(Image.composite(image.convert("L"), Image.new("L", image.size, backdrop), image))
+
+
+def to_visible_grey(rgba: np.ndarray) -> np.ndarray:
+    """The same on black, unless the picture is dark ink on nothing, which is meant for white paper."""
+    greys = to_grey(rgba)
+    return to_grey(rgba, backdrop=255) if rgba[..., 3].any() and greys.max() < DARK_INK else greys
 
 
 def _open(source: PictureSource) -> Image.Image:

@@ -36,14 +36,19 @@ def project(depth: i16, side: i16) -> tuple[i16, u8]:
 
 
 def to_inks(rgba: np.ndarray, outline: bool = True) -> np.ndarray:
-    """A picture of up to 32 by 32 as inks, standing on the floor of its cell. An outline sets it off from the wall."""
-    grey = to_grey(rgba)
-    inks = np.where(rgba[..., 3] < 128, CLEAR, np.select([grey < 85, grey < 170], [BLACK, GREY], WHITE))
+    """A picture of up to 32 by 32 as inks, standing on the floor of its cell.
+
+    An outline sets it off from the dark walls: a black one, or a white one if most of the picture is black.
+    """
+    grey, alpha = to_grey(rgba), rgba[..., 3]
+    is_clear = alpha <= alpha.max() // 2  # thin lines that were scaled down are nowhere opaque
+    inks = np.where(is_clear, CLEAR, np.select([grey < 85, grey < 170], [BLACK, GREY], WHITE))
+    is_dark = np.count_nonzero(inks == BLACK) > np.count_nonzero(inks > BLACK)
     margin = int(outline and inks.shape[1] <= TEXELS - 2)
     inks = np.pad(inks, [(TEXELS - len(inks), 0), (margin, margin)])
-    lit = np.pad(inks > BLACK, 1)
-    beside = lit[:-2, 1:-1] | lit[2:, 1:-1] | lit[1:-1, :-2] | lit[1:-1, 2:]
-    return np.where(outline & beside & (inks == CLEAR), BLACK, inks)
+    body = np.pad(inks == BLACK if is_dark else inks > BLACK, 1)
+    beside = body[:-2, 1:-1] | body[2:, 1:-1] | body[1:-1, :-2] | body[1:-1, 2:]
+    return np.where(outline & beside & (inks == CLEAR), WHITE if is_dark else BLACK, inks)
 
 
 def pack_edges(pictures: Sequence[np.ndarray]) -> tuple[np.ndarray, np.ndarray]:

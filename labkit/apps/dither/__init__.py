@@ -20,22 +20,18 @@ from labkit.graphics.colour import WHITE
 from labkit.graphics.dither import LINEAR_LIGHT, fraction_to_grey
 from labkit.graphics.dither_methods import METHODS, bayer_threshold, dither_row, method_number
 from labkit.graphics.draw import ROW_BIT
-from labkit.graphics.pictures import PictureSource, load_picture, to_grey
+from labkit.graphics.pictures import PictureSource, load_picture, to_visible_grey
 from labkit.graphics.strip import Strip
 
 SIZES = sorted({(panel.width, panel.height) for panel in PANELS.values()})
 METHOD_COUNT = len(METHODS)
 MAX_DRIFT = 1000  # pixels a second
 LITTLE_RAM = 2048
-DARK = 64  # a transparent picture with nothing lighter than this is dark ink, meant for white paper
 
 
 def framed_greys(image: PictureSource, width: int, height: int) -> np.ndarray:
     """A picture as large as fits, in the middle of a black screen."""
-    rgba = load_picture(image, (width, height))
-    greys = to_grey(rgba)
-    if rgba[..., 3].any() and greys.max() < DARK:
-        greys = to_grey(rgba, backdrop=255)
+    greys = to_visible_grey(load_picture(image, (width, height)))
     screen = np.zeros((height, width), np.uint8)
     top, left = (height - greys.shape[0]) // 2, (width - greys.shape[1]) // 2
     screen[top:, left:][: greys.shape[0], : greys.shape[1]] = greys
@@ -66,18 +62,19 @@ class Dither(App):
     The user button steps through the methods. `drift` slides the picture sideways, in pixels a second.
 
     `stretch`, `bayer` and `diffuse` replace `graphics.dither.stretch`, the threshold of `bayer8` and the row
-    function of `floyd-steinberg`. `low`, `high`, `linear` and `method` become `Param`s of the same name.
+    function of `floyd-steinberg`. `low`, `high`, `linear`, `drift` and `method` become `Param`s of the same name,
+    and the first four may be given as `Param`s.
     """
 
     def __init__(
         self, image: Path | PictureSource | None = None, method: str = "floyd-steinberg", low: float | Param = 0.0,
-        high: float | Param = 1.0, linear: bool = False, drift: int = 0, stretch: ChipFunction | None = None,
-        bayer: ChipFunction | None = None, diffuse: ChipFunction | None = None,
+        high: float | Param = 1.0, linear: bool | Param = False, drift: int | Param = 0,
+        stretch: ChipFunction | None = None, bayer: ChipFunction | None = None, diffuse: ChipFunction | None = None,
     ) -> None:  # fmt: skip
         notes: list[str] = []
         self.method = Param(u8, method_number(method), 0, len(METHODS) - 1, 1, "method")
         self.low, self.high = tone_limits(low, high)
-        self.linear = Param(bool, linear, label="linear light")
+        self.linear = linear if isinstance(linear, Param) else Param(bool, linear, label="linear light")
         self.drift = live_value("drift", drift, i16, -MAX_DRIFT, MAX_DRIFT, 1)
         self._stretch = own_or_labkits(stretch, dither.stretch, notes)
         self._bayer = own_or_labkits(bayer, bayer_threshold, notes)
@@ -88,6 +85,7 @@ class Dither(App):
         smallest = self._sized[SIZES[0]]
         super().__init__(smallest.state, smallest.update, smallest.draw, "dither")
         self.notes = notes
+        self.status = lambda state: f"Method: {METHODS[(self.method.value + state.presses) % METHOD_COUNT]}."
 
     def load(self, image: PictureSource) -> None:
         """Show another picture. Nothing is compiled again."""

@@ -9,7 +9,7 @@ from labkit import options, paths
 from labkit.compiler import Array, Record, u8, u16
 from labkit.errors import LabkitError
 from labkit.graphics.bayer import BAYER_8
-from labkit.graphics.pictures import is_picture, load_picture, to_grey
+from labkit.graphics.pictures import is_picture, load_picture, to_visible_grey
 from labkit.graphics.sprites import TEXELS, pack_edges, to_inks
 
 FOLDER = paths.DATA / "shooter" / "sprites"
@@ -17,6 +17,11 @@ SPRITES = (
     "ghoul-1 ghoul-2 ghoul-attack watcher-1 watcher-2 watcher-attack barrel remains health bullets rockets key exit "
     "rocket fireball splash blast-1 blast-2 pistol launcher flash door locked-door"
 ).split()
+ANIMATIONS = (
+    ("ghoul-1", "ghoul-2", "ghoul-attack"),
+    ("watcher-1", "watcher-2", "watcher-attack"),
+    ("blast-1", "blast-2"),
+)
 SCREENS = ["title", "death", "victory"]
 WIDTH, HEIGHT = 128, 64
 
@@ -32,7 +37,7 @@ class Art(Record):
 
 
 def _files(folder: Path | str | None) -> dict[str, Path]:
-    """labkit's pictures, but for those of the same name in `folder`."""
+    """labkit's pictures, but for those of the same name in `folder`. An animation never mixes the two."""
     files = {name: FOLDER / f"{name}.png" for name in SPRITES + SCREENS}
     if folder is None:
         return files
@@ -46,6 +51,9 @@ def _files(folder: Path | str | None) -> dict[str, Path]:
             raise LabkitError(f"The folder {folder} has both {own[name].name} and {file.name}. Keep one.")
     if not own:
         raise LabkitError(f"The folder {folder} has no PNG or other pictures. Name each as its sprite.")
+    for poses in ANIMATIONS:
+        if drawn := [own[pose] for pose in poses if pose in own]:
+            files |= dict.fromkeys(poses, drawn[0])
     return files | own
 
 
@@ -57,7 +65,7 @@ def _within(file: Path, width: int, height: int) -> np.ndarray:
 
 def _screen(file: Path) -> np.ndarray:
     """Column by column, eight rows to a byte."""
-    grey = to_grey(_within(file, WIDTH, HEIGHT))
+    grey = to_visible_grey(_within(file, WIDTH, HEIGHT))
     spare = np.subtract((HEIGHT, WIDTH), grey.shape)
     grey = np.pad(grey, [(gap // 2, gap - gap // 2) for gap in spare])
     return np.packbits((grey > np.tile(BAYER_8, (HEIGHT // 8, WIDTH // 8))).T, axis=1, bitorder="little")

@@ -1,11 +1,11 @@
 import numpy as np
 import pytest
-from PIL import Image
+from PIL import Image, ImageDraw
 
 from labkit.apps.shooter import art
 from labkit.apps.shooter.levels import read_level, read_levels
 from labkit.errors import LabkitError
-from labkit.graphics.sprites import CLEAR, WHITE
+from labkit.graphics.sprites import BLACK, CLEAR, WHITE
 
 LEVEL = "#######\n#SKLg.#\n#bD#wX#\n#######\n"
 
@@ -47,6 +47,34 @@ def test_a_png_replaces_the_sprite_of_its_name_and_a_large_one_is_scaled_down(tm
     own, labkits = art.read_sprites(tmp_path), art.read_sprites()
     assert (own["ghoul-1"] == WHITE).sum() == 16 * 32
     assert np.array_equal(own["barrel"], labkits["barrel"]) and (own["barrel"][:10] == CLEAR).all()
+
+
+def test_an_animation_never_mixes_a_students_poses_with_labkits(tmp_path):
+    for name, width in (("ghoul-1", 8), ("watcher-2", 10), ("watcher-attack", 12)):
+        Image.new("RGBA", (width, 20), "white").save(tmp_path / f"{name}.png")
+    lit = {name: (inks == WHITE).sum() // 20 for name, inks in art.read_sprites(tmp_path).items()}
+    assert [lit[pose] for poses in art.ANIMATIONS[:2] for pose in poses] == [8, 8, 8, 10, 10, 12]
+    assert np.array_equal(art.read_sprites(tmp_path)["blast-2"], art.read_sprites()["blast-2"])
+
+
+@pytest.mark.parametrize("ink", ["black", "navy"])
+@pytest.mark.parametrize("paper", [(0, 0, 0, 0), "white"])
+def test_a_dark_drawing_is_outlined_in_white(tmp_path, ink, paper):
+    picture = Image.new("RGBA", (20, 20), paper)
+    picture.paste(ink, (5, 5, 15, 20))
+    picture.putpixel((8, 8), (255, 255, 255, 255))  # an eye
+    picture.save(tmp_path / "ghoul-1.png")
+    inks = art.read_sprites(tmp_path)["ghoul-1"]
+    assert ((inks == BLACK).sum(), (inks == WHITE).sum()) == (10 * 15 - 1, 1 + 10 + 2 * 15)
+
+
+def test_a_large_drawing_in_thin_black_lines_shows_as_a_sprite_and_as_a_title(tmp_path):
+    picture = Image.new("RGBA", (400, 400))
+    ImageDraw.Draw(picture).ellipse((50, 50, 350, 350), outline="black", width=3)
+    for name in ("ghoul-1", "title"):
+        picture.save(tmp_path / f"{name}.png")
+    assert (art.read_sprites(tmp_path)["ghoul-1"] == WHITE).sum() > 60
+    assert np.asarray(art.pack_art(tmp_path).screens)[0].any()
 
 
 def test_a_png_with_no_transparency_loses_the_background_round_its_figure(tmp_path):
