@@ -34,12 +34,15 @@ class Prediction:
 
     @property
     def bottleneck(self) -> Literal["wire", "rendering", "driver"]:
-        """What takes longest. The driver is all that the CPU does to send, and all the gaps that it leaves."""
+        """Rendering, if it takes longer than sending. If not, the larger part of sending: the wire's clocks, or the
+        driver, which is all that the CPU does to send and all the gaps that it leaves."""
         # Of two things that overlap, the shorter is hidden behind the longer.
         render_ms = 0 if self.overlaps and self.cpu_ms < self.send_ms else self.design.render_ms
         wire_ms = 0 if self.overlaps and self.cpu_ms >= self.send_ms else self.wire_ms
-        longest = max(wire_ms, render_ms, self.frame_ms - wire_ms - render_ms)
-        return "wire" if longest == wire_ms else "rendering" if longest == render_ms else "driver"
+        driver_ms = self.frame_ms - wire_ms - render_ms
+        if render_ms > wire_ms + driver_ms:
+            return "rendering"
+        return "wire" if wire_ms >= driver_ms else "driver"
 
     def as_dict(self) -> dict[str, object]:
         names = "fps bottleneck bus_hz bus_bytes wire_ms send_ms cpu_ms ram_bytes warnings refusals".split()

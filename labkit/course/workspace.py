@@ -62,9 +62,9 @@ def create(folder: Path, board_name: str | None = None) -> list[str]:
     return added
 
 
-def restore(lesson: str, folder: Path = Path()) -> str:
+def restore(lesson: str | int, folder: str | Path = ".") -> str:
     """Put a fresh copy of one lesson in `folder`. The copy that was there moves to a name of its own in old/."""
-    source = original(lesson)
+    source, folder = original(str(lesson)), Path(folder)
     if not (folder / SETTINGS).is_file():
         raise LabkitError(f"{folder.resolve()} is not a folder of lessons: it has no {SETTINGS}.")
     text, target, note = _without_outputs(source), folder / source.name, ""

@@ -1,7 +1,7 @@
 from dataclasses import replace
 
 import pytest
-from hypothesis import given
+from hypothesis import example, given
 from hypothesis import strategies as st
 
 from labkit import boards
@@ -32,6 +32,14 @@ def test_it_names_the_bottleneck():
     assert on("uno", update="full", buffers=2, render_ms=30).bottleneck == "rendering"
     assert on("uno", update="full", transfer="polled", render_ms=30).bottleneck == "rendering"
     assert on("hallowing-m0", transfer="interrupt", render_ms=5).bottleneck == "driver"
+
+
+@given(st.sampled_from([100_000, 400_000, 1_000_000]), st.floats(0, 120))
+@example(1_000_000, 10)  # the clocks alone take under 10 ms, but not with the driver's gaps
+def test_polled_rendering_is_the_bottleneck_only_if_it_takes_longer_than_sending(bus_hz, render):
+    polled = on("uno", update="full", transfer="polled", bus_hz=bus_hz, render_ms=render)
+    if abs(render - polled.send_ms) > 0.1:
+        assert polled.bottleneck == ("rendering" if render > polled.send_ms else "wire")
 
 
 def test_twelve_bit_colour_sends_three_quarters_of_the_bytes():

@@ -1,3 +1,5 @@
+from pathlib import Path
+
 import nbformat
 import pytest
 from click.testing import CliRunner
@@ -70,3 +72,9 @@ def test_unclear_settings_name_the_file_and_what_to_write(folder, text):
     (folder / "labkit.toml").write_bytes(text)
     with pytest.raises(lk.LabkitError, match='labkit.toml.*board = "uno"'):
         lk.board()
+
+
+@pytest.mark.parametrize("lesson", [1, "1", "01", Path("01-taylor-trig.ipynb")])
+def test_a_lesson_is_restored_by_its_number_however_that_is_written(tmp_path, lesson):
+    labkit("init", tmp_path)
+    assert lk.restore(lesson, str(tmp_path)).startswith("01-taylor-trig.ipynb is as new")
