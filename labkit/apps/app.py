@@ -50,6 +50,7 @@ class App:
             sound.checked(self.state)
         self.encoder_edge = encoder_edge  # runs in the pin-change interrupt
         self.notes: list[str] = []  # what the user should know, such as which stubs were replaced
+        self.status: Callable[[Any], str] | None = None  # puts a state into words, for the caption of a live view
 
     def screen(self, board: Board, free_ram: int) -> Sender:
         """How frames reach the panel. An app that has a way of its own overrides this."""
@@ -121,6 +122,11 @@ class Player:
     def advance(self, inputs: Inputs) -> None:
         self.time_ms = inputs.time_ms
         self._update(self.state, copy.copy(inputs))
+
+    @property
+    def status(self) -> str:
+        """What the app says of its present state, if anything."""
+        return self.program.app.status(self.state) if self.program.app.status else ""
 
     def picture(self) -> np.ndarray:
         """The screen now, as rows of RGB565."""

@@ -21,8 +21,9 @@ from labkit.graphics.text import ADVANCE, LINE_HEIGHT, glyph
 
 LABELS = ("FRAMES", "US/FRAME", "CHECKSUM")
 COLUMNS, ROWS = 17, len(LABELS) * LINE_HEIGHT  # of letters in a line, and of pixels in the card
+NUMBER_AT = max(map(len, LABELS))  # the first column that is left for a line's number
 STEP_MS = 20  # that the app is told each frame took, so that every board draws the same frames
-WARM_UP = 2  # frames that fill the pipeline
+WARM_UP, FRAMES = 2, 32  # frames that fill the pipeline, and those that are timed unless the app is told otherwise
 REPEAT_MS, BAUD = 1000, keys.BAUD
 _BLANK_CARD = np.array([list(label.ljust(COLUMNS).encode() + b"\r\n") for label in LABELS], np.uint8)
 
@@ -63,11 +64,18 @@ def draw_card(card: Card, strip: Strip, x: i16, y: i16) -> None:
             glyph(strip, 2 + column * ADVANCE, row * LINE_HEIGHT, card.lines[row, column])
 
 
+def _in_words(card: Card) -> str:
+    if not card.is_ready:
+        return "It is timing itself."
+    frames, microseconds, _ = (int(line[NUMBER_AT:].tobytes()) for line in np.asarray(card.lines))
+    return f"It has stopped, and reports {1e6 / max(microseconds, 1):.1f} frames/s over {frames} frames."
+
+
 class Reporting(Wrapper):
     """Times `frames` frames of `app` with its controls at rest. It then stops, shows their mean time and the last
     one's checksum over the picture, and sends the same lines once a second if the board has a serial port."""
 
-    def __init__(self, app: App, frames: int = 32) -> None:
+    def __init__(self, app: App, frames: int = FRAMES) -> None:
         check_range("frames", frames, 1, 10_000)
         super().__init__(app)
         self.frames = frames
@@ -124,7 +132,7 @@ class Reporting(Wrapper):
         state = Timed()
         state.app, state.card.lines = inner.state, _BLANK_CARD
         whole = copy.copy(self)
-        whole.notes = inner.app.notes
+        whole.notes, whole.status = inner.app.notes, lambda state: _in_words(state.card)
         whole.sound = inner.app.sound and _until_the_card(inner.app.sound, Timed)
         return Program(whole, inner.board, state, update, _with_card(inner.sender, Timed, inner.board))
 

@@ -3,14 +3,14 @@
 import numpy as np
 from matplotlib.colors import to_rgb
 
-from labkit import boards
 from labkit.apps.cube import RESOLUTIONS, Cube, CubeState
 from labkit.apps.cube.inspection import Inspector
 from labkit.apps.cube.letters import FACES, NOTHING
 from labkit.apps.inputs import Inputs
 from labkit.boards import BoardLike
-from labkit.compiler import onchip, u8, u16
-from labkit.graphics.strip import strip_type
+from labkit.compiler import onchip, u16
+from labkit.display.sending import start_strip
+from labkit.graphics.strip import Strip
 from labkit.widgets import style
 from labkit.widgets.toolkit.controls import choice, slider
 from labkit.widgets.toolkit.screen import Screen
@@ -48,16 +48,17 @@ def three_passes(cube: Cube) -> Screen:
 
 def frame_cycles(cube: Cube, board: BoardLike = "nucleo-c562re", poses: int = 6) -> float:
     """The mean cycles to update and draw a frame on the virtual chip, over poses 1.3 s apart. Nothing is sent."""
-    board = boards.board(board)
-    update, draw = cube.update, cube.draw
-    whole = strip_type(board.panel, board.panel.width, board.panel.height)
+    program = cube.program(board)
+    update, draw, kind = program.update, program.sender.draw, program.sender.strip
 
     @onchip
-    def frame(state: CubeState, strip: whole, elapsed_ms: u16) -> u8:  # type: ignore[valid-type]
+    def frame(state: CubeState, strip: Strip, elapsed_ms: u16) -> None:
         inputs = Inputs()
         inputs.elapsed_ms = elapsed_ms
         update(state, inputs)
-        draw(state, strip)
-        return strip.pixels[elapsed_ms & 127]  # type: ignore[attr-defined]
+        for y in range(0, strip.screen_height, strip.height):
+            for x in range(0, strip.screen_width, strip.width):
+                start_strip(strip, x, y)
+                draw(state, strip)
 
-    return float(measure(frame, cube.program(board).state, whole(), [1300] * poses, board=board).cycles.mean())
+    return float(measure(frame, program.state, kind(), [1300] * poses, board=board).cycles.mean())

@@ -21,6 +21,7 @@ from labkit.workflow.profile import Profile, charged
 
 _INPUTS = Inputs.chip_type.dtype
 _STAGE = 100 * MILLISECOND
+_RECENT_FRAMES, _STILL_AFTER = 30, 500 * MILLISECOND
 
 
 def inputs_of(frame: Frame) -> Inputs:
@@ -65,6 +66,7 @@ class Run:
         self.first_mismatch: int | None = None  # the number of the frame, from 0
         self._changing: list[tuple[int, int, int]] = []  # duration, busy cycles and bus bytes of each
         self._last_glass: bytes | None = None
+        self._unchanged_for = 0  # the time taken by the frames since the last that changed the glass
         self._wall_seconds = 0.0
 
     @property
@@ -142,10 +144,18 @@ class Run:
         glass = frame.glass.tobytes()
         if self.model and self.first_mismatch is None and self.model.picture().tobytes() != glass:
             self.first_mismatch = self.frame_count
+        self._unchanged_for += frame.duration
         if self._last_glass not in (None, glass):
+            self._unchanged_for = 0
             self._changing.append((frame.duration, frame.busy_cycles, frame.bus_bytes))
         self._last_glass = glass
         self.frame_count += 1
+
+    @property
+    def present_fps(self) -> float | None:
+        """The rate of the last few frames that changed the glass, or None once the picture has come to rest."""
+        durations = [duration for duration, _, _ in self._changing[-_RECENT_FRAMES:]]
+        return SECOND * len(durations) / sum(durations) if durations and self._unchanged_for < _STILL_AFTER else None
 
     @property
     def figures(self) -> Figures:

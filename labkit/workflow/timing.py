@@ -1,5 +1,6 @@
 """Traces, profiles and timed runs of an app's firmware on its virtual board."""
 
+import math
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from itertools import islice
@@ -7,10 +8,12 @@ from itertools import islice
 import numpy as np
 
 from labkit import progress
-from labkit.apps.app import App
+from labkit.apps.app import App, Player
 from labkit.apps.pipelined import Pipelined
+from labkit.apps.reporting import FRAMES, STEP_MS, WARM_UP
 from labkit.budget import Design
 from labkit.budget.wire import check_range
+from labkit.display.oled import SPAN_COST
 from labkit.errors import LabkitError
 from labkit.toolchain.project import Firmware
 from labkit.virtual.events import MICROSECOND, MILLISECOND, SECOND
@@ -64,6 +67,25 @@ def render_ms(app: App, design: Design) -> float:
     plain = replace(design.board, transfer="polled", update="full", overclock=True)  # it is only ever simulated
     spent = profile(build(app, Design(plain, pipeline=design.pipeline)), 0.05)
     return 1000 * spent.of(OWN, LIBRARY, HELPER) / spent.frames / plain.cpu_hz
+
+
+def changes(app: App, design: Design) -> dict[str, int]:
+    """The design's `changed_bytes` and `spans`: the means over the frames that `Reporting(app)` times.
+
+    They are counted in the notebook, and a design that compares no pages needs neither.
+    """
+    if not design.compares or design.board.panel.colour:
+        return {}
+    player = Player(app.program(replace(design.board, update="full")))
+    pictures = [player.frame(STEP_MS if number else 0) for number in range(WARM_UP + FRAMES)]
+    pages = np.packbits(np.array(pictures[WARM_UP - 1 :]) != 0, axis=1)
+    sent = spans = 0
+    for page in (pages[1:] != pages[:-1]).reshape(-1, pages.shape[2]):
+        if page.any():
+            gaps = np.diff(np.flatnonzero(page)) - 1
+            sent += page.sum() + gaps[gaps <= SPAN_COST].sum()
+            spans += 1 + len(gaps[gaps > SPAN_COST])
+    return {"changed_bytes": math.ceil(sent / FRAMES), "spans": math.ceil(spans / FRAMES)}
 
 
 @dataclass(frozen=True)

@@ -5,9 +5,11 @@ import pytest
 
 import labkit as lk
 from labkit import Inputs, Record, Strip, flash, onchip
+from labkit.apps.reporting import Reporting
 from labkit.graphics.draw import fill_rect
 from labkit.widgets.server.flashing import FlashPanel
 from labkit.widgets.toolkit.board import LiveBoard
+from labkit.workflow.report import simulated_report
 from tests.widgets.viewer import Viewer
 
 UNO = flash.Candidate("a stand-in port", "Uno <R3>")
@@ -56,6 +58,28 @@ def test_a_tap_shorter_than_a_frame_reaches_the_firmware_and_the_run_stays_as_it
     assert live.picture.getbbox() == (0, 0, 8, 8)
     assert re.search(r"simulated\): (9|10)\.\d frames/s", viewer.last["caption"])
     assert repr(run) == before
+
+
+def test_the_rate_counts_only_frames_that_change_the_glass():
+    firmware = lk.export(Reporting(lk.apps.Shader(), frames=8), "atmega324a")
+    viewer = Viewer(LiveBoard(lk.deploy(firmware)))
+    captions = [viewer.ask(elapsed_ms=40)["caption"] for _ in range(40)]
+    reported = 1000 / simulated_report(firmware).frame_ms
+    rates = [float(rate) for caption in captions for rate in re.findall(r"simulated\): ([\d.]+)", caption)]
+    assert rates and max(rates) < 1.1 * reported  # the card is sent again several times as often
+    assert "a still picture" in captions[-1] and f"reports {reported:.1f} frames/s over 8 frames" in captions[-1]
+
+
+@pytest.mark.parametrize("board", ["uno", "hallowing-m0"])
+def test_a_view_offers_only_its_boards_buttons_and_names_the_method_that_a_press_chose(board):
+    app = lk.apps.Dither(method="bayer8")
+    for view in (lk.Play(app, board=board), LiveBoard(lk.deploy(lk.export(app, board)))):
+        assert ("U: user" in view.settings["help"]) == ("user" in lk.board(board).pins)
+        assert "Method: bayer8." in view.caption
+        viewer = Viewer(view)
+        for step in range(30):
+            viewer.ask(elapsed_ms=40, keys=["ArrowUp"] * (step == 15))
+        assert "Method: blue-noise." in viewer.last["caption"]
 
 
 def test_the_download_is_the_image(firmware, plugged):

@@ -128,6 +128,7 @@ class Cube(App):
 
         super().__init__(CubeState(scene=Scene(tumble=FIRST_POSE[0], spin=FIRST_POSE[1])), update, draw, "cube")
         self.notes = notes
+        self.status = lambda state: f"Resolution: {RESOLUTIONS[state.scene.coarseness]}."
 
     def screen(self, board: Board, free_ram: int) -> Sender:
         if board.panel.colour:  # its usual strip is one column, and the tracer works along rows

@@ -2,23 +2,21 @@
 
 import base64
 import html
-from collections import deque
 from typing import Any
 
 import ipywidgets
 import numpy as np
 
+from labkit.apps.app import Player
 from labkit.apps.inputs import Inputs
 from labkit.boards import BUTTONS, TILTS
-from labkit.virtual.board import Frame
-from labkit.virtual.events import SECOND
 from labkit.widgets.server.flashing import FlashPanel
 from labkit.widgets.toolkit import usage
 from labkit.widgets.toolkit.controls import button
 from labkit.widgets.toolkit.keys import has_accelerometer
 from labkit.widgets.toolkit.screen import Screen
 from labkit.workflow.export import downloads
-from labkit.workflow.run import Run
+from labkit.workflow.run import Run, inputs_of
 
 LONGEST_STEP = 0.04  # seconds of board time for one picture
 
@@ -29,7 +27,7 @@ class LiveBoard(Screen):
     def __init__(self, run: Run, **options: Any) -> None:
         self.deployed = run
         self.running: Run | None = None
-        self._recent: deque[Frame] = deque(maxlen=30)
+        self._follower: Player | None = None  # is given the board's inputs, to know the app's status
         self._levels = dict.fromkeys([*BUTTONS, *TILTS], 0)
         self._seen_by: dict[str, int] = {}  # the frame count at which each press has surely been latched
         name = run.firmware.program.app.name if run.firmware else "An image"
@@ -41,7 +39,8 @@ class LiveBoard(Screen):
 
     def reset(self) -> None:
         self.running = Run(self.deployed.image, self.deployed.board)
-        self._recent.clear()
+        if (firmware := self.deployed.firmware) and firmware.program.app.status:
+            self._follower = Player(firmware.program, firmware.snapshot)
         self._seen_by.clear()
         self._levels = dict.fromkeys(self._levels, 0)
 
@@ -49,17 +48,19 @@ class LiveBoard(Screen):
         if inputs.elapsed_ms and not self.running:
             self.reset()
         if not self.running:
-            return self.deployed.picture(), repr(self.deployed)
+            return self.deployed.picture(), _with_status(repr(self.deployed), self.deployed.model)
         if inputs.elapsed_ms:
             self._apply(inputs, self.running)
-            self._recent.extend(self.running.frames(min(inputs.elapsed_ms / 1000, LONGEST_STEP), finish=False))
-        return self.running.picture(), self._figures(self.running)
+            for frame in self.running.frames(min(inputs.elapsed_ms / 1000, LONGEST_STEP), finish=False):
+                if self._follower:
+                    self._follower.advance(inputs_of(frame))
+        return self.running.picture(), _with_status(self._figures(self.running), self._follower)
 
     def _apply(self, inputs: Inputs, run: Run) -> None:
         for name, before in self._levels.items():
             level = int(getattr(inputs, name))
             # A tap may be shorter than one of the board's frames, so hold it until a frame has seen it.
-            unseen = bool(self._recent) and run.frame_count < self._seen_by.get(name, 0)
+            unseen = 0 < run.frame_count < self._seen_by.get(name, 0)
             if level != before and not unseen:
                 run.virtual.control(name, level)
                 self._levels[name] = level
@@ -69,8 +70,10 @@ class LiveBoard(Screen):
 
     def _figures(self, run: Run) -> str:
         board, ram = run.board, len(run.image.ram) + run.virtual.machine.stack_bytes
-        took = sum(frame.duration for frame in self._recent)
-        rate = f"{len(self._recent) * SECOND / took:.1f} frames/s" if took else "starting"
+        if fps := run.present_fps:
+            rate = f"{fps:.1f} frames/s"
+        else:
+            rate = "starting" if run.frame_count < 2 else "a still picture"
         return (
             f"Virtual {board.name} (simulated): {rate}\n"
             f"flash {run.image.flash_bytes:,} of {board.flash_bytes:,} bytes, RAM {ram:,} of {board.ram_bytes:,}"
@@ -82,6 +85,10 @@ class LiveBoard(Screen):
         if firmware := self.deployed.firmware:
             tools += [*(_download_link(*file) for file in downloads(firmware).items()), FlashPanel(firmware)]
         return ipywidgets.VBox([self.canvas, ipywidgets.Box(tools, layout={"flex_flow": "row wrap"})])
+
+
+def _with_status(caption: str, player: Player | None) -> str:
+    return f"{caption}\n{player.status}".strip() if player else caption
 
 
 def _download_link(name: str, contents: bytes) -> ipywidgets.Widget:

@@ -57,4 +57,4 @@ class Play(Screen):
         player = self.player
         inputs.time_ms = player.time_ms + inputs.elapsed_ms
         player.advance(inputs)
-        return player.picture(), " ".join(player.program.app.notes)
+        return player.picture(), " ".join([player.status, *player.program.app.notes]).strip()

@@ -22,9 +22,10 @@ def params(program: Program) -> list[Param]:
 
 
 def input_options(program: Program) -> dict[str, Any]:
-    """The `keys` and `tilt` of a Screen for this program."""
+    """The `keys` and `tilt` of a Screen for this program. Keys are for the controls that its board has."""
     read = {node.name for node in _nodes(program) if isinstance(node, ir.Field) and node.base.type is Inputs.chip_type}
-    return {"keys": help_for(read), "tilt": bool(read & set(TILTS))}
+    fitted = {role.removesuffix("_a") for role in program.board.pins}  # the encoder is encoder_a and encoder_b
+    return {"keys": help_for(read & fitted), "tilt": bool(read & set(TILTS))}
 
 
 def _nodes(program: Program) -> Iterator[Any]:
