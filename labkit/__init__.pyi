@@ -52,6 +52,7 @@ if typing.TYPE_CHECKING:  # which tells mypy to check these after the modules th
     from .widgets import Wiring as Wiring
     from .widgets import button as button
     from .widgets import choice as choice
+    from .widgets import keep as keep
     from .widgets import slider as slider
     from .widgets import toggle as toggle
     from .widgets import upload as upload

@@ -27,7 +27,10 @@ _LIMITS = {
 
 def check(name: str, answer: Any, seed: int = 0) -> Result:
     """Try `answer` on the exercise called `name`, with inputs made from `seed`."""
-    return judge(exercises.find(name), answer, seed)
+    from labkit.widgets.toolkit.controls import as_written
+
+    with as_written():  # marking sees the code and no slider
+        return judge(exercises.find(name), answer, seed)
 
 
 def judge(exercise: Exercise, answer: Any, seed: int = 0) -> Result:

@@ -12,6 +12,7 @@ from labkit.course.cells import original, originals
 from labkit.errors import LabkitError
 from labkit.outputs import is_vacant
 from labkit.text_files import read_text
+from labkit.widgets.kept import file as kept_work
 from labkit.writing import write_whole
 
 SETTINGS = "labkit.toml"
@@ -73,6 +74,7 @@ def restore(lesson: str | int, folder: str | Path = ".") -> str:
         names = (f"{OLD_FOLDER}/{source.stem}-{copy}.ipynb" for copy in itertools.count(1))
         kept = next(name for name in names if not (folder / name).exists())
         target.rename(folder / kept)
+        kept_work.move(target, folder / kept)
         note = f" Your copy is now {kept}."
     write_whole(target, text)
     return f"{source.name} is as new.{note}"

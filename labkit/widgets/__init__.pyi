@@ -1,3 +1,4 @@
+from .kept.work import keep as keep
 from .toolkit.controls import button as button
 from .toolkit.controls import choice as choice
 from .toolkit.controls import slider as slider

@@ -16,6 +16,7 @@ from labkit.apps.dither.samples import ramp, still_life
 from labkit.graphics.dither_methods import METHODS, dithered
 from labkit.graphics.pictures import PictureSource
 from labkit.widgets import style
+from labkit.widgets.kept.work import keep
 from labkit.widgets.toolkit.controls import choice, slider, upload
 from labkit.widgets.toolkit.plot import Plot
 from labkit.widgets.toolkit.screen import Screen
@@ -43,6 +44,12 @@ class Pictures:
 
     def __init__(self) -> None:
         self._uploaded: bytes | None = None
+        self._kept = keep(self, "your picture", lambda: self._uploaded, self._take)
+
+    def _take(self, content: bytes | None) -> None:
+        if content is not None:
+            _framed(content)  # a file that cannot be read is refused here, and the one before it stays
+        self._uploaded = content
 
     @property
     def yours(self) -> PictureSource:
@@ -58,14 +65,14 @@ class Pictures:
         self, render: Callable[..., Any], *controls: Any, alt: str, first: str = names[0], **named: Any
     ) -> Screen:
         """A picture beside `render(greys, **values)`."""
+        picture = choice(self.names, first)
+
+        def take(content: bytes) -> None:
+            self._take(content)
+            picture.value = "your picture"
+
         # Each view has its own button: an upload must not replace the ramp or the cube that a later task is about.
-        picture, button = choice(self.names, first), upload("Upload a picture", "image/*")
-
-        def take(_: object) -> None:
-            if button.value:
-                self._uploaded, picture.value = bytes(button.value[0]["content"]), "your picture"
-
-        button.observe(take, "value")
+        button = upload("Upload a picture", "image/*,.heic,.heif", take)
 
         def frame(picture: str, **values: Any) -> tuple[np.ndarray, str]:
             greys, lit = self[picture], np.asarray(render(self[picture], **values)) > 0
@@ -74,7 +81,7 @@ class Pictures:
                 caption = "The still life stands in until you upload a picture."
             return side_by_side(greys, lit), caption
 
-        return Screen(frame, button, *controls, picture=picture, alt=alt, zoom=3, **named)
+        return Screen(frame, button, self._kept, *controls, picture=picture, alt=alt, zoom=3, **named)
 
 
 def order_tiles(*orders: np.ndarray) -> Plot:

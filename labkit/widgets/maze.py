@@ -12,9 +12,10 @@ from labkit.apps.maze import Maze
 from labkit.apps.maze.palette import PARTS
 from labkit.boards import BoardLike
 from labkit.graphics.colour import BLACK, WHITE, to_rgb
-from labkit.graphics.maps import FLOOR, WALL, Map, generate_map
+from labkit.graphics.maps import FLOOR, WALL, Map, generate_map, parse_map
 from labkit.graphics.runs import INK_COLOURS
 from labkit.widgets import style
+from labkit.widgets.kept.work import keep
 from labkit.widgets.toolkit.controls import button, choice, slider
 from labkit.widgets.toolkit.live import Pointer
 from labkit.widgets.toolkit.play import Play
@@ -87,8 +88,13 @@ def picker(maze: Maze) -> Screen:
         caption = f"0x{ink:02X} twice is red {bits[:5]}, green {bits[5:11]}, blue {bits[11:]}."
         return np.hstack([marked, np.full((128, 4), WHITE, np.uint16), player.frame(0)]), caption
 
+    def put_back(inks: list[list[int]]) -> None:
+        maze.palette.choose(inks[0])
+        maze.palette.one_bit_inks[:] = inks[1]  # until a colour is picked, a one-bit panel has inks of its own
+
+    kept = keep(maze.palette, "colours", lambda: [maze.palette.inks, maze.palette.one_bit_inks], put_back)
     alt = "The 256 colours of a repeated byte, beside the maze in the chosen ones"
-    return Screen(frame, part=which, on_pointer=pick, zoom=2.5, alt=alt)
+    return Screen(frame, kept, part=which, on_pointer=pick, zoom=2.5, alt=alt)
 
 
 def cells_between(first: Cell, last: Cell) -> Iterator[Cell]:
@@ -115,7 +121,9 @@ class Editor(Screen):
         tool = choice(["walls and floor", "the start"], label="a click sets")
         buttons = [button("New maze", self.grow), button("Clear", self.clear), button("Undo", self.undo)]
         zoom = max(2, 320 // max(maze.map.cells.shape))
-        super().__init__(self._frame, *buttons, tool=tool, on_pointer=self._draw_at, zoom=zoom, alt="The maze's map")
+        kept = keep(maze, "map", lambda: repr(maze.map), lambda text: maze.load(parse_map(text)))
+        alt = "The maze's map"
+        super().__init__(self._frame, kept, *buttons, tool=tool, on_pointer=self._draw_at, zoom=zoom, alt=alt)
 
     def _frame(self, tool: str) -> tuple[np.ndarray, str]:
         colours = np.array(

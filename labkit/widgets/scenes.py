@@ -70,8 +70,7 @@ class SceneEditor(SceneView):
         picture, caption = super()._frame(time)
         return picture, self._mistake or caption
 
-    @property
-    def widget(self) -> ipywidgets.Widget:
+    def parts(self) -> list[ipywidgets.Widget]:
         monospace = ipywidgets.HTML("<style>.labkit-code textarea{font-family:monospace;white-space:pre}</style>")
         parts = [self.editor.add_class("labkit-code"), self.canvas, monospace]
-        return ipywidgets.Box(parts, layout={"flex_flow": "row wrap", "grid_gap": "12px"})
+        return [ipywidgets.Box(parts, layout={"flex_flow": "row wrap", "grid_gap": "12px"})]

@@ -50,12 +50,10 @@ class SoundingBoard(LiveBoard):
             self._loudspeaker.send({}, [samples.astype("<f4").tobytes()])
         return shown
 
-    @property
-    def widget(self) -> ipywidgets.Widget:
-        widget = super().widget
-        tools = widget.children[-1]
+    def parts(self) -> list[ipywidgets.Widget]:
+        canvas, tools = super().parts()
         tools.children = (self._loudspeaker, *tools.children)
-        return widget
+        return [canvas, tools]
 
 
 def live_board(run: Run) -> LiveBoard:

@@ -79,12 +79,11 @@ class LiveBoard(Screen):
             f"flash {run.image.flash_bytes:,} of {board.flash_bytes:,} bytes, RAM {ram:,} of {board.ram_bytes:,}"
         )
 
-    @property
-    def widget(self) -> ipywidgets.Widget:
+    def parts(self) -> list[ipywidgets.Widget]:
         tools = list(self.controls)
         if firmware := self.deployed.firmware:
             tools += [*(_download_link(*file) for file in downloads(firmware).items()), FlashPanel(firmware)]
-        return ipywidgets.VBox([self.canvas, ipywidgets.Box(tools, layout={"flex_flow": "row wrap"})])
+        return [self.canvas, ipywidgets.Box(tools, layout={"flex_flow": "row wrap"})]
 
 
 def _with_status(caption: str, player: Player | None) -> str:

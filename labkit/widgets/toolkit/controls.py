@@ -1,15 +1,17 @@
 """Sliders and their kin: plain ipywidgets, laid out alike."""
 
-import functools
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import contextmanager
+from datetime import UTC, datetime
 from decimal import Decimal
 from math import log10
-from typing import Any
 
 import ipywidgets
+from traitlets import Bunch
 
 from labkit.compiler import Param
 from labkit.errors import LabkitError
+from labkit.widgets.kept.work import Kept, keep
 
 Control = Param | ipywidgets.Widget | tuple | list | dict | bool  # what `control` makes a widget of
 
@@ -31,7 +33,9 @@ def slider(
     return ipywidgets.FloatSlider(value, min=low, max=high, step=step, readout_format=f".{decimals}f", **looks)
 
 
-def choice(options: Iterable[Any] | Mapping[str, Any], value: Any = None, label: str = "") -> ipywidgets.Widget:
+def choice(
+    options: Iterable[object] | Mapping[str, object], value: object = None, label: str = ""
+) -> ipywidgets.Widget:
     """One of a list of values, or of a mapping from labels to values."""
     listed = list(options.items() if isinstance(options, Mapping) else options)
     chosen = {} if value is None else {"value": value}
@@ -43,9 +47,18 @@ def toggle(value: bool = False, label: str = "") -> ipywidgets.Widget:
     return ipywidgets.Checkbox(value, description=label, style=_LABELS, layout=_WIDTH)
 
 
-def upload(label: str = "Upload", accept: str = "") -> ipywidgets.Widget:
-    """A button that asks for a file. Its value is a tuple of no files or one, with a `name` and a `content`."""
-    return ipywidgets.FileUpload(description=label, accept=accept, layout={"width": "auto", "align_self": "flex-start"})
+class Upload(ipywidgets.FileUpload):
+    action: Callable[[bytes], object] | None = None
+
+
+def upload(label: str = "Upload", accept: str = "", action: Callable[[bytes], object] | None = None) -> Upload:
+    """A button that asks for a file. Its value is a tuple of no files or one, with a `name` and a `content`.
+
+    With an `action`, the view hands each file's content to that, and does not keep the file.
+    """
+    made = Upload(description=label, accept=accept, layout={"width": "auto", "align_self": "flex-start"})
+    made.action = action
+    return made
 
 
 class ActionButton(ipywidgets.Button):
@@ -61,13 +74,16 @@ def button(label: str, action: Callable[[], object]) -> ActionButton:
     return made
 
 
-def control(given: Any, name: str = "") -> ipywidgets.Widget:
+def control(given: Control, name: str = "") -> ipywidgets.Widget:
     """The widget for a Param, a widget, (low, high) or (low, high, step), a list, a dict or a bool."""
     if isinstance(given, Param):
-        widget = _widget_of(given)
+        if given not in _widgets:
+            _widgets[given] = _widget_of(given)
+        widget = _widgets[given]
         if hasattr(widget, "max"):  # a value set in code may lie outside the slider's range
             widget.min, widget.max = min(widget.min, given.value), max(widget.max, given.value)
-        widget.value = given.value
+        if not _holds(given, widget.value):
+            widget.value = given.value
     elif isinstance(given, ipywidgets.Widget):
         widget = given
     elif isinstance(given, bool):
@@ -86,7 +102,15 @@ def control(given: Any, name: str = "") -> ipywidgets.Widget:
     return widget
 
 
-@functools.cache  # one widget to a Param, so that all its sliders move together
+_widgets: dict[Param, ipywidgets.Widget] = {}  # one to a Param, so that all its sliders move together
+_kept: dict[ipywidgets.Widget, Kept] = {}
+
+
+def _holds(param: Param, value: float) -> bool:
+    """As nearly as its type can."""
+    return bool(param.value == param.chip_type.dtype.type(value))
+
+
 def _widget_of(param: Param) -> ipywidgets.Widget:
     if isinstance(param.value, bool):
         widget = toggle(param.value, param.label)
@@ -96,3 +120,47 @@ def _widget_of(param: Param) -> ipywidgets.Widget:
         widget = slider(param.value, param.low, param.high, param.step, param.label)
     widget.observe(lambda change: setattr(param, "value", change.new), "value")
     return widget
+
+
+def kept_value(widget: ipywidgets.Widget) -> Kept | None:
+    """Bring back what the student last set, if this is a widget in which something can be set."""
+    is_input = widget.has_trait("value") and widget.has_trait("disabled")
+    if not is_input or isinstance(widget, ipywidgets.Password | ipywidgets.Play) or getattr(widget, "action", None):
+        return None
+    name = getattr(widget, "description", "") or type(widget).__name__
+    trait = "label" if widget.has_trait("options") and widget.has_trait("label") else "value"  # options may be code
+    if isinstance(widget, ipywidgets.FileUpload):
+        _kept[widget] = keep(widget, name, lambda: _files_in(widget), lambda files: _give_files(widget, files))
+    elif not widget.trait_metadata(trait, "to_json"):  # as a date would have
+        _kept[widget] = keep(widget, name, lambda: getattr(widget, trait), lambda value: setattr(widget, trait, value))
+    return _kept.get(widget)
+
+
+def _files_in(widget: ipywidgets.FileUpload) -> list[tuple[str, str, float, memoryview]]:
+    return [(file["name"], file["type"], file["last_modified"].timestamp(), file["content"]) for file in widget.value]
+
+
+def _give_files(widget: ipywidgets.FileUpload, files: list[tuple[str, str, float, bytes]]) -> None:
+    widget.value = [
+        Bunch(
+            name=name,
+            type=kind,
+            size=len(data),
+            content=memoryview(data),
+            last_modified=datetime.fromtimestamp(at, UTC),
+        )
+        for name, kind, at, data in files
+    ]
+
+
+@contextmanager
+def as_written() -> Iterator[None]:
+    """Each Param has the value that the code gave it, wherever its slider stands."""
+    tuned = {param: widget for param, widget in _widgets.items() if widget in _kept and _holds(param, widget.value)}
+    try:
+        for param, widget in tuned.items():
+            param.value = _kept[widget].entry.default
+        yield
+    finally:
+        for param, widget in tuned.items():
+            param.value = widget.value

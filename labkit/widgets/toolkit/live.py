@@ -3,7 +3,7 @@
 import functools
 import html
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Literal
@@ -15,7 +15,9 @@ from PIL import Image
 
 from labkit.compiler import Unsolved
 from labkit.errors import explained
-from labkit.widgets.toolkit.controls import ActionButton, control
+from labkit.widgets.kept.line import KeptLine
+from labkit.widgets.kept.work import Kept
+from labkit.widgets.toolkit.controls import ActionButton, Control, control, kept_value
 from labkit.widgets.toolkit.view import View, captioned, figure, lettered
 
 _HERE = Path(__file__).parent
@@ -42,11 +44,17 @@ class Live(View):
     """Subclasses draw; this binds the controls, talks to the browser and catches errors."""
 
     def __init__(
-        self, controls: tuple[Any, ...], named: dict[str, Any], alt: str, on_pointer: Callable[[Pointer], object] | None
+        self,
+        controls: Sequence[Control | Kept],
+        named: Mapping[str, Control],
+        alt: str,
+        on_pointer: Callable[[Pointer], object] | None,
     ) -> None:
         self.alt, self.on_pointer = alt, on_pointer
         self.named = {name: control(given, name) for name, given in named.items()}
-        self.controls = [*map(control, controls), *self.named.values()]
+        self.controls = [*(control(given) for given in controls if not isinstance(given, Kept)), *self.named.values()]
+        self._work = [given for given in controls if isinstance(given, Kept)]
+        self.kept = list(self._work)
         self.caption = ""
         self.error: Exception | None = None
         self.drawn = False
@@ -54,11 +62,14 @@ class Live(View):
         self._lock = threading.RLock()
         self._watchers: set[str] = set()  # the copies of this view that are on someone's screen
         self._followers: list[Live] = []  # the other views that show its buttons
-        for widget in filter(lambda widget: isinstance(widget, ipywidgets.ValueWidget), self.controls):
-            widget.observe(lambda _: self.changed(), "value")
+        self._refusing = False  # an upload
+        for kept in self._work:
+            kept.on_write.append(self.changed)
         for widget in self.controls:
             if isinstance(widget, ActionButton):
                 self._bind(widget)
+            elif isinstance(widget, ipywidgets.ValueWidget):
+                self._follow(widget)
 
     def draw(self) -> str | None:
         """Bring the picture up to date, and give its caption."""
@@ -102,6 +113,11 @@ class Live(View):
             if first or self._watchers:
                 self.refresh(first)
                 self._send()
+        self._note_work()
+
+    def _note_work(self) -> None:
+        for kept in self._work:
+            kept.note()
 
     def press(self, button: ActionButton) -> None:
         self.changed(button.action)
@@ -119,6 +135,29 @@ class Live(View):
             button.owner = self
             button.on_click(self.press)
 
+    def _follow(self, widget: ipywidgets.ValueWidget) -> None:
+        kept = kept_value(widget)
+        if isinstance(widget, ipywidgets.FileUpload):
+            widget.observe(self._take_upload, "value")
+        else:
+            widget.observe(lambda _: self.changed(), "value")
+        if kept:
+            widget.observe(lambda _: kept.note(), "value")
+            self.kept.append(kept)
+
+    def _take_upload(self, change: traitlets.Bunch) -> None:
+        """A file that the view cannot use is refused, and the one before it stays."""
+        if action := getattr(change.owner, "action", None):
+            self.changed(lambda: [action(bytes(file["content"])) for file in change.new])
+            return
+        with self._lock:
+            self.refresh()
+            if (error := self.error) and change.new and not (self._refusing or isinstance(error, Unsolved)):
+                self._refusing = True
+                change.owner.value = change.old
+                self._refusing, self.error = False, error
+            self._send()
+
     @functools.cached_property
     def canvas(self) -> Canvas:
         canvas = Canvas(settings=self.settings, first=self._message())
@@ -127,9 +166,13 @@ class Live(View):
 
     @property
     def widget(self) -> ipywidgets.Widget:
+        return ipywidgets.VBox([*self.parts(), KeptLine(self.kept)] if self.kept else self.parts())
+
+    def parts(self) -> list[ipywidgets.Widget]:
+        """The picture and its controls, from the top down."""
         buttons = [widget for widget in self.controls if isinstance(widget, ActionButton)]
         rows = [ipywidgets.Box(buttons, layout={"flex_flow": "row wrap"})] if buttons else []
-        return ipywidgets.VBox([self.canvas, *rows, *(widget for widget in self.controls if widget not in buttons)])
+        return [self.canvas, *rows, *(widget for widget in self.controls if widget not in buttons)]
 
     def receive(self, request: dict[str, Any]) -> None:
         def act() -> None:
@@ -144,6 +187,8 @@ class Live(View):
             self._watchers.add(request["viewer"])
             self.refresh(act)
             self._send(answers=request["viewer"])
+        if request.get("pointer"):
+            self._note_work()
 
     def _message(self) -> tuple[dict[str, Any], list[bytes]]:
         message = {"caption": self.caption, "error": self.complaint, "unsolved": isinstance(self.error, Unsolved)}

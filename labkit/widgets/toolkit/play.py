@@ -10,6 +10,7 @@ from labkit.apps.inputs import Inputs
 from labkit.boards import BoardLike
 from labkit.compiler import ChipFunction
 from labkit.errors import LabkitError
+from labkit.widgets.kept.work import Kept
 from labkit.widgets.toolkit import usage
 from labkit.widgets.toolkit.controls import button
 from labkit.widgets.toolkit.screen import Screen
@@ -35,7 +36,8 @@ class Play(Screen):
         self._players: dict[str, Player] = {}
         if isinstance(app, App):
             self._players[repr({})] = player = self._new_player(app.program(board))
-            controls = controls or tuple(usage.params(player.program))
+            if all(isinstance(given, Kept) for given in controls):
+                controls = (*usage.params(player.program), *controls)
             options = {"alt": f"The {app.name} app, playing", **usage.input_options(player.program), **options}
         super().__init__(self._frame, *controls, button("Restart", self._players.clear), **options)
 

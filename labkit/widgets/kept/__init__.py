@@ -1,0 +1,1 @@
+"""What a student makes in a view, kept beside the notebook so that it outlasts the kernel."""
