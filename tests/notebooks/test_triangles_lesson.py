@@ -74,5 +74,5 @@ def test_triangles_cost_between_the_grid_and_the_distance_field():
 
 
 def test_the_model_beats_the_first_limit_and_stays_below_the_other_two():
-    whole_screen, sent, processor, measured = column([*stored("07", "limits = "), ""], -1)
+    whole_screen, sent, processor, measured = column(stored("07", "limits = "), -1)
     assert whole_screen < measured <= min(sent, processor)
