@@ -1,5 +1,6 @@
-"""Where labkit's own files are."""
+"""Where labkit's own files are, and the user's."""
 
+import os
 from pathlib import Path
 
 _PACKAGE = Path(__file__).parent
@@ -9,3 +10,8 @@ _ROOT = _PACKAGE if (_PACKAGE / "firmware").is_dir() else _PACKAGE.parent
 FIRMWARE = _ROOT / "firmware"
 NOTEBOOKS = _ROOT / "notebooks"
 DATA = _ROOT / "data"
+
+
+def expanded(name: str | Path) -> Path:
+    """With ~ as the home folder. pathlib's own way fails on a name like ~old.png."""
+    return Path(os.path.expanduser(name))  # noqa: PTH111

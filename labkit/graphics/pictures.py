@@ -9,6 +9,7 @@ from PIL import Image, ImageOps, UnidentifiedImageError
 
 from labkit.errors import LabkitError
 from labkit.outputs import note_input
+from labkit.paths import expanded
 
 FORMATS = ("PNG", "JPEG", "GIF", "BMP", "TIFF", "WEBP", "AVIF", "PPM", "TGA")
 MAX_PIXELS = 128_000_000  # above a 108-megapixel photograph
@@ -71,7 +72,7 @@ def _open(source: PictureSource) -> Image.Image:
     if isinstance(source, np.ndarray):
         return _from_array(source)
     Image.init()
-    file = Path(source).expanduser() if isinstance(source, str | Path) else io.BytesIO(source)
+    file = expanded(source) if isinstance(source, str | Path) else io.BytesIO(source)
     if isinstance(file, Path):
         note_input(file)
     return Image.open(file, formats=[name for name in FORMATS if name in Image.OPEN])

@@ -3,7 +3,7 @@
 import functools
 import math
 from dataclasses import dataclass, field, replace
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -102,6 +102,20 @@ class Transform:
         return matrix
 
 
+class Tiling(NamedTuple):
+    """A map is read at the model's texture coordinates times the scale, plus the offset."""
+
+    scale_u: float = 1
+    scale_v: float = 1
+    offset_u: float = 0
+    offset_v: float = 0
+
+
+class Layer(NamedTuple):
+    texels: np.ndarray
+    tiling: Tiling
+
+
 @dataclass(frozen=True, eq=False)
 class Material:
     """How a surface takes the light.
@@ -115,23 +129,35 @@ class Material:
     diffuse_map: np.ndarray | None = None
     specular_map: np.ndarray | None = None
     normal_map: np.ndarray | None = None
+    diffuse_tiling: Tiling = Tiling()
+    specular_tiling: Tiling = Tiling()
+    normal_tiling: Tiling = Tiling()
+
+    @property
+    def tilings(self) -> tuple[Tiling, Tiling, Tiling]:
+        return self.diffuse_tiling, self.specular_tiling, self.normal_tiling
 
     @functools.cached_property
-    def layers(self) -> list[np.ndarray]:
+    def layers(self) -> list[Layer]:
         """The maps as the renderer reads them: bottom row first, with a border of one texel from the far side.
 
-        Maps of one size share a layer of eight bytes a texel, so that one read fetches them all.
+        Maps of one size and tiling share a layer of eight bytes a texel, so that one read fetches them all.
         """
-        layers: dict[tuple[int, ...], np.ndarray] = {}
-        for texels, channels in ((self.diffuse_map, slice(3)), (self.specular_map, 3), (self.normal_map, slice(4, 7))):
+        normals = self.normal_map
+        if normals is not None and min(self.normal_tiling[:2]) < 0:  # a mirrored map slopes the other way
+            mirrored = [self.normal_tiling.scale_u < 0, self.normal_tiling.scale_v < 0, False]
+            normals = np.where(mirrored, 255 - normals, normals)
+        maps = (self.diffuse_map, slice(3)), (self.specular_map, 3), (normals, slice(4, 7))
+        layers: dict[tuple[int, int, Tiling], np.ndarray] = {}
+        for (texels, channels), tiling in zip(maps, self.tilings, strict=True):
             if texels is not None:
                 height, width = texels.shape[:2]
-                layer = layers.setdefault((height, width), np.zeros((height + 2, width + 2, 8), np.uint8))
+                layer = layers.setdefault((height, width, tiling), np.zeros((height + 2, width + 2, 8), np.uint8))
                 layer[1:-1, 1:-1, channels] = texels[::-1]
         for layer in layers.values():
             layer[[0, -1]] = layer[[-2, 1]]
             layer[:, [0, -1]] = layer[:, [-2, 1]]
-        return list(layers.values())
+        return [Layer(texels, tiling) for (_, _, tiling), texels in layers.items()]
 
 
 @dataclass(frozen=True, eq=False)

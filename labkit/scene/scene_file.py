@@ -10,10 +10,11 @@ import numpy as np
 
 from labkit import paths
 from labkit.errors import LabkitError
-from labkit.scene.description import Camera, Keyframes, Light, Material, Object, Scene, Transform, Triple
-from labkit.scene.files import Files
+from labkit.scene.description import Camera, Keyframes, Light, Material, Object, Scene, Tiling, Transform, Triple
+from labkit.scene.files import Files, Problems
+from labkit.scene.materials import own_materials
 from labkit.scene.model import MAX_TRIANGLES, Model, centred
-from labkit.scene.obj_file import own_materials, read_obj
+from labkit.scene.obj_file import read_obj
 from labkit.scene.textures import colour_map, grey_map
 from labkit.scene.yaml_nodes import Node, compose
 from labkit.text_files import read_text
@@ -45,7 +46,7 @@ def load_scene(which: str | Path | None = None, files: Files | None = None) -> S
         raise LabkitError(f"{error} The bundled scenes are: {', '.join(bundled_scenes())}.") from None
     if path.suffix.lower() == ".obj":
         obj = files.read(read_obj, path)
-        return showcase(path.stem, obj.model, *own_materials(obj, path, files))
+        return showcase(path.stem, obj.model, *own_materials(obj, files))
     return _Reader((path.parent, Path()), files).scene(compose(read_text(path, MAX_SCENE_MEGABYTES), str(path)))
 
 
@@ -129,13 +130,14 @@ def _transform(node: Node) -> Transform:
 class _Reader:
     def __init__(self, folders: tuple[Path, ...], files: Files) -> None:
         self.folders, self.files, self.triangles = folders, files, 0
+        self.problems = Problems()
         self.materials: dict[tuple, tuple[Material, ...]] = {}  # shared, since each packs its own maps
 
     def scene(self, root: Node) -> Scene:
         readers: Readers = {
             "camera": _camera,
             "lights": lambda node: tuple(map(_light, node.items(MAX_LIGHTS))),
-            "objects": lambda node: tuple(map(self.object, node.items(MAX_OBJECTS))),
+            "objects": self.objects,
             "ambient": partial(Node.number, low=0, high=1),
             "background": _colour,
         }
@@ -150,34 +152,47 @@ class _Reader:
         except (LabkitError, OSError) as error:
             raise node.error(error) from None
 
+    def objects(self, node: Node) -> tuple[Object, ...]:
+        found = []
+        for item in node.items(MAX_OBJECTS):
+            with self.problems.noted():
+                found.append(self.object(item))
+            if self.triangles > MAX_TRIANGLES:
+                raise item.error(f"With this object the scene is over the limit of {MAX_TRIANGLES:,} triangles.")
+        self.problems.raise_any()
+        return tuple(found)
+
+    def texture(self, node: Node, reader: Callable[[Path], np.ndarray]) -> np.ndarray | None:
+        with self.problems.noted():
+            return self.at(node, partial(self.files.read, reader))
+        return None
+
     def object(self, node: Node) -> Object:
         fields = node.fields(("name", "model", "material", "transform"), ["model"])
-        path, obj = self.at(fields["model"], lambda path: (path, self.files.read(read_obj, path)))
-        self.triangles += len(obj.model.triangles)
-        if self.triangles > MAX_TRIANGLES:
-            raise node.error(f"With this object the scene has over {MAX_TRIANGLES:,} triangles, which is the limit.")
         given = self.material(fields["material"]) if "material" in fields else {}
+        obj = self.at(fields["model"], partial(self.files.read, read_obj))
+        self.triangles += len(obj.model.triangles)
         if given.keys() & {"diffuse_map", "normal_map", "specular_map"} and not obj.model.uvs.any():
             raise fields["material"].error(
-                f"{path} has no texture coordinates (`vt` lines), so it can take no texture."
+                f"{obj.path} has no texture coordinates (`vt` lines), so it can take no texture."
             )
         key = (id(obj), *((name, id(value) if name.endswith("_map") else value) for name, value in given.items()))
         if key not in self.materials:
             if given.keys() & {"colour", "diffuse_map"}:
                 self.materials[key] = (Material(**given),) * obj.model.parts
             else:
-                own = self.at(fields["model"], lambda path: own_materials(obj, path, self.files))
+                own = self.at(fields["model"], lambda _: own_materials(obj, self.files))
                 self.materials[key] = tuple(replace(material, **given) for material in own)
         transform = _transform(fields["transform"]) if "transform" in fields else Transform()
         return Object(
-            fields["name"].text() if "name" in fields else path.stem, obj.model, self.materials[key], transform
+            fields["name"].text() if "name" in fields else obj.path.stem, obj.model, self.materials[key], transform
         )
 
     def material(self, node: Node) -> dict[str, Any]:
         """The fields of a `Material` that the scene gives."""
         readers: Readers = {
             "shader": lambda node: node.choice("blinn_phong"),
-            **{name: partial(self.at, action=partial(self.files.read, reader)) for name, reader in _MAPS.items()},
+            **{name: partial(self.texture, reader=reader) for name, reader in _MAPS.items()},
             "color": _colour,
             "specular": partial(Node.number, low=0, high=100),
             "shininess": partial(Node.number, low=1, high=10_000),
@@ -186,4 +201,5 @@ class _Reader:
         values.pop("shader", None)
         if "specular_texture" in values:
             values.setdefault("specular", 1)
+        values |= {name.replace("_texture", "_tiling"): Tiling() for name in _MAPS if name in values}  # not the MTL's
         return {name.replace("_texture", "_map").replace("color", "colour"): value for name, value in values.items()}

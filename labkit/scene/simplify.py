@@ -23,13 +23,12 @@ class LowPoly:
 def _face_colours(thing: Object) -> np.ndarray:
     model, parts = thing.model, thing.model.triangles[:, 3]
     colours = np.array([material.colour for material in thing.materials], float)[parts]
-    u, v = model.uvs[model.triangles[:, :3]].mean(1).T
+    middles = model.uvs[model.triangles[:, :3]].mean(1)
     for part, material in enumerate(thing.materials):
         if (texels := material.diffuse_map) is not None:
             own, (height, width) = parts == part, texels.shape[:2]
-            colours[own] *= (
-                texels[(-v[own] % 1 * height).astype(int) % height, (u[own] % 1 * width).astype(int) % width] / 255
-            )
+            u, v = (middles[own] * material.diffuse_tiling[:2] + material.diffuse_tiling[2:]).T
+            colours[own] *= texels[(-v % 1 * height).astype(int) % height, (u % 1 * width).astype(int) % width] / 255
     return colours
 
 

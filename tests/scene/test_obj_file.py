@@ -2,13 +2,13 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
-from PIL import Image
 
 from labkit.errors import LabkitError
-from labkit.scene import lathe, load_scene, obj_file, textures
+from labkit.scene import lathe, obj_file, textures
 from labkit.scene.polygons import triangulate
+from tests.scene.damage import damaged
 
 pytestmark = pytest.mark.usefixtures("folder")
 TABLES = "v 0 0 0\nv 1 0 0\nv 0 1 0\nvt 0 0\nvt 1 0\nvt 0 1\nvn 0 0 1\n"
@@ -33,6 +33,7 @@ def corners(model, table="positions"):
         "-3 -2 -1",
         "1// 2/2/ 3/",
         "1 2//1 3/3",
+        "1/0/1 2/0/1 3/0/1",
         "1 \\\n2\t3 # end",
     ],
 )
@@ -53,12 +54,15 @@ def test_a_bom_and_any_line_end_change_nothing(line_end):
     [
         ("v 0,5 1 2", "line 8: `v 0,5 1 2` should be like"),
         ("v 1 nan 2", "line 8"),
-        ("F 1 2 3", "line 8"),
+        ("v,1,2,3", "line 8"),
+        ("v 1 2 1.#QNAN", "line 8"),
+        ("v 1 2 1e999\nf 1 2 3", "line 8: a number is above"),
+        ("f 1 \\\n2 3\nf 1/1/1/1 2 3", "line 10"),
         ("f 1 2", "line 8"),
         ("f 0 1 2", "line 8.*count from"),
         ("f 1 2 9", "line 8: this face uses `v` number 9, but the file has 3"),
         ("f 1/1 2/2 3/7", "line 8: this face uses `vt` number 7"),
-        ("f -9 1 2", "line 8"),
+        ("f -9 1 2", "line 8.*only 3 come before"),
         ("", "has no faces"),
     ],
 )
@@ -99,26 +103,6 @@ def test_a_concave_polygon_becomes_triangles_that_all_face_its_way(radii, axes):
     assert np.linalg.norm(np.cross(b - a, c - a), axis=1).sum() == pytest.approx(area)
 
 
-@pytest.mark.parametrize("suffix", ["tga", "png", "jpg"])
-def test_mtl_materials_and_textures_are_found_as_windows_names_them(suffix):
-    Path("Maps").mkdir()
-    Image.new("RGB", (2, 2), (0, 0, 0)).save(f"Maps/Old Wood.{suffix}")
-    library = f"newmtl dark red\nKd 0.5 0 0\nNs 50\nnewmtl dark wood\nmap_Kd -s 1 1 1 maps\\old wood.{suffix}\n"
-    Path("my things.mtl").write_text(library)
-    read(f"mtllib my things.mtl\n{TABLES}usemtl dark wood\nf 1/1 2/2 3/3\nusemtl dark red\nf 3 2 1\n")
-    wood, red = load_scene("m.obj").objects[0].materials
-    assert (red.colour, red.shininess, red.diffuse_map) == ((0.5, 0, 0), 50, None)
-    assert (wood.colour, wood.diffuse_map.shape) == ((1, 1, 1), (2, 2, 3))
-
-
-def test_a_missing_mtl_is_an_error_unless_the_scene_gives_the_colour():
-    read(f"mtllib gone.mtl\n{TABLES}usemtl a\nf 1 2 3\n")
-    with pytest.raises(LabkitError, match="no file gone.mtl"):
-        load_scene("m.obj")
-    Path("s.yaml").write_text("objects: [{model: m.obj, material: {color: [1, 0, 0]}}]")
-    assert load_scene("s.yaml").objects[0].materials[0].colour == (1, 0, 0)
-
-
 @pytest.mark.parametrize(("descriptor", "rows"), [(0x00, [[3, 4], [1, 2]]), (0x20, [[1, 2], [3, 4]])])
 def test_a_tga_is_read_from_its_own_origin(descriptor, rows):
     Path("t.tga").write_bytes(bytes([0, 0, 3, *[0] * 9, 2, 0, 2, 0, 8, descriptor, 1, 2, 3, 4]))
@@ -131,8 +115,53 @@ def test_an_oversized_texture_is_refused_from_its_header():
         textures.colour_map(Path("t.tga"))
 
 
-def test_an_empty_mtl_is_an_error():
-    Path("m.mtl").write_text("")
-    read(f"mtllib m.mtl\n{TABLES}usemtl a\nf 1 2 3\n")
-    with pytest.raises(LabkitError, match="'a', which m.mtl lacks"):
-        load_scene("m.obj")
+def test_a_comment_that_ends_in_a_backslash_does_not_swallow_the_next_line():
+    model = read(f"# from C:\\models\\\n{TABLES}v 9 9 9\nf 1 2 3")
+    assert corners(model) == [[[0, 0, 0], [1, 0, 0], [0, 1, 0]]]
+
+
+GAPS = st.sampled_from([" ", "  ", "\t", " \\\n "])
+ENDS = st.sampled_from(["\n", "\r\n", " \n\n", " # v 1 2 3\n", "\ng v f\n  ", "\nvp 1 2\n", "\ns off\n\t"])
+SPELLINGS = st.sampled_from(["{:g}", "{:+.3f}", "{:E}", "{:.0f}."])
+
+
+@given(st.data())
+def test_a_model_is_the_same_however_it_is_spelled(data):
+    def line(keyword, words):
+        keyword = data.draw(st.sampled_from([keyword, keyword.upper()]))
+        return keyword + "".join(data.draw(GAPS) + word for word in words) + data.draw(ENDS)
+
+    def add(keyword, columns, spare=()):
+        row = data.draw(st.lists(st.integers(-999, 999), min_size=columns, max_size=columns))
+        tables[keyword].append(row)
+        return line(keyword, [data.draw(SPELLINGS).format(number) for number in [*row, *spare]])
+
+    def pick(keyword):
+        row = data.draw(st.integers(0, len(tables[keyword]) - 1))
+        return tables[keyword][row], data.draw(st.sampled_from([row + 1, row - len(tables[keyword])]))
+
+    tables, text, positions, uvs = {"v": [], "vt": []}, "vn 0 0 1\n", [], []
+    for _ in range(data.draw(st.integers(1, 3))):
+        text += add("v", 3) + add("vt", 2, spare=[0]) + add("v", 3, spare=[1, 0, 1]) + add("vt", 2)
+        words = []
+        for _ in range(3):
+            (position, v), (uv, vt) = pick("v"), pick("vt")
+            form = data.draw(st.sampled_from(["{v}", "{v}/{vt}", "{v}//1", "{v}/{vt}/-1"]))
+            words.append(form.format(v=v, vt=vt))
+            positions.append(position)
+            uvs.append(uv if "vt" in form else [0, 0])
+        text += line("f", words)
+    model = read(text)
+    assert (sum(corners(model), []), sum(corners(model, "uvs"), [])) == (positions, uvs)
+
+
+@settings(max_examples=300)
+@given(damaged(f"mtllib m.mtl\n{TABLES}v 1 1 0\nusemtl a\nf 1/1/1 2/2/1 4/2/1 3/3/1\nf -1//1 -2//1 -3//1\n"))
+def test_a_damaged_file_gives_a_sound_model_or_a_message(data):
+    Path("m.obj").write_bytes(data)
+    try:
+        model = obj_file.read_obj(Path("m.obj")).model
+    except LabkitError as error:
+        assert str(error).startswith("m.obj")
+    else:
+        assert len(model.triangles) and np.isfinite(model.vertices).all()

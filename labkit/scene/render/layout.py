@@ -46,6 +46,7 @@ MATERIAL = np.dtype(
         ("address", "i8", 3),
         ("width", "i4", 3),
         ("height", "i4", 3),
+        *((name, "f4", 3) for name in ("scale_u", "scale_v", "offset_u", "offset_v")),
     ]
 )
 FRAME = np.dtype(

@@ -32,12 +32,12 @@ def _aligned(count: int, kind: type, fill: bool = True) -> np.ndarray:
 
 def _material_row(material: Material, first_with: dict[tuple, Material]) -> tuple:
     """Materials with the same maps share the layers of the first, which `first_with` remembers."""
-    maps = id(material.diffuse_map), id(material.specular_map), id(material.normal_map)
+    maps = id(material.diffuse_map), id(material.specular_map), id(material.normal_map), material.tilings
     layers = first_with.setdefault(maps, material).layers
-    columns = [(layer.ctypes.data, layer.shape[1] - 2, layer.shape[0] - 2) for layer in layers]
+    columns = [(texels.ctypes.data, texels.shape[1] - 2, texels.shape[0] - 2, *tiling) for texels, tiling in layers]
     plain = (0xFFFFFF if material.diffuse_map is None else 0) | (-0x1000000 if material.specular_map is None else 0)
     settings = material.colour, material.specular, material.shininess, plain, material.normal_map is not None
-    return *settings, len(layers), *zip(*columns, *[(0, 0, 0)] * (3 - len(layers)), strict=True)
+    return *settings, len(layers), *zip(*columns, *[(0,) * 7] * (3 - len(layers)), strict=True)
 
 
 def _scratch() -> Scratch:

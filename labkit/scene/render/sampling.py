@@ -55,12 +55,14 @@ def sample(material: Material, bilinear: int, scratch: Scratch, batch: Batch) ->
         store(numbers, slot + BUMP, ints(0))
     for layer in range(material.layer_count):
         address, width, height = material.address[layer], material.width[layer], material.height[layer]
+        scale_u, offset_u = material.scale_u[layer], material.offset_u[layer]
+        scale_v, offset_v = material.scale_v[layer], material.offset_v[layer]
         pitch = width + 2  # a layer has a border of one texel, copied from its far side
         offset = 128.5 if bilinear else 256.0  # in 256ths of a texel; the border's one, less a half to reach centres
         for item in range(count):
             block, slot = numbers[np.uint64(first + item)] * BLOCK_SIZE, SLOTS + item * SLOT_SIZE
-            x = to_ints(wrapped(load(planes, block + U * LANES)) * (width * 256) + offset)
-            y = to_ints(wrapped(load(planes, block + V * LANES)) * (height * 256) + offset)
+            x = to_ints(wrapped(load(planes, block + U * LANES) * scale_u + offset_u) * (width * 256) + offset)
+            y = to_ints(wrapped(load(planes, block + V * LANES) * scale_v + offset_v) * (height * 256) + offset)
             store(numbers, slot + TEXEL, (y >> 8) * pitch + (x >> 8))
             store(numbers, slot + ACROSS, x & 255)
             store(numbers, slot + UP, y & 255)
