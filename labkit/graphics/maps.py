@@ -10,6 +10,7 @@ import numpy as np
 
 from labkit.errors import LabkitError
 from labkit.graphics.pictures import is_picture, load_picture, to_grey
+from labkit.paths import expanded
 from labkit.text_files import read_text
 
 LARGEST_SIDE = 250  # a cell's column and row are bytes, with room for an added border
@@ -125,7 +126,7 @@ def parse_map(text: str, name: str = "The map", legend: Mapping[str, str] = MAZE
 
 def read_map(path: Path | str, legend: Mapping[str, str] = MAZE_LEGEND) -> Map:
     """A map from a text file, or from a picture in which each dark pixel is a wall."""
-    path, name = Path(path).expanduser(), f"The map {path}"
+    path, name = expanded(path), f"The map {path}"
     if is_picture(path):
         greys = to_grey(load_picture(path, max_side=LARGEST_SIDE), backdrop=255)
         return enclose(np.where(greys < 128, WALL, FLOOR), name)

@@ -1,5 +1,6 @@
 """Pictures as people have them, loaded as plain arrays: upright, 8 bits a channel, with alpha."""
 
+import functools
 import io
 import warnings
 from pathlib import Path
@@ -11,9 +12,10 @@ from labkit.errors import LabkitError
 from labkit.outputs import note_input
 from labkit.paths import expanded
 
-FORMATS = ("PNG", "JPEG", "GIF", "BMP", "TIFF", "WEBP", "AVIF", "PPM", "TGA")
+FORMATS = ("PNG", "JPEG", "HEIF", "GIF", "BMP", "TIFF", "WEBP", "AVIF", "PPM", "TGA")
 MAX_PIXELS = 128_000_000  # above a 108-megapixel photograph
 DARK_INK = 64  # greys below this hardly show on black
+_WHITES = (1, 255, 65535)  # in a picture of floats or 32-bit integers, which does not say what white is
 PictureSource = str | Path | bytes | memoryview | np.ndarray | Image.Image
 
 
@@ -44,14 +46,17 @@ def load_picture(
     except FileNotFoundError:
         raise LabkitError(f"There is no file {name}.") from None
     except UnidentifiedImageError:
-        raise LabkitError(f"{name} is not a picture that labkit reads. Save it as: {', '.join(FORMATS)}.") from None
-    except (OSError, ValueError, SyntaxError, EOFError) as error:
-        raise LabkitError(f"{name} cannot be read: {getattr(error, 'strerror', None) or error}.") from None
+        advice = f"Save it with 8 bits a channel, as one of: {', '.join(FORMATS)}."
+        raise LabkitError(f"{name} is not a picture that labkit reads, or is damaged. {advice}") from None
+    except (OSError, ValueError, SyntaxError, EOFError, RuntimeError) as error:
+        reason = str(getattr(error, "strerror", None) or error).strip()
+        raise LabkitError(f"{name} cannot be read: {reason.rstrip('.')}.") from None
 
 
 def is_picture(path: Path) -> bool:
     """By its name alone."""
-    return Image.registered_extensions().get(path.suffix.lower()) in FORMATS
+    formats = _readable_formats()
+    return Image.registered_extensions().get(path.suffix.lower()) in formats
 
 
 def to_grey(rgba: np.ndarray, backdrop: int = 0) -> np.ndarray:
@@ -71,11 +76,19 @@ def _open(source: PictureSource) -> Image.Image:
         return source.copy()
     if isinstance(source, np.ndarray):
         return _from_array(source)
-    Image.init()
     file = expanded(source) if isinstance(source, str | Path) else io.BytesIO(source)
     if isinstance(file, Path):
         note_input(file)
-    return Image.open(file, formats=[name for name in FORMATS if name in Image.OPEN])
+    return Image.open(file, formats=_readable_formats())
+
+
+@functools.cache
+def _readable_formats() -> list[str]:
+    import pillow_heif  # here, since most programs open no picture
+
+    pillow_heif.register_heif_opener()
+    Image.init()
+    return [name for name in FORMATS if name in Image.OPEN]
 
 
 def _from_array(array: np.ndarray) -> Image.Image:
@@ -91,13 +104,27 @@ def _eight_bits(image: Image.Image) -> Image.Image:
     """As L, RGB or RGBA. Pillow's own conversion would clip deeper greys instead of scaling them."""
     if image.mode.startswith(("I", "F")):
         deep = np.asarray(image)
-        scaled = np.nan_to_num(deep * np.float32(255 if image.mode == "F" else 255 / 65535), copy=False)
+        is_16_bit = image.mode.startswith("I;16") or (image.format, image.mode) == ("PPM", "I")
+        scaled = np.nan_to_num(deep * np.float32(255 / (65535 if is_16_bit else _white_of(deep))), copy=False)
         grey = Image.fromarray(np.rint(scaled.clip(0, 255)).astype(np.uint8))
         if "transparency" in image.info:
             grey.putalpha(Image.fromarray(deep != image.info["transparency"]))
         image = grey
     mode = "RGBA" if image.has_transparency_data else "L" if image.mode in ("1", "L") else "RGB"
     return image if image.mode == mode else image.convert(mode)
+
+
+def _white_of(values: np.ndarray) -> int:
+    """The usual white whose range these values fill fairly well. A filter may have overshot it a little."""
+    finite = values[np.isfinite(values)]
+    low, high = float(finite.min(initial=0)), float(finite.max(initial=0))
+    for white in _WHITES:
+        if -white / 4 <= low and high <= white * 5 / 4 and (white == 1 or high >= white / 8):
+            return white
+    raise ValueError(
+        f"its values run from {finite.min():g} to {finite.max():g}, so it is unclear which is white. "
+        "Save it with 8 bits a channel"
+    )
 
 
 def _fitted(image: Image.Image, within: tuple[int, int]) -> Image.Image:

@@ -147,7 +147,8 @@ class Material:
         if normals is not None and min(self.normal_tiling[:2]) < 0:  # a mirrored map slopes the other way
             mirrored = [self.normal_tiling.scale_u < 0, self.normal_tiling.scale_v < 0, False]
             normals = np.where(mirrored, 255 - normals, normals)
-        maps = (self.diffuse_map, slice(3)), (self.specular_map, 3), (normals, slice(4, 7))
+        maps: list[tuple[np.ndarray | None, slice | int]]
+        maps = [(self.diffuse_map, slice(3)), (self.specular_map, 3), (normals, slice(4, 7))]
         layers: dict[tuple[int, int, Tiling], np.ndarray] = {}
         for (texels, channels), tiling in zip(maps, self.tilings, strict=True):
             if texels is not None:

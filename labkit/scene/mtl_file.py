@@ -95,8 +95,8 @@ def _map_file(text: str) -> MapFile:
     name = _FILE_NAME.match(text)
     assert name and name.lastindex  # its last choice matches anything
     options |= _options(text, name.end())[0]
-    scale_u, scale_v, *_ = *options.get("s", ()), 1, 1
-    offset_u, offset_v, *_ = *options.get("o", ()), 0, 0
+    scale_u, scale_v, *_ = *options.get("s", []), 1, 1
+    offset_u, offset_v, *_ = *options.get("o", []), 0, 0
     tiling = Tiling(scale_u, scale_v, offset_u, offset_v)
     if max(map(abs, tiling)) > LARGEST_TILING:
         raise LabkitError(f"has a scale or an offset above {LARGEST_TILING:,.0f}.")

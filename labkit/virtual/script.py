@@ -27,10 +27,13 @@ def read_script(path: str | Path) -> list[Step]:
     """The rows of a CSV file with the columns ms, control and value, in order of time."""
     path = Path(path)
     lines = read_text(path, LARGEST_MEGABYTES).splitlines()
-    first, separator, header = _find_header(path, lines)
+    header_line, separator, header = _find_header(path, lines)
     steps = []
-    for number, line in enumerate(lines[first:], first + 1):
+    for number, line in enumerate(lines, 1):
         try:
+            # Above the header is a title, unless a spreadsheet has sorted the header in among the rows.
+            if number < header_line and not _resembles_step(line):
+                continue
             cells = _cells(line, separator)
             if not _is_remark(header, cells):
                 steps.append(_step(header, cells))
@@ -52,6 +55,18 @@ def _find_header(path: Path, lines: list[str]) -> tuple[int, str, list[str]]:
     raise LabkitError(f"{path} has no header line with the columns {','.join(COLUMNS)}.")
 
 
+def _resembles_step(line: str) -> bool:
+    """Whether it has at least three cells, of which two are a control or a number."""
+    cells = [cell for cell in re.split(r"[,;\t|]", line.lower().replace('"', "")) if cell.strip()]
+    words = sum(_control(cell) in (*CONTROLS, *_WORDS) for cell in cells)
+    numbers = sum(bool(re.fullmatch(r"[-+\s]*+\d[\d.\s]*+", cell)) for cell in cells)
+    return len(cells) >= len(COLUMNS) and words + numbers >= 2
+
+
+def _control(text: str) -> str:
+    return re.sub(r"[\s-]+", "_", text.strip())
+
+
 def _is_remark(header: list[str], cells: list[str]) -> bool:
     """A comment, the header again, or a row with neither a control nor a number, such as one of units."""
     is_bare = not any(cells[header.index("control") :][:1]) and not re.search(r"\d", "".join(cells))
@@ -63,7 +78,7 @@ def _step(header: list[str], cells: list[str]) -> Step:
         raise LabkitError(f"there are {len(cells)} cells under {len(header)} headings.")
     row = dict(zip(header, cells, strict=False))
     ms, control, value = (row.get(column, "") for column in COLUMNS)
-    control = re.sub(r"[\s-]+", "_", control)
+    control = _control(control)
     if not control:
         raise LabkitError("the row has no control. Does it have the header's separator?")
     if control not in CONTROLS:

@@ -1,6 +1,7 @@
 import io
 
 import numpy as np
+import pillow_heif
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -31,6 +32,33 @@ def test_every_mode_and_format_gives_the_same_greys(mode, kind):
 @pytest.mark.parametrize("kind", ["PNG", "TIFF", "PPM"])
 def test_sixteen_bit_greys_are_scaled_and_not_clipped(kind):
     assert np.array_equal(to_grey(load_picture(saved(Image.fromarray(GREYS * np.uint16(257)), kind))), GREYS)
+
+
+@pytest.mark.parametrize(
+    "values", [GREYS / np.float32(255), *(GREYS * kind(step) for kind in (np.float32, np.int32) for step in (1, 257))]
+)
+def test_a_float_or_32_bit_tiff_is_read_on_its_own_scale(values):
+    assert np.array_equal(to_grey(load_picture(saved(Image.fromarray(values), "TIFF"))), GREYS)
+
+
+@pytest.mark.parametrize("values", [np.float32([[0, 6.5]]), np.int32([[0, 4095]]), np.float32([[-1, 1]])])
+def test_a_tiff_with_no_clear_white_is_refused_with_its_range(values):
+    with pytest.raises(LabkitError, match=f"values run from {values.min():g} to {values.max():g}"):
+        load_picture(saved(Image.fromarray(values), "TIFF"))
+
+
+def test_an_iphones_heic_is_an_ordinary_picture(tmp_path):
+    stored = np.zeros((200, 400, 3), np.uint8)
+    stored[:, :200] = 255
+    exif = Image.Exif()
+    exif[0x0112] = 6  # held upright
+    pillow_heif.from_pillow(Image.fromarray(stored)).save(path := tmp_path / "IMG_0001.HEIC", exif=exif.tobytes())
+    for source in (path, path.read_bytes()):
+        grey = to_grey(load_picture(source, (128, 64)))
+        assert grey.shape == (64, 32) and grey[:30].min() > 250 and grey[34:].max() < 5
+    assert pictures.is_picture(path)
+    with pytest.raises(LabkitError, match="damaged|cannot be read"):
+        load_picture(path.read_bytes()[: path.stat().st_size * 2 // 3])
 
 
 @pytest.mark.parametrize(("mode", "key"), [("L", 128), ("P", 128), ("RGB", (128, 128, 128)), ("I;16", 128 * 257)])

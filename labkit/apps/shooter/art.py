@@ -11,6 +11,7 @@ from labkit.errors import LabkitError
 from labkit.graphics.bayer import BAYER_8
 from labkit.graphics.pictures import is_picture, load_picture, to_visible_grey
 from labkit.graphics.sprites import TEXELS, pack_edges, to_inks
+from labkit.paths import expanded
 
 FOLDER = paths.DATA / "shooter" / "sprites"
 SPRITES = (
@@ -41,7 +42,7 @@ def _files(folder: Path | str | None) -> dict[str, Path]:
     files = {name: FOLDER / f"{name}.png" for name in SPRITES + SCREENS}
     if folder is None:
         return files
-    if not (folder := Path(folder).expanduser()).is_dir():
+    if not (folder := expanded(folder)).is_dir():
         raise LabkitError(f"There is no folder {folder}. Sprites are PNG files in a folder, such as ghoul-1.png.")
     own: dict[str, Path] = {}
     for file in sorted(filter(is_picture, folder.glob("[!.]*"))):

@@ -13,6 +13,7 @@ from labkit.compiler import Array, Record, u8
 from labkit.errors import LabkitError
 from labkit.graphics.maps import MAZE_LEGEND, WALL, Map, MapLike, as_map, is_file_name
 from labkit.graphics.raycast import pack_walls
+from labkit.paths import expanded
 
 FOLDER = paths.DATA / "shooter" / "levels"
 MOST_LEVELS = 9
@@ -66,7 +67,7 @@ def read_level(source: MapLike) -> Map:
 def read_levels(source: MapLike | Sequence[MapLike] | None) -> list[Map]:
     """One level, several, or the .txt files of a folder in the order of the numbers in their names."""
     source = FOLDER if source is None else source
-    if is_file_name(source) and (folder := Path(str(source)).expanduser()).is_dir():
+    if is_file_name(source) and (folder := expanded(str(source))).is_dir():
         files = [file for file in folder.glob("[!.]*") if file.suffix.lower() == ".txt"]
         if not files:
             raise LabkitError(f"The folder {source} has no levels. Each is a .txt file.")
