@@ -105,7 +105,7 @@ class Program:
     def snapshot(self) -> tuple[Snapshot, Snapshot]:
         """`update` and `render` with the live values as they are now, which is what an export holds."""
         picture = Array[u16, self.board.panel.height, self.board.panel.width]
-        return Snapshot(self.checked(self.update, Inputs)), Snapshot(self.checked(self.sender.render, picture))
+        return Snapshot.of(self.checked(self.update, Inputs)), Snapshot.of(self.checked(self.sender.render, picture))
 
 
 class Player:

@@ -32,6 +32,7 @@ class ChipFunction(Specialisable):
         self.signature = inspect.signature(python)
         self.library = (python.__module__ or "").startswith("labkit.")
         self._checked: dict[tuple[Argument, ...], ir.Function] = {}
+        self._shortcuts: list[Callable[[tuple, dict[str, Any]], Any]] = []  # see host/shortcut.py
         self._under_way = False
         if not self.library:  # the library's own functions are checked on first use, to start quickly
             self._check_now()
@@ -96,6 +97,8 @@ class ChipFunction(Specialisable):
             checked = self._checked.get(arguments)
             if checked and not checked.stale:
                 return checked
+            if checked:
+                self._shortcuts.clear()
             if self.is_stub:
                 raise Unsolved(f"{self.__name__} is not written yet: replace the `...` in it.")
             if self._under_way:
@@ -121,15 +124,18 @@ class ChipFunction(Specialisable):
 
     def __call__(self, *args: Any, **kwargs: Any) -> Any:
         """Run on values, or element by element on arrays of them."""
+        for shortcut in self._shortcuts:
+            if (result := shortcut(args, kwargs)) is not NotImplemented:
+                return result
         from labkit.compiler.host.call import call
 
-        return call(self, args, kwargs)
+        return call(self, args, kwargs, self._shortcuts)
 
     def checked(self, *args: Any, **kwargs: Any) -> Any:
         """Run, but raise at the first integer overflow, with its line and operands."""
-        from labkit.compiler.host.call import call
+        from labkit.compiler.host.call import call_checked
 
-        return call(self, args, kwargs, trap_overflow=True)
+        return call_checked(self, args, kwargs)
 
     @property
     def c_source(self) -> str:

@@ -1,28 +1,35 @@
 """A chip function held as it is now, whatever later happens to sliders, arrays and helpers."""
 
-from functools import cached_property
-from typing import Any
+from dataclasses import dataclass, replace
+from typing import Self
+
+import numpy as np
 
 from labkit.compiler import ir
-from labkit.compiler.values import memory_of
+from labkit.compiler.values import Live, memory_of
 
 
+@dataclass(frozen=True)
 class Snapshot:
     """For a function that returns nothing and takes only arrays and records, of the types that it was checked for."""
 
-    def __init__(self, function: ir.Function) -> None:
-        self.function = function
+    function: ir.Function
+    values: dict[int, np.ndarray]  # a copy of each live value, by its `id`
+    trap_overflow: bool = False
+
+    @classmethod
+    def of(cls, function: ir.Function) -> Self:
         live = {id(node.value): node.value for node in ir.walk_calls(function) if isinstance(node, ir.Captured)}
-        self._values = {key: memory_of(value).copy() for key, value in live.items()}
+        return cls(function, {key: memory_of(value).copy() for key, value in live.items()})
 
-    @cached_property
-    def _compiled(self) -> tuple[Any, list[int]]:
-        from labkit.compiler.host.kernel import kernel_for
+    def __call__(self, *references: Live) -> None:
+        from labkit.compiler.host.kernel import Column, kernel_for
+        from labkit.compiler.host.lower import Checks
 
-        kernel = kernel_for(self.function, False)
-        return kernel, [self._values[id(value)].ctypes.data for value in kernel.live]
+        kernel = kernel_for(self.function, Checks.OVERFLOW if self.trap_overflow else Checks.USUAL)
+        columns = [Column(memory_of(value)) for value in (*references, np.zeros(0))]
+        kernel.run(columns, live=[self.values[id(value)] for value in kernel.live])
 
-    def __call__(self, *references: Any) -> None:
-        kernel, live = self._compiled
-        columns = [word for value in references for word in (memory_of(value).ctypes.data, 0)]
-        kernel.run_at([*columns, 0, 0], 1, live)
+    def checked(self, *references: Live) -> None:
+        """Run, but raise at the first overflow."""
+        replace(self, trap_overflow=True)(*references)

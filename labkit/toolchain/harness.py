@@ -9,10 +9,10 @@ from labkit.apps.inputs import encoder_edge
 from labkit.boards import Board
 from labkit.compiler import ir
 from labkit.compiler import types as t
-from labkit.compiler.c.data import initialiser
 from labkit.compiler.c.unit import join
 from labkit.toolchain import families, generated
 from labkit.toolchain.build import build, is_source
+from labkit.toolchain.harness_memory import references
 from labkit.toolchain.image import Image, from_elf
 from labkit.toolchain.sizes import check_fits
 
@@ -52,13 +52,13 @@ def build_harness(function: ir.Function, memory: list[np.ndarray], board: Board)
 
     values = [*(param.type for param in function.params if not t.by_reference(param.type)), function.result]
     batch = max(1, min(board.ram_bytes // 8, 4096) // max(1, sum(kind.dtype.itemsize for kind in values)))
-    variables, before, after, parameters, arguments = [], [], [], [], []
-    for place, (param, data) in enumerate(zip(function.params, memory, strict=True)):
+    variables, addresses = references(unit, [param.type for param in function.params], memory)
+    before, after, parameters, arguments = [], [], [], []
+    for place, param in enumerate(function.params):
         name, kind = f"lk_argument_{place}", param.type
         if t.by_reference(kind):
-            variables.append(f"{unit.declarator(kind, name)} = {initialiser(kind, data)};")
             parameters.append("void *")
-            arguments.append(f"&{name}")
+            arguments.append(addresses[place])
             continue
         parameters.append(unit.type_name(kind))
         arguments.append(name)

@@ -12,7 +12,7 @@ from labkit import boards, progress
 from labkit.boards import Board, BoardLike
 from labkit.compiler import ChipFunction
 from labkit.compiler import types as t
-from labkit.compiler.host.call import bind, unpack
+from labkit.compiler.host.call import bind, rehearse, unpack
 from labkit.errors import LabkitError
 from labkit.toolchain import harness
 from labkit.virtual import events
@@ -39,14 +39,16 @@ class Cost:
 def measure(function: ChipFunction, *args: Any, board: BoardLike = "uno") -> Cost:
     """Run `function` on the virtual chip, with an array or one value for each parameter.
 
-    An array or record parameter is one object in the chip's RAM, which all the calls share.
+    An array or record parameter is one object in the chip's RAM, which all the calls share. It raises what the call
+    would, such as for an index outside its array.
     """
     if not isinstance(function, ChipFunction):
         raise LabkitError("Only a chip function can be measured. Put @onchip above it.")
     board = boards.board(board)
-    checked, memory, shape = bind(function, args, {})
+    checked, memory, shape = bound = bind(function, args, {})
     if not (count := math.prod(shape)):
         raise LabkitError("There is nothing to measure: the arrays are empty.")
+    rehearse(bound)
     image, batch, flash_bytes = harness.build_harness(checked, memory, board)
     progress.report("Starting the virtual board")
     machine = new_machine(board, image)
@@ -67,7 +69,7 @@ def measure(function: ChipFunction, *args: Any, board: BoardLike = "uno") -> Cos
         rows = slice(first, first + batch)
         machine.write(address[harness.BATCH_SIZE], min(batch, count - first).to_bytes(2, "little"))
         for start, values in arguments:
-            machine.write(start, values[rows].tobytes())
+            machine.write(start, _as_chip_bytes(values[rows]))
         if first == 0:
             machine.watch(address[harness.FUNCTION], stop=True)
             _run_to_stop(machine, function)
@@ -81,10 +83,15 @@ def measure(function: ChipFunction, *args: Any, board: BoardLike = "uno") -> Cos
     return Cost(function.__name__, board, unpack(checked.result, results, shape), cycles.reshape(shape), flash_bytes)
 
 
+def _as_chip_bytes(values: np.ndarray) -> bytes:
+    """C's `true` is 1, where NumPy's may be any byte but 0."""
+    return (values.view(np.uint8) != 0 if values.dtype == bool else values).tobytes()
+
+
 def _never_returned(function: ChipFunction) -> LabkitError:
     return LabkitError(
         f"{function.__name__} had not returned after {LONGEST_CALL_SECONDS} s on the virtual chip. "
-        "Call it in the notebook with the same values to see which loop does not end."
+        "Measure it with values that give it less to do."
     )
 
 

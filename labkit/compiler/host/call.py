@@ -1,15 +1,20 @@
 """Calling a chip function from Python, on single values or element by element."""
 
 import math
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple, Self, TypeVar
 
 import numpy as np
 
 from labkit.compiler import ir
 from labkit.compiler import types as t
-from labkit.compiler.host.kernel import kernel_for
+from labkit.compiler.host import sharing
+from labkit.compiler.host.kernel import Column, Kernel, kernel_for
+from labkit.compiler.host.lower import Checks
+from labkit.compiler.host.shortcut import Shortcut, shortcut_for
 from labkit.compiler.signature import Argument, Specialisable, accepts, describe
-from labkit.compiler.values import ChipTypeError, Param, Stored, memory_of, to_memory, type_of, view
+from labkit.compiler.values import ChipTypeError, Live, Param, Stored, memory_of, to_memory, type_of, view
+
+MOST_SHORTCUTS = 8  # for one function
 
 
 class Bound(NamedTuple):
@@ -19,15 +24,53 @@ class Bound(NamedTuple):
     memory: list[np.ndarray]
     shape: tuple[int, ...]
 
+    def on_copies(self) -> Self:
+        """The same call, with arrays and records of its own."""
+        places = [place for place, param in enumerate(self.function.params) if t.by_reference(param.type)]
+        return self._replace(memory=sharing.copies(self.memory, places))
 
-def call(function: Specialisable, args: tuple, kwargs: dict[str, Any], trap_overflow: bool = False) -> Any:
-    checked, memory, shape = bind(function, args, kwargs)
-    count = math.prod(shape)
-    results = np.zeros(count, checked.result.dtype)
-    steps = [0 if t.by_reference(p.type) else rows.strides[0] for p, rows in zip(checked.params, memory, strict=True)]
-    columns = [*zip(memory, steps, strict=True), (results, checked.result.dtype.itemsize)]
-    kernel_for(checked, trap_overflow).run(columns, count)
-    return unpack(checked.result, results, shape)
+    def columns(self) -> list[Column]:
+        """Those of the arguments, and a new one for the results."""
+        results = np.zeros(math.prod(self.shape), self.function.result.dtype)
+        pairs = zip(self.function.params, self.memory, strict=True)
+        arguments = [Column(rows, 0 if t.by_reference(param.type) else rows.strides[0]) for param, rows in pairs]
+        return [*arguments, Column(results, self.function.result.dtype.itemsize)]
+
+    def refuse_writes_to(self, live: list[Live]) -> None:
+        """For values from outside of which the call gets a copy."""
+        for param, memory in zip(self.function.params, self.memory, strict=True):
+            for value in live if param.written else ():
+                _refuse_overlap(self.function, param, memory, "a value that it takes from outside", memory_of(value))
+
+
+def call(function: Specialisable, args: tuple, kwargs: dict[str, Any], shortcuts: list[Shortcut]) -> Any:
+    """Call `function`, and add to `shortcuts` one for calls like this."""
+    bound = bind(function, args, kwargs)
+    kernel = kernel_for(bound.function, Checks.USUAL)
+    result = _run(kernel, bound)
+    wanted = not (bound.shape or kernel.prints) and len(shortcuts) < MOST_SHORTCUTS
+    if wanted and (shortcut := shortcut_for(function, kernel, args, kwargs, result)):
+        shortcuts.insert(0, shortcut)
+    return result
+
+
+def call_checked(function: Specialisable, args: tuple, kwargs: dict[str, Any]) -> Any:
+    bound = bind(function, args, kwargs)
+    return _run(kernel_for(bound.function, Checks.OVERFLOW), bound)
+
+
+def rehearse(bound: Bound) -> None:
+    """Raise what the call would, before a chip makes it without guards. It changes and prints nothing."""
+    kernel = kernel_for(bound.function, Checks.ALL_GUARDS)
+    bound.refuse_writes_to(kernel.live)
+    kernel.run_quietly(bound.on_copies().columns(), kernel.live_memory(), math.prod(bound.shape), [])
+
+
+def _run(kernel: Kernel, bound: Bound) -> Any:
+    bound.refuse_writes_to([value for value in kernel.live if not memory_of(value).flags.c_contiguous])
+    columns = bound.columns()
+    kernel.run(columns, math.prod(bound.shape))
+    return unpack(bound.function.result, columns[-1].memory, bound.shape)
 
 
 def unpack(kind: t.Type, results: np.ndarray, shape: tuple[int, ...]) -> Any:
@@ -65,10 +108,42 @@ def bind(function: Specialisable, args: tuple, kwargs: dict[str, Any]) -> Bound:
             raise ChipTypeError(f"{what} is {describe(wanted, kind)}.")
         arguments[name] = Argument(kind)
     checked = function.specialise(*(arguments[name] for name in function.parameter_types))
-    return _broadcast(checked, memory, bound.arguments)
+    _check_writes(checked, memory, bound.arguments)
+    return _broadcast(checked, memory)
 
 
-def _broadcast(function: ir.Function, memory: dict[str, np.ndarray], given: dict[str, Any]) -> Bound:
+def _check_writes(function: ir.Function, memory: dict[str, np.ndarray], given: dict[str, Any]) -> None:
+    """What the function writes must reach the caller's array, and each other argument that is a part of it."""
+
+    def in_place(name: str) -> bool:
+        original = given[name]
+        shared = isinstance(original, np.ndarray | Stored) and memory_of(original) is memory[name]
+        return shared and memory[name].flags.c_contiguous
+
+    for param in (param for param in function.params if param.written):
+        written = memory[param.name]
+        if not (in_place(param.name) and written.flags.writeable):
+            raise ChipTypeError(
+                f"{function.name} writes to `{param.name}`, so pass a whole, writable NumPy array of "
+                f"{written.dtype}, such as {param.type}()."
+            )
+        for other in function.params:
+            if not t.by_reference(other.type):
+                if np.may_share_memory(written, memory[other.name]):  # values are taken before the first call
+                    memory[other.name] = memory[other.name].copy()
+            elif not in_place(other.name) and isinstance(given[other.name], np.ndarray):
+                _refuse_overlap(function, param, written, f"`{other.name}`", given[other.name])
+
+
+def _refuse_overlap(function: ir.Function, param: ir.Local, written: np.ndarray, what: str, other: np.ndarray) -> None:
+    if np.shares_memory(written, other):
+        raise ChipTypeError(
+            f"{function.name} writes to `{param.name}`, and {what} is a view of that, which a chip cannot follow. "
+            "Make one of them a copy, with `.copy()`."
+        )
+
+
+def _broadcast(function: ir.Function, memory: dict[str, np.ndarray]) -> Bound:
     values = [param for param in function.params if not t.by_reference(param.type)]
     shapes = [memory[p.name].shape[: memory[p.name].ndim - len(p.type.dtype.shape)] for p in values]
     try:
@@ -82,15 +157,8 @@ def _broadcast(function: ir.Function, memory: dict[str, np.ndarray], given: dict
             single = data.shape == item
             data = np.asarray(data if single else np.broadcast_to(data, shape + item), order="C").reshape(-1, *item)
             columns.append(np.broadcast_to(data, (math.prod(shape), *item)) if single and shape else data)
-            continue
-        original = given[param.name]
-        shared = isinstance(original, np.ndarray | Stored) and memory_of(original) is data
-        if param.written and not (shared and data.flags.c_contiguous and data.flags.writeable):
-            raise ChipTypeError(
-                f"{function.name} writes to `{param.name}`, so pass a whole, writable NumPy array of "
-                f"{data.dtype}, such as {param.type}()."
-            )
-        columns.append(np.asarray(data, order="C"))
+        else:
+            columns.append(np.asarray(data, order="C"))
     return Bound(function, columns, shape)
 
 
@@ -103,6 +171,8 @@ def _own_type(value: Any) -> t.Type:
 
 def _reference(wanted: Any, value: Any, what: str) -> tuple[t.Type, np.ndarray]:
     if isinstance(value, Stored):
+        if memory_of(value).dtype != value.chip_type.dtype.base:
+            raise ChipTypeError(f"{what} was made before its class was changed. Make it again.")
         return value.chip_type, memory_of(value)
     if isinstance(wanted, t.RecordType):
         if value is wanted.python:

@@ -48,7 +48,7 @@ def _repack(builder: Any, value: Any, to: Any) -> Any:
 
 
 def for_numba(function: ir.Function) -> Any:
-    module = lower.Module(frozen=True)
+    module = lower.Module(lower.Checks.NONE)
     body = module.lower(function)
     kinds = [llvm_type(param.type) for param in function.params]
     entry = ll.Function(module.llvm, ll.FunctionType(body.result, kinds), _ENTRY)

@@ -3,7 +3,8 @@
 import functools
 import time
 from array import array
-from collections.abc import Callable
+from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 from llvmlite import ir as ll
@@ -11,42 +12,55 @@ from llvmlite import ir as ll
 from labkit import progress
 from labkit.compiler import ir
 from labkit.compiler import types as t
-from labkit.compiler.host import lower, native, reports
-from labkit.compiler.host.arithmetic import LONG, POINTER, llvm_type
+from labkit.compiler.host import lower, memory, native, reports
+from labkit.compiler.host.arithmetic import BIT, LONG, POINTER, WORD, llvm_type
+from labkit.compiler.host.memory import FAULT, LIVE, LOG, LOG_USED, OPERANDS, START, STOP
 from labkit.compiler.values import memory_of
 
-_SLICE_SECONDS = 0.05  # return to Python this often, so that an interrupt is heard
+_SLICE_SECONDS = 0.05  # return to Python this often, to report progress
+
+
+class Column(NamedTuple):
+    """The memory of one argument, or of the result, for all rows."""
+
+    memory: np.ndarray
+    step: int = 0  # in bytes, from one row to the next
 
 
 class Kernel:
     """One function, compiled to run over columns of arguments."""
 
-    def __init__(self, function: ir.Function, trap_overflow: bool) -> None:
+    def __init__(self, function: ir.Function, module: lower.Module) -> None:
         self.function = function
-        module = lower.Module(trap_overflow)
-        self._build_entry(module, module.lower(function))
+        body = module.lower(function)
         self.sites, self.live = module.sites, module.live
         self.prints = any(isinstance(subject, ir.Print) for _, subject in self.sites)
+        self._build_entry(module, body)
         self.compiled = native.compiled(str(module.llvm))
 
+    def column_word(self, place: int) -> int:
+        """The word of the context that holds a column's array. The next holds its step."""
+        return LIVE + len(self.live) + 2 * place
+
     def _build_entry(self, module: lower.Module, body: lower.Body) -> None:
-        """A loop over the rows from `start` to `stop`, of which there is at least one."""
-        entry = ll.Function(module.llvm, ll.FunctionType(ll.VoidType(), [LONG] * 4), native.ENTRY)
-        context, table, start, stop = entry.args
+        """A loop over the rows, of which there is at least one. It gives 1 after a fault."""
+        entry = ll.Function(module.llvm, ll.FunctionType(WORD, [POINTER]), native.ENTRY)
         first, loop, done = (entry.append_basic_block() for _ in range(3))
-        builder = ll.IRBuilder(first)
-        context, table = builder.inttoptr(context, POINTER), builder.inttoptr(table, POINTER)
-        columns = [
-            (builder.load(lower.at(builder, table, 16 * place), typ=POINTER),
-             builder.load(lower.at(builder, table, 16 * place + 8), typ=LONG))
-            for place in range(len(self.function.params) + 1)
-        ]  # fmt: skip
+        builder, [context] = ll.IRBuilder(first), entry.args
+
+        def word(place: int) -> ll.Value:
+            return builder.load(memory.at(builder, context, 8 * place), typ=LONG)
+
+        builder.store(LONG(0), memory.at(builder, context, 8 * FAULT))
+        start, stop = word(START), word(STOP)
+        places = map(self.column_word, range(len(self.function.params) + 1))
+        columns = [(memory.array_in(builder, context, place), word(place + 1)) for place in places]
         builder.branch(loop)
         builder.position_at_end(loop)
         row = builder.phi(LONG)
-        *cells, result = (lower.at(builder, base, builder.mul(row, step)) for base, step in columns)
+        *cells, result = (memory.at(builder, base, builder.mul(row, step)) for base, step in columns)
         args = [
-            cell if t.by_reference(param.type) else builder.load(cell, typ=llvm_type(param.type))
+            cell if t.by_reference(param.type) else memory.load(builder, cell, llvm_type(param.type))
             for cell, param in zip(cells, self.function.params, strict=True)
         ]
         value = builder.call(body.llvm, [context, *args])
@@ -54,43 +68,64 @@ class Kernel:
             builder.store(value, result)
         row.add_incoming(start, first)
         row.add_incoming(following := builder.add(row, LONG(1), flags=["nsw"]), loop)
-        goes_on = builder.icmp_signed("<", following, stop)
-        if body.can_fault:
-            goes_on = builder.and_(goes_on, builder.icmp_unsigned("==", builder.load(context, typ=LONG), LONG(0)))
-        builder.cbranch(goes_on, loop, done)
-        ll.IRBuilder(done).ret_void()
+        faulted = builder.icmp_unsigned("!=", word(FAULT), LONG(0)) if body.can_fault else BIT(0)
+        builder.cbranch(builder.and_(builder.icmp_signed("<", following, stop), builder.not_(faulted)), loop, done)
+        builder.position_at_end(done)
+        builder.ret(builder.zext(faulted, WORD))
 
-    def run(self, columns: list[tuple[np.ndarray, int]], count: int) -> None:
-        """`columns` pairs the memory of each argument, then of the result, with its step in bytes."""
-        live = [np.asarray(memory_of(value), order="C") for value in self.live]
-        table = [word for memory, step in columns for word in (memory.ctypes.data, step)]
-        self.run_at(table, count, [memory.ctypes.data for memory in live])
+    def live_memory(self) -> list[np.ndarray]:
+        return [np.asarray(memory_of(value), order="C") for value in self.live]
 
-    def run_at(self, columns: list[int], count: int, live: list[int]) -> None:
-        """The same, with addresses in place of the columns' memory and of the live values."""
-        log = array("B", bytes(lower.LOG_BYTES * self.prints))
-        context = array("q", [0] * lower.LOG_ADDRESS + [log.buffer_info()[0], *live])
-        table = array("q", columns)
-        run_rows = functools.partial(self.compiled, context.buffer_info()[0], table.buffer_info()[0])
-        if count == 1:
-            run_rows(0, 1)
-        else:
-            self._in_slices(run_rows, count, context)
-        if self.prints:
-            reports.print_log(np.asarray(log), context[lower.LOG_USED], self.sites)
-        if fault := context[lower.FAULT]:
-            raise reports.fault(*self.sites[fault - 1], context[lower.OPERANDS :][:2].tolist())
+    def context(self, columns: Sequence[Column], live: Sequence[np.ndarray]) -> array:
+        """For the first row. The caller keeps the arrays alive."""
+        context = array("q", [*[0] * LIVE, *map(id, live)])
+        context.extend([word for column in columns for word in (id(column.memory), column.step)])
+        context[STOP] = 1
+        return context
+
+    def run(self, columns: Sequence[Column], count: int = 1, live: Sequence[np.ndarray] = ()) -> None:
+        """`columns` are those of each argument, and then of the result. `live` stands in for the live values."""
+        printed: list[str] = []
+        try:
+            self.run_quietly(columns, live or self.live_memory(), count, printed)
+        finally:
+            for line in printed:
+                print(line)
+
+    def run_quietly(
+        self, columns: Sequence[Column], live: Sequence[np.ndarray], count: int, printed: list[str]
+    ) -> None:
+        """The same on these live values, with what it prints added to `printed`."""
+        context, log = self.context(columns, live), np.zeros(lower.LOG_BYTES * self.prints, np.uint8)
+        context[LOG] = id(log)
+        try:
+            if count == 1:
+                self.compiled(context.buffer_info()[0])
+            else:
+                self._in_slices(context, count)
+        finally:
+            if self.prints:
+                printed += reports.printed(log, context[LOG_USED], self.sites)
+        if context[FAULT]:
+            raise self.fault(context)
+
+    def fault(self, context: array) -> Exception:
+        function, subject = self.sites[context[FAULT] - 1]
+        return reports.fault(function, subject, context[OPERANDS:][:2].tolist())
 
     @progress.shown()
-    def _in_slices(self, run_rows: Callable[[int, int], None], count: int, context: array) -> None:
+    def _in_slices(self, context: array, count: int) -> None:
         done, size, started = 0, 1, time.perf_counter()
-        while done < count and not context[lower.FAULT]:
+        while done < count and not context[FAULT]:
             began = time.perf_counter()
             if began - started > progress.QUIET_SECONDS:
                 progress.report(f"Running {self.function.name}", done / count)
-            run_rows(done, min(count, done + size))
+            context[START], context[STOP] = done, min(count, done + size)
+            self.compiled(context.buffer_info()[0])
             done += size
             size *= 8 if time.perf_counter() - began < _SLICE_SECONDS / 8 else 1
 
 
-kernel_for = functools.lru_cache(maxsize=512)(Kernel)
+@functools.lru_cache(maxsize=512)
+def kernel_for(function: ir.Function, checks: lower.Checks) -> Kernel:
+    return Kernel(function, lower.Module(checks))

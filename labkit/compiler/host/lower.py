@@ -1,27 +1,30 @@
 """Checked functions as one LLVM module, with the notebook's guards.
 
-Every function takes a context: 64-bit words that hold the first fault, a count of loop passes, the log of
-`print`, and the addresses of the live values. A fault returns at once through all callers.
+Every function takes a context, which `memory.py` lays out. A fault returns at once through all callers.
 """
 
+import enum
 from typing import Any
 
 from llvmlite import ir as ll
 
 from labkit.compiler import ir
 from labkit.compiler import types as t
-from labkit.compiler.host import arithmetic
+from labkit.compiler.host import arithmetic, interrupts, memory
 from labkit.compiler.host.arithmetic import BIT, BYTE, LONG, POINTER, llvm_type, resize
-from labkit.compiler.values import memory_of
+from labkit.compiler.host.memory import FAULT, LIVE, LOG, LOG_USED, OPERANDS, PASSES, WORK, at
+from labkit.compiler.values import Live, memory_of
 
-FAULT, OPERANDS, PASSES, LOG_USED, LOG_ADDRESS, LIVE = 0, 1, 3, 4, 5, 6
 LOOP_LIMIT = 100_000_000  # passes; minutes of a board's time, and about a second here
+BYTES_A_PASS = 256  # copying or clearing an array is a loop too
 LOG_BYTES = 1 << 16
 
 
-def at(builder: Any, address: Any, offset: Any) -> Any:
-    offset = LONG(offset) if isinstance(offset, int) else offset
-    return builder.gep(address, [offset], inbounds=True, source_etype=BYTE)
+class Checks(enum.Enum):
+    NONE = enum.auto()  # and no context: no printing, no interrupts, and live values as constants
+    USUAL = enum.auto()
+    ALL_GUARDS = enum.auto()  # in the user's functions that ask for none, too
+    OVERFLOW = enum.auto()
 
 
 def log_size(statement: ir.Print) -> int:
@@ -29,24 +32,35 @@ def log_size(statement: ir.Print) -> int:
 
 
 class Module:
-    def __init__(self, trap_overflow: bool = False, frozen: bool = False) -> None:
+    def __init__(self, checks: Checks) -> None:
         self.llvm = ll.Module()
-        self.trap_overflow = trap_overflow
-        self.frozen = frozen  # no context: no guards, no printing, and live values as constants
+        self.checks = checks
+        self.frozen = checks is Checks.NONE
         self.sites: list[tuple[ir.Function, Any]] = []  # what each fault or log entry refers to, from 1
-        self.live: list[Any] = []
+        self.live: list[Live] = []
         self.functions: dict[ir.Function, Body] = {}
 
     def lower(self, function: ir.Function) -> "Body":
         if function not in self.functions:
-            self.functions[function] = Body(self, function)
+            self.functions[function] = body = self.new_body(function)
+            body.write()
         return self.functions[function]
+
+    def new_body(self, function: ir.Function) -> "Body":
+        return Body(self, function)
+
+    def live_word(self, value: Live) -> int:
+        """The word of the context that holds a live value."""
+        if not any(value is known for known in self.live):
+            self.live.append(value)
+        return LIVE + [id(known) for known in self.live].index(id(value))
 
 
 class Body:
     def __init__(self, module: Module, function: ir.Function) -> None:
         self.module, self.function = module, function
-        self.guards = function.guards and not module.frozen
+        insisted = module.checks is Checks.ALL_GUARDS and not function.library
+        self.guards = (function.guards or insisted) and not module.frozen
         self.can_fault = False
         self.result = llvm_type(function.result)
         kinds = [POINTER, *(llvm_type(param.type) for param in function.params)]
@@ -58,12 +72,17 @@ class Body:
         self.context = self.llvm.args[0]
         self.context.add_attribute("noalias")
         self.entry = ll.IRBuilder(self.llvm.append_basic_block())
-        self.builder = ll.IRBuilder(start := self.llvm.append_basic_block())
+        self.builder = ll.IRBuilder(self.llvm.append_basic_block())
         self.slots: dict[ir.Local, Any] = {}
         self.loops: list[dict[str, Any]] = []
-        for param, value in zip(function.params, self.llvm.args[1:], strict=True):
-            self.builder.store(value, self.slot(param))
-        self.block(function.body)
+
+    def write(self) -> None:
+        start = self.builder.block
+        for param, value in zip(self.function.params, self.llvm.args[1:], strict=True):
+            self.assign(param, value)
+        if (work := interrupts.call_work(self.function)) > interrupts.TURN // 64:  # long even without its loops
+            self.spend(LONG(work))
+        self.block(self.function.body)
         if not self.builder.block.is_terminated:
             self.builder.ret(self.result(None))
         self.entry.branch(start)
@@ -72,17 +91,33 @@ class Body:
         if local not in self.slots:
             self.slots[local] = self.entry.alloca(llvm_type(local.type))
             if local.owns:
-                memory = self.entry.alloca(ll.ArrayType(LONG, local.type.dtype.itemsize // 8 + 1))
-                memory.type = POINTER
-                self.entry.store(memory, self.slots[local])
+                owned = self.entry.alloca(ll.ArrayType(LONG, local.type.dtype.itemsize // 8 + 1))
+                owned.type = POINTER
+                self.entry.store(owned, self.slots[local])
             self.slots[local].type = POINTER
         return self.slots[local]
 
-    def word(self, index: int, kind: Any = LONG) -> Any:
-        return self.builder.load(at(self.builder, self.context, 8 * index), typ=kind)
+    def assign(self, local: ir.Local, value: Any) -> None:
+        self.builder.store(value, self.slot(local))
+
+    def word(self, index: int) -> Any:
+        return self.builder.load(at(self.builder, self.context, 8 * index), typ=LONG)
 
     def set_word(self, index: int, value: Any) -> None:
         self.builder.store(value, at(self.builder, self.context, 8 * index))
+
+    def add_to(self, index: int, amount: Any) -> Any:
+        self.set_word(index, total := self.builder.add(self.word(index), amount))
+        return total
+
+    def spend(self, work: Any) -> None:
+        """Count work, and give Python its turn if that is due."""
+        if self.module.frozen:
+            return
+        due = self.builder.icmp_unsigned(">", self.add_to(WORK, work), LONG(interrupts.TURN))
+        with self.builder.if_then(due, likely=False):
+            self.set_word(WORK, LONG(0))
+            self.fault_if(interrupts.give_turn(self.builder), KeyboardInterrupt)
 
     def site(self, subject: Any) -> Any:
         self.module.sites.append((self.function, subject))
@@ -105,13 +140,11 @@ class Body:
         builder = self.builder
         match statement:
             case ir.Assign(target=ir.Var(local=local), value=value):
-                builder.store(self.value(value), self.slot(local))
+                self.assign(local, self.value(value))
             case ir.Assign(target=target, value=value):
                 builder.store(self.value(value), self.address(target))
             case ir.Zero(target=target):
-                size = LONG(target.type.dtype.itemsize)
-                address = self.value(target)
-                arithmetic.intrinsic(builder, "llvm.memset.p0.i64", ll.VoidType(), address, BYTE(0), size, BIT(0))
+                self.fill("llvm.memset.p0.i64", self.value(target), BYTE(0), target.type)
             case ir.Copy(target=target, value=value):
                 self.move(self.value(target), self.value(value), target.type)
             case ir.Evaluate(value=value):
@@ -134,8 +167,13 @@ class Body:
                 self.count(statement)
 
     def move(self, target: Any, source: Any, kind: t.Type) -> None:
-        size = LONG(kind.dtype.itemsize)
-        arithmetic.intrinsic(self.builder, "llvm.memmove.p0.p0.i64", ll.VoidType(), target, source, size, BIT(0))
+        self.fill("llvm.memmove.p0.p0.i64", target, source, kind)
+
+    def fill(self, intrinsic: str, target: Any, source: Any, kind: t.Type) -> None:
+        size = kind.dtype.itemsize
+        arithmetic.intrinsic(self.builder, intrinsic, ll.VoidType(), target, source, LONG(size), BIT(0))
+        if self.guards and size >= BYTES_A_PASS:
+            self.add_to(PASSES, LONG(size // BYTES_A_PASS))
 
     def print(self, statement: ir.Print) -> None:
         builder = self.builder
@@ -145,7 +183,7 @@ class Body:
         used = self.word(LOG_USED)
         self.set_word(LOG_USED, end := builder.add(used, LONG(log_size(statement))))
         with builder.if_then(builder.icmp_unsigned("<=", end, LONG(LOG_BYTES))):
-            entry, offset = at(builder, self.word(LOG_ADDRESS, POINTER), used), 8
+            entry, offset = at(builder, memory.array_in(builder, self.context, LOG), used), 8
             builder.store(self.site(statement), entry, align=1)
             for part, value in zip(statement.parts, values, strict=True):
                 if t.by_reference(part.type):
@@ -169,8 +207,10 @@ class Body:
             builder.branch(tail)
         builder.position_at_end(tail)
         if first_pass:
-            self.set_word(PASSES, passes := builder.add(self.word(PASSES), LONG(1)))
-            self.fault_if(builder.icmp_unsigned(">", builder.sub(passes, first_pass), LONG(LOOP_LIMIT)), statement)
+            passes = builder.sub(self.add_to(PASSES, LONG(1)), first_pass)
+            self.fault_if(builder.icmp_unsigned(">", passes, LONG(LOOP_LIMIT)), statement)
+        if watched:
+            self.spend(LONG(interrupts.work(statement)))
         advance()
         builder.branch(head)
         builder.position_at_end(done)
@@ -182,7 +222,7 @@ class Body:
         builder.store(start, counter)
 
         def test() -> Any:
-            builder.store(builder.trunc(now := builder.load(counter), llvm_type(kind)), self.slot(statement.local))
+            self.assign(statement.local, builder.trunc(now := builder.load(counter), llvm_type(kind)))
             return builder.icmp_signed("<" if statement.step > 0 else ">", now, stop)
 
         def advance() -> None:
@@ -190,11 +230,14 @@ class Body:
 
         # An innermost short loop must end soon, so it pays for its passes once, and can be vectorised.
         nested = any(isinstance(node, ir.For | ir.While | ir.Call) for node in ir.walk(*statement.body))
-        watched = nested or kind.bits == 32
+        work = interrupts.work(*statement.body)
+        watched = nested or kind.bits == 32 or work > interrupts.MUCH
         self.loop(statement, test, advance, watched)
-        if self.guards and not watched:
+        if not (watched or self.module.frozen):
             passes = builder.sdiv(builder.sub(builder.load(counter), start), LONG(statement.step))
-            self.set_word(PASSES, builder.add(self.word(PASSES), passes))
+            self.add_to(WORK, builder.mul(passes, LONG(work)))
+            if self.guards:
+                self.add_to(PASSES, passes)
 
     def address(self, place: ir.Expr) -> Any:
         builder = self.builder
@@ -214,10 +257,7 @@ class Body:
             constant.initializer, constant.linkage, constant.align = kind(data), "private", 8
             constant.global_constant, constant.type = True, POINTER
             return constant
-        known = [id(value) for value in self.module.live]
-        if id(place.value) not in known:
-            self.module.live.append(place.value)
-        return self.word(LIVE + [*known, id(place.value)].index(id(place.value)), POINTER)
+        return memory.array_in(builder, self.context, self.module.live_word(place.value))
 
     def value(self, expr: ir.Expr) -> Any:
         builder, kind = self.builder, llvm_type(expr.type)
@@ -227,7 +267,7 @@ class Body:
             case ir.Var(local=local):
                 return builder.load(self.slot(local), typ=kind)
             case ir.Let():
-                builder.store(self.value(expr.value), self.slot(expr.local))
+                self.assign(expr.local, self.value(expr.value))
                 return self.value(expr.body)
             case ir.Field(base=base) if isinstance(base.type, t.TupleType):
                 return builder.extract_value(self.value(base), list(base.type.fields).index(expr.name))
@@ -240,7 +280,7 @@ class Body:
             case ir.Operation():
                 return self.operation(expr)
         address = self.address(expr)
-        return address if t.by_reference(expr.type) else builder.load(address, typ=kind)
+        return address if t.by_reference(expr.type) else memory.load(builder, address, kind)
 
     def choose(self, test: Any, *branches: Any) -> Any:
         incoming = []
@@ -270,7 +310,7 @@ class Body:
             return whole
         kinds = [arg.scalar for arg in expr.args]
         result = arithmetic.operate(builder, op, expr.scalar, kinds, args)
-        trapping = self.module.trap_overflow and not self.function.library  # the library wraps on purpose
+        trapping = self.module.checks is Checks.OVERFLOW and not self.function.library  # which wraps on purpose
         if trapping and (wrapped := arithmetic.overflows(builder, op, kinds, args, result)):
             self.fault_if(wrapped, expr, *(resize(builder, *pair, LONG) for pair in zip(args, kinds, strict=True)))
         return result

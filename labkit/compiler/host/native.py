@@ -13,7 +13,7 @@ from llvmlite import binding
 from labkit import cache
 
 ENTRY = "labkit_entry"
-_SIGNATURE = ctypes.CFUNCTYPE(None, *[ctypes.c_int64] * 4)
+_SIGNATURE = ctypes.PYFUNCTYPE(ctypes.c_int, ctypes.c_void_p)  # it holds the interpreter's lock: see interrupts.py
 _TUNING = {"loop_unrolling": False, "inlining_threshold": 50}  # more of either only lengthens the compilation
 
 binding.initialize_native_target()
@@ -24,7 +24,7 @@ _TARGET = {"cpu": binding.get_host_cpu_name(), "features": binding.get_host_cpu_
 
 @functools.lru_cache(maxsize=512)
 def compiled(text: str) -> Any:
-    """The module's `ENTRY`, which takes four 64-bit numbers. The text holds the whole call graph and no live value."""
+    """The module's `ENTRY`, which takes a context. The text holds the whole call graph and no live value."""
     machine = binding.Target.from_triple(_TRIPLE).create_target_machine(**_TARGET)
     key = (llvmlite.__version__, binding.llvm_version_info, _TRIPLE, _TARGET, _TUNING, text)
     code = cache.kept("kernels", key, lambda: _object_code(text, machine))

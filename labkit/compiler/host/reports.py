@@ -39,8 +39,8 @@ def fault(function: ir.Function, subject: Any, operands: list[int]) -> LabkitErr
     return EndlessLoop(point(subject.node, message))
 
 
-def print_log(log: np.ndarray, used: int, sites: list[tuple[ir.Function, Any]]) -> None:
-    offset = 0
+def printed(log: np.ndarray, used: int, sites: list[tuple[ir.Function, Any]]) -> list[str]:
+    lines, offset = [], 0
     for _ in range(MAX_PRINTED_LINES):
         site = int.from_bytes(log[offset : offset + 8].tobytes(), "little")
         if offset >= min(used, LOG_BYTES) or not site:
@@ -51,7 +51,8 @@ def print_log(log: np.ndarray, used: int, sites: list[tuple[ir.Function, Any]]) 
             value = view(part.type, np.frombuffer(log, part.type.dtype, 1, position)[0, ...])
             values.append(float(str(np.float32(value))) if part.type == t.F32 else value)
             position += part.type.dtype.itemsize
-        print(statement.template.format(*values))
+        lines.append(statement.template.format(*values))
         offset += log_size(statement)
     if offset < used:
-        print("... (later lines were left out)")
+        lines.append("... (later lines were left out)")
+    return lines
