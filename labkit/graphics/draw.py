@@ -1,6 +1,6 @@
 """Points, rectangles, lines and sprites on any strip.
 
-Coordinates are the screen's, within 16,000 of it; what falls outside the strip is left out.
+Coordinates are the screen's, and may be any `i16`; what falls outside the strip is left out.
 Colours are RGB565, and one-bit panels dither them.
 """
 
@@ -43,12 +43,17 @@ def point(strip: Strip, x: i16, y: i16, colour: u16 = WHITE) -> None:
 @onchip(guards=False)
 def fill_rect(strip: Strip, x: i16, y: i16, width: i16, height: i16, colour: u16 = WHITE) -> None:
     """Paint a rectangle whose top left corner is at (x, y) on the screen."""
-    left = max(x - strip.x, 0)
-    right = min(x - strip.x + width, strip.width)
-    top = max(y - strip.y, 0)
-    bottom = min(y - strip.y + height, strip.height)
-    if left >= right or top >= bottom:
+    x -= strip.x
+    y -= strip.y
+    if x >= strip.width or y >= strip.height or width <= 0 or height <= 0:
         return
+    left = max(x, 0)
+    top = max(y, 0)
+    # From one i16 to another may be too far for an i16, so these distances are unsigned.
+    if u16(width) <= u16(left - x) or u16(height) <= u16(top - y):
+        return
+    right = i16(min(u16(x + width), strip.width))
+    bottom = i16(min(u16(y + height), strip.height))
     if strip.colour:
         for column in range(left, right):
             for at in range(column * strip.height + top, column * strip.height + bottom):
@@ -88,7 +93,7 @@ def touches(strip: Strip, left: i16, top: i16, right: i16, bottom: i16) -> bool:
 
 @onchip
 def line(strip: Strip, x0: i16, y0: i16, x1: i16, y1: i16, colour: u16 = WHITE) -> None:
-    """Bresenham's line, with both ends. The steps before the strip are skipped, so thin strips cost little."""
+    """Bresenham's line, with both ends. The steps outside the strip are skipped, so they cost little."""
     if not touches(strip, min(x0, x1), min(y0, y1), max(x0, x1), max(y0, y1)):
         return
     # From here on y is the axis in which strips are thin, and it rises along the line.
@@ -98,8 +103,10 @@ def line(strip: Strip, x0: i16, y0: i16, x1: i16, y1: i16, colour: u16 = WHITE) 
         x0, y0, x1, y1 = x1, y1, x0, y0
     first = strip.x if strip.colour else strip.y
     last = min(y1, first + (strip.width if strip.colour else strip.height) - 1)
+    side = strip.y if strip.colour else strip.x
+    breadth = strip.height if strip.colour else strip.width
     step = 1 if x1 >= x0 else -1
-    run = u16(abs(x1 - x0))
+    run = u16(x1 - x0) if step > 0 else u16(x0 - x1)  # up to 65,535, which only an unsigned number holds
     rise = u16(y1 - y0)
     flat = run > rise
     long, short = (run, rise) if flat else (rise, run)
@@ -114,19 +121,31 @@ def line(strip: Strip, x0: i16, y0: i16, x1: i16, y1: i16, colour: u16 = WHITE) 
         x0 += i16(across) * step
         y0 = first
         left -= taken
+    if flat and run > u16(breadth):  # it may still be thousands of steps from the strip's side
+        edge = side if step > 0 else side + breadth - 1
+        if x0 < edge if step > 0 else x0 > edge:
+            taken = u16(edge - x0) if step > 0 else u16(x0 - edge)
+            rows = quotient(mul_wide(taken, rise) + u32(error), run)
+            error += taken * rise - rows * run
+            x0 = edge
+            y0 += i16(rows)
+            left -= taken
+        left = min(left, u16(breadth))
     while y0 <= last:
         point(strip, y0 if strip.colour else x0, x0 if strip.colour else y0, colour)
         if left == 0:
             return
         left -= 1
-        error += short
-        turns = error >= long
-        if turns:
-            error -= long
-        if flat or turns:
+        if error >= long - short:  # error + short could overflow
+            error -= long - short
             x0 += step
-        if turns or not flat:
             y0 += 1
+        else:
+            error += short
+            if flat:
+                x0 += step
+            else:
+                y0 += 1
 
 
 @onchip(inline=False)

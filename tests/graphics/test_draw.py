@@ -1,19 +1,22 @@
+import math
+from fractions import Fraction
+
 import numpy as np
 import pytest
-from hypothesis import given
+from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 from labkit import Record, Strip, i16, onchip, u8, u16
 from labkit.boards import PANELS
 from labkit.display.sending import renderer
 from labkit.graphics.colour import BLACK, GREY, RED, WHITE, brightness, from_rgb, rgb, to_rgb
-from labkit.graphics.draw import bitmap, fill, fill_rect, line, point, rect, sprite
+from labkit.graphics.draw import bitmap, column_bits, fill, fill_rect, line, point, rect, sprite
 from labkit.graphics.strip import strip_type
 from labkit.graphics.text import number, text
 
 ARROW_ART = "..#.. .###. ##### ..#.. ..#.. ..#.. ..#.. ..#.. .#.#. #...#"
 ARROW = bitmap(ARROW_ART)
-LINE, BOX, OUTLINE, SPRITE, NUMBER, POINT, TEXT, ERASE = range(8)
+LINE, BOX, OUTLINE, SPRITE, NUMBER, POINT, TEXT, BITS, ERASE = range(9)
 
 
 class Shape(Record):
@@ -41,6 +44,8 @@ def draw(s: Shape, strip: Strip) -> None:
         point(strip, s.x, s.y, s.colour)
     elif s.kind == TEXT:
         text(strip, s.x, s.y, "-32768 ~", s.colour)
+    elif s.kind == BITS:
+        column_bits(strip, s.x, s.y, u8(s.a), s.colour)
     else:
         fill(strip, WHITE)
         sprite(strip, s.x, s.y, ARROW, BLACK)
@@ -54,6 +59,7 @@ KINDS = {
 }
 RENDERERS = {name: renderer(Shape, draw, kind) for name, kind in KINDS.items()}
 near = st.integers(-40, 170)
+anywhere = near | st.integers(-32768, 32767) | st.integers(-32768, -32600) | st.integers(32600, 32767)
 strips = st.sampled_from(list(KINDS))
 
 
@@ -75,25 +81,46 @@ def test_a_colour_strip_is_256_bytes_of_pixels():
     assert KINDS["columns"]().pixels.nbytes == 256
 
 
-@given(strips, near, near, near, near)
+@settings(max_examples=300)
+@given(strips, anywhere, anywhere, anywhere, anywhere)
+@example("pages", 10, 10, 32767, 32767)
+@example("pages", -32700, -32760, 32767, 32767)
+@example("columns", -100, -100, -32700, -32700)
 def test_a_rectangle_covers_exactly_its_pixels(strips, x, y, width, height):
-    inside = {(x + i, y + j) for i in range(width) for j in range(height)}
-    assert lit(strips, BOX, x, y, width, height) == on_screen(strips, inside)
-    edge = {(i, j) for i, j in inside if i in (x, x + width - 1) or j in (y, y + height - 1)}
-    assert lit(strips, OUTLINE, x, y, width, height) == on_screen(strips, edge)
-    assert lit(strips, POINT, x, y) == on_screen(strips, {(x, y)})
+    rows, columns = np.indices(picture(strips, POINT, 0, 0).shape)
+    inside = (x <= columns) & (columns < x + width) & (y <= rows) & (rows < y + height)
+    edge = np.isin(columns, (x, x + width - 1)) | np.isin(rows, (y, y + height - 1))
+    assert np.array_equal(picture(strips, BOX, x, y, width, height) > 0, inside)
+    assert np.array_equal(picture(strips, OUTLINE, x, y, width, height) > 0, inside & edge)
 
 
-@given(strips, st.integers(0, 127), st.integers(0, 63), st.integers(0, 127), st.integers(0, 63))
-def test_a_line_joins_its_ends_with_one_pixel_a_step_near_the_true_line(strips, x0, y0, x1, y1):
-    points = lit(strips, LINE, x0, y0, x1, y1)
-    steps = max(abs(x1 - x0), abs(y1 - y0))
-    assert {(x0, y0), (x1, y1)} <= points
-    assert len(points) == steps + 1
-    assert all(abs((x - x0) * (y1 - y0) - (y - y0) * (x1 - x0)) <= steps / 2 for x, y in points)
+def plain_line(x0, y0, x1, y1):
+    """At each step on screen along the longer axis, the nearest pixel. A tie goes to the smaller coordinate."""
+    if abs(y1 - y0) > abs(x1 - x0):
+        return {(x, y) for y, x in plain_line(y0, x0, y1, x1)}
+    slope = Fraction(y1 - y0, x1 - x0 or 1)
+    xs = range(max(min(x0, x1), 0), min(max(x0, x1), 127) + 1)
+    return {(x, math.ceil(y0 + slope * (x - x0) - Fraction(1, 2))) for x in xs}
 
 
-@given(st.integers(0, ERASE), near, near, near | st.integers(-16000, 16000), near | st.integers(-16000, 16000))
+@settings(max_examples=400)
+@given(strips, anywhere, anywhere, near, near, st.floats(0, 2))
+@example("pages", -20000, 0, 0, 32, 1)
+@example("pages", -32768, -32768, 0, 0, 2)
+def test_a_line_with_any_ends_has_the_pixels_nearest_to_the_true_line(strips, x0, y0, x, y, beyond):
+    x1, y1 = (min(max(round(at + (at - start) * beyond), -32768), 32767) for start, at in ((x0, x), (y0, y)))
+    wanted = on_screen(strips, plain_line(x0, y0, x1, y1))
+    assert lit(strips, LINE, x0, y0, x1, y1) == lit(strips, LINE, x1, y1, x0, y0) == wanted
+
+
+@settings(max_examples=150)
+@given(strips, st.sampled_from([POINT, NUMBER, TEXT, BITS]), anywhere, anywhere)
+def test_a_small_thing_is_the_same_shape_wherever_it_is_put(strips, kind, x, y):
+    shape = lit("frame", kind, 0, 0, -12345)
+    assert shape and lit(strips, kind, x, y, -12345) == on_screen(strips, {(x + i, y + j) for i, j in shape})
+
+
+@given(st.integers(0, ERASE), anywhere, anywhere, anywhere, anywhere)
 def test_the_choice_of_strips_changes_nothing(kind, x, y, a, b):
     whole = picture("frame", kind, x, y, a, b)
     np.testing.assert_array_equal(picture("pages", kind, x, y, a, b), whole)
@@ -106,7 +133,7 @@ def test_a_grey_is_dithered_alike_in_pages_and_in_columns(kind):
     assert pages.any() and np.array_equal(pages, columns)
 
 
-@given(strips, near, near)
+@given(strips, anywhere, anywhere)
 def test_a_sprite_lands_where_it_is_put(strips, x, y):
     art = {(x + i, y + j) for j, row in enumerate(ARROW_ART.split()) for i, mark in enumerate(row) if mark == "#"}
     assert lit(strips, SPRITE, x, y) == on_screen(strips, art)
