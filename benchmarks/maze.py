@@ -1,7 +1,5 @@
-"""The maze along its tour, on the virtual boards. LABKIT_REFERENCE names the folder that holds cases/."""
+"""The maze along its tour, on the virtual boards."""
 
-import os
-import sys
 from pathlib import Path
 
 import numpy as np
@@ -15,6 +13,7 @@ from labkit.graphics.maps import read_map
 from labkit.virtual.script import read_script
 from labkit.workflow.run import Run
 
+TOURS = Path(__file__).parent / "tours"
 SECONDS = 10
 MODES = [  # name, board, the app's options, the board's, target
     ("default", "hallowing-m0", {}, {}, "mean >= 91, worst >= 43, RAM <= 4,096"),
@@ -46,8 +45,7 @@ def casting(walls: np.ndarray) -> ChipFunction:
 
 
 def main() -> None:
-    cases = Path(os.environ.get("LABKIT_REFERENCE") or sys.exit(__doc__)) / "cases"
-    halls, tour = read_map(cases / "maze-halls.txt"), read_script(cases / "maze-tour.csv")
+    halls, tour = read_map(TOURS / "maze-halls.txt"), read_script(TOURS / "maze-tour.csv")
     print(f"Simulated, over {SECONDS} s. Speed is board seconds for each second of this computer's.")
     print(f"{'board':13}{'mode':18}{'fps':>7}{'worst':>7}{'cycles':>9}{'bytes':>7}  flash   RAM speed  equal  target")
     poses = []

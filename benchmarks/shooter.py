@@ -1,9 +1,8 @@
-"""The shooter on the virtual boards, with sound on. LABKIT_REFERENCE names the folder that holds cases/.
+"""The shooter on the virtual boards, with sound on.
 
 With the argument `soak`, ten minutes of seeded random input on each board take the place of the table.
 """
 
-import os
 import sys
 from collections.abc import Iterable
 from concurrent.futures import ProcessPoolExecutor
@@ -21,6 +20,7 @@ from labkit.virtual.script import Step, read_script
 from labkit.workflow.playthrough import played
 from labkit.workflow.run import Run
 
+TOUR = Path(__file__).parent / "tours" / "shooter-tour.csv"
 TARGETS = {"atmega324a": "mean >= 60, worst >= 40", "uno": "mean >= 30"}
 TOUR_SECONDS, LONGEST_GAME_SECONDS, SOAK_SECONDS = 10, 200, 600
 
@@ -48,15 +48,13 @@ def rows(board: str) -> str:
     if "soak" in sys.argv:
         run = Run(firmware).play(Step(*press) for press in random_presses(SOAK_SECONDS, seed=0))
         return row("random input", run, run.frames(SOAK_SECONDS))
-    tour = Run(firmware).play(read_script(Path(os.environ["LABKIT_REFERENCE"], "cases", "shooter-tour.csv")))
+    tour = Run(firmware).play(read_script(TOUR))
     whole = Run(firmware)
     frames = played(whole, lambda game: autopilot(game, app.maps), LONGEST_GAME_SECONDS)
     return f"{row('tour', tour, tour.frames(TOUR_SECONDS))}\n{row('play-through', whole, frames)}"
 
 
 if __name__ == "__main__":
-    if "LABKIT_REFERENCE" not in os.environ and "soak" not in sys.argv:
-        sys.exit("Set LABKIT_REFERENCE to the folder that holds cases/shooter-tour.csv.")
     print("Simulated, over the frames in play. Memory targets: flash <= 28,672, RAM <= 1,950.")
     print(
         f"{'':24}{'s':>6}{'mean':>7}{'worst':>7}{'cycles':>9}{'bytes':>7}{'flash':>8}{'RAM':>7}{'equal':>7}{'won':>7}"

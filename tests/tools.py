@@ -6,6 +6,8 @@ from pathlib import Path
 
 import pytest
 
+TOURS = Path(__file__).parent.parent / "benchmarks" / "tours"
+
 
 def missing(what):
     (pytest.fail if os.environ.get("CI") else pytest.skip)(f"{what} is not installed")
@@ -21,6 +23,6 @@ def installed(path):
 
 
 def reference(relative):
-    """A vendor's register file or a benchmark's input, in the folder that LABKIT_REFERENCE names."""
+    """A vendor's register file, in the folder that LABKIT_REFERENCE names."""
     folder = os.environ.get("LABKIT_REFERENCE")
     return installed(Path(folder) / relative) if folder else missing(f"LABKIT_REFERENCE, for {relative},")

@@ -125,7 +125,7 @@ def toured(board, map, tour, seconds, **options):
     ids=["changed", "full", "bricks"],
 )
 def test_the_hallowing_shows_the_notebooks_frames_along_the_tour_and_keeps_up(mode, least_fps):
-    halls, tour = read_map(tools.reference("cases/maze-halls.txt")), read_script(tools.reference("cases/maze-tour.csv"))
+    halls, tour = read_map(tools.TOURS / "maze-halls.txt"), read_script(tools.TOURS / "maze-tour.csv")
     figures = toured("hallowing-m0", halls, tour, 3, **mode)
     assert figures.matches_model
     assert figures.fps >= least_fps and figures.fps_worst >= min(least_fps, 43)

@@ -13,7 +13,7 @@ from labkit.virtual.script import Step, read_script
 from labkit.virtual.speaker import RATE, Speaker
 from labkit.workflow.playthrough import played
 from labkit.workflow.run import Run
-from tests.tools import reference
+from tests.tools import TOURS
 
 APP = Shooter()
 START = [Step(300, "fire", 1), Step(400, "fire", 0)]
@@ -44,7 +44,7 @@ def test_a_scripted_player_finishes_every_level_at_sixty_frames_a_second():
 
 
 def test_the_uno_keeps_thirty_frames_a_second_along_the_tour():
-    run = Run(firmware("uno")).play(read_script(reference("cases/shooter-tour.csv")))
+    run = Run(firmware("uno")).play(read_script(TOURS / "shooter-tour.csv"))
     assert rates(run, run.frames(10))[0] >= 30
 
 
