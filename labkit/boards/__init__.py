@@ -61,7 +61,8 @@ def _bundled(name: str) -> Board:
     panel = PANELS[facts["panel"]]
     facts.setdefault("bus_hz", panel.max_hz[facts["bus"]])
     facts.setdefault("column_offset", panel.column_offset)
-    return Board(name=name.lower(), **facts | {"panel": panel})
+    facts["panel"] = panel
+    return Board(name=name.lower(), **facts)
 
 
 def _configure(base: Board, settings: dict[str, object]) -> Board:

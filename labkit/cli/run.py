@@ -67,6 +67,8 @@ def command(
                 Image.fromarray(to_rgb(run.picture())).save(file, "PNG")
     for note in run.firmware.notes if run.firmware else ():
         click.echo(note, err=True)
+    for note in run.notes if as_json else ():
+        click.echo(note, err=True)
     click.echo(json.dumps(run.figures.as_dict()) if as_json else run)
     if spent:
         click.echo(spent, err=as_json)

@@ -6,9 +6,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
 
-from elftools.common.construct_utils import ULEB128
 from elftools.common.exceptions import ELFError
-from elftools.construct import OptionalGreedyRange, Struct, ULInt32
+from elftools.common.utils import struct_parse
 from elftools.elf.constants import SH_FLAGS
 from elftools.elf.elffile import ELFFile
 from intelhex import IntelHex, IntelHexError
@@ -21,7 +20,6 @@ MAX_FILE_BYTES = 32 << 20
 # Where AVR linkers put the address spaces beside flash. Fuses and lock bits follow the EEPROM.
 _AVR_DATA, _AVR_EEPROM, _AVR_END = 0x800000, 0x810000, 0x860000
 _LAST_RECORD = ":00000001FF"  # of a .hex file
-_FRAME_SIZES = OptionalGreedyRange(Struct("frame", ULInt32("address"), ULEB128("size")))
 
 
 class Symbol(NamedTuple):
@@ -43,6 +41,11 @@ class Image:
     def flash_bytes(self) -> int:
         """From the first byte to the last."""
         return self.end - self.start
+
+    @property
+    def lists_variables(self) -> bool:
+        """Only an ELF file does."""
+        return bool(self.machine)
 
     @property
     def start(self) -> int:
@@ -125,8 +128,11 @@ def from_elf(data: bytes) -> Image:
 
 def _frames(elf: ELFFile) -> dict[int, int]:
     section = elf.get_section_by_name(".stack_sizes")
-    rows = _FRAME_SIZES.parse(section.data()) if section else []
-    return {row.address & ~1: row.size for row in rows}
+    rows = io.BytesIO(section.data() if section else b"")
+    frames: dict[int, int] = {}
+    while address := rows.read(4):
+        frames[int.from_bytes(address, "little") & ~1] = struct_parse(elf.structs.Elf_uleb128("size"), rows)
+    return frames
 
 
 def from_hex(data: bytes) -> Image:

@@ -8,6 +8,7 @@ from pathlib import PurePosixPath
 from types import SimpleNamespace
 from typing import Any
 
+from elftools.dwarf.lineprogram import LineProgram
 from elftools.elf.elffile import ELFFile
 
 from labkit.compiler.c.statements import Origin
@@ -24,7 +25,7 @@ class LineTable:
         place = bisect.bisect_right(self._rows, address, key=lambda row: row[0].start) - 1
         return self._rows[place][1] if place >= 0 and address in self._rows[place][0] else None
 
-    def _rows_of(self, program: Any) -> Iterator[tuple[range, Origin]]:
+    def _rows_of(self, program: LineProgram) -> Iterator[tuple[range, Origin]]:
         files = [PurePosixPath(entry.name.decode()).name for entry in program["file_entry"]]
         if "app.c" not in files:
             return
@@ -41,8 +42,11 @@ class LineTable:
                 yield range(state.address, following.address), origin
 
 
-def _line_programs(elf: bytes) -> Iterator[Any]:
-    """pyelftools refuses a compilation unit with the AVR's two-byte addresses, so this walks the tables alone."""
+def _line_programs(elf: bytes) -> Iterator[LineProgram]:
+    """pyelftools refuses a compilation unit with the AVR's two-byte addresses, so this walks the tables alone.
+
+    It has no public way to do that, which is why pyproject.toml bounds its version.
+    """
     file = ELFFile(io.BytesIO(elf))
     dwarf: Any = file.get_dwarf_info()
     structs = SimpleNamespace(**{name: getattr(dwarf.structs, name) for name in dir(dwarf.structs) if name[0] != "_"})

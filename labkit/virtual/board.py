@@ -6,6 +6,7 @@ import itertools
 from collections import deque
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from typing import NamedTuple, cast
 
 import numpy as np
 
@@ -14,7 +15,8 @@ from labkit.boards import CONTROLS, TILTS, Board, keys, pin_number
 from labkit.toolchain.image import Image
 from labkit.virtual import events
 from labkit.virtual.machine import BoardFault, new_machine
-from labkit.virtual.panels import PanelModel
+from labkit.virtual.panels import I2cPanel, PanelModel
+from labkit.virtual.stray import StrayTraffic
 
 ENCODER_SPACING = events.MILLISECOND // 2  # between the transitions of one turn of the knob
 LONGEST_FRAME = 60 * events.SECOND
@@ -33,6 +35,12 @@ class Frame:
     shown: bool = True  # False if the display was unplugged; the app's state has moved on all the same
 
 
+class _Totals(NamedTuple):
+    time: int
+    busy_cycles: int
+    bus_bytes: int
+
+
 class VirtualBoard:
     def __init__(self, board: Board, image: Image, seed: int = 0) -> None:
         self.board, self.image, self._seed = board, image, seed
@@ -44,7 +52,8 @@ class VirtualBoard:
         self._keys = keys.HeldKeys()
         self._latched: deque[bytes] = deque()
         self._ended: deque[Frame] = deque()
-        self._last: tuple[int, int, int] | None = None  # the totals at the end of the last frame
+        self._last: _Totals | None = None  # at the end of the last frame
+        self._has_ended_a_frame = False
         self._marks: dict[int | None, str] = {}
         for name in ("latched", "shown", "lost"):
             if symbol := image.symbols.get(f"lk_mark_{name}"):
@@ -59,7 +68,12 @@ class VirtualBoard:
         self._steady_glass: np.ndarray | None = None  # of the last frame, until the panel hears anything more
         driver = importlib.import_module(f"labkit.virtual.panels.{board.panel.driver}")
         self.panel: PanelModel = driver.new_panel(board, self._seed)
-        self.machine.connect_i2c(board.i2c_address if plugged_in and board.bus == "i2c" else None)
+        self._stray = StrayTraffic(board)
+        self.machine.connect_i2c(board.i2c_address if plugged_in and board.bus == "i2c" else None, self._read_panel)
+
+    def _read_panel(self) -> int:
+        self._pass_on_events()
+        return cast(I2cPanel, self.panel).read()
 
     def plug_display(self, plugged_in: bool) -> None:
         """Pull the display out, or put it back. Firmware cannot tell on SPI, so there it stays dark."""
@@ -68,6 +82,18 @@ class VirtualBoard:
 
     def glass(self) -> np.ndarray:
         return self.panel.glass(self.machine.time)
+
+    def why_black(self) -> str | None:
+        """Why the glass is black now, or None if any of it is lit."""
+        if self.glass().any():
+            return None
+        if not self._plugged_in:
+            return "the display was unplugged"
+        if not self.panel.has_heard:
+            return self._stray.explanation()
+        if self._latched and not self._has_ended_a_frame:
+            return "the app has not finished its first frame"
+        return f"the display has heard the firmware, but {self.panel.why_black(self.machine.time)}"
 
     def send_key(self, name: str, value: int) -> None:
         """Press or release a button over the serial port, as `labkit.flash.serial_keys` does on a real board."""
@@ -128,13 +154,7 @@ class VirtualBoard:
             heapq.heappop(self._due)[2]()
         stopped = machine.run(min(until, now + _SLICE, self._due[0][0] if self._due else until))
         mark = self._marks.get(stopped)
-        if len(log := machine.take_events()):
-            is_lone_mark = len(log) == 1 and log["kind"][0] == events.MARK  # which is nothing to a panel
-            if self._plugged_in and not is_lone_mark:
-                self.panel.consume(log)
-                self._steady_glass = None
-            for listener in self.listeners:
-                listener(log)
+        self._pass_on_events()
         if mark == "latched":
             inputs = self.image.symbols["lk_inputs"]
             self._latched.append(machine.read(inputs.address, inputs.size))
@@ -151,12 +171,26 @@ class VirtualBoard:
             return lost
         return []
 
-    def _totals(self) -> tuple[int, int, int]:
-        return self.machine.time, self.machine.busy_cycles, self.panel.bus_bytes
+    def _pass_on_events(self) -> None:
+        log = self.machine.take_events()
+        if not len(log):
+            return
+        is_lone_mark = len(log) == 1 and log["kind"][0] == events.MARK  # which is nothing to a panel
+        if self._plugged_in and not is_lone_mark:
+            self.panel.consume(log)
+            self._steady_glass = None
+            if not self.panel.has_heard:
+                self._stray.hear(log)
+        for listener in self.listeners:
+            listener(log)
+
+    def _totals(self) -> _Totals:
+        return _Totals(self.machine.time, self.machine.busy_cycles, self.panel.bus_bytes)
 
     def _end_frame(self, shown: bool) -> Frame:
+        self._has_ended_a_frame = True
         before, self._last = self._last or self._totals(), self._totals()
         duration, busy, sent = (now - then for now, then in zip(self._last, before, strict=True))
         glass = self.glass() if self._steady_glass is None or not shown else self._steady_glass
         self._steady_glass = glass if shown else None
-        return Frame(self._last[0], duration, self._latched.popleft(), glass, busy, max(0, sent), shown)
+        return Frame(self._last.time, duration, self._latched.popleft(), glass, busy, max(0, sent), shown)

@@ -3,7 +3,7 @@
 import numpy as np
 
 SECOND = 10**12  # times are in picoseconds since power-on
-MILLISECOND, MICROSECOND = SECOND // 1000, SECOND // 10**6
+MILLISECOND, MICROSECOND, NANOSECOND = SECOND // 1000, SECOND // 10**6, SECOND // 10**9
 
 # An event is logged when it starts, in order of time, and lasts for `length`.
 EVENT = np.dtype([("time", "i8"), ("length", "i8"), ("b", "i8"), ("a", "u4"), ("kind", "u4")])
@@ -16,6 +16,8 @@ I2C_STOP = 4
 SPI_BYTE = 5  # a: the byte, first bit highest; b: the SPI mode; eight clocks long
 SERIAL_BYTE = 6  # a: a byte that the chip sent; b: the serial port's number; as long as its frame
 PWM = 7  # a: a pin's number; it is high for b of each `length`, from now until its next PWM or PIN event
+# Software is moving the I2C pins. Its starts, bytes and stops are logged too, as each ends and with no length.
+I2C_LEVELS = 8  # a: SCL; b: SDA; as the chip and the display together leave them
 DMA_BEGIN = 16  # a: the channel, which has been enabled
 DMA_END = 17  # a: the channel; it has moved its last beat, which may still be on the wire, or was disabled
 

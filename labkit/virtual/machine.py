@@ -1,6 +1,7 @@
 """What every virtual chip can do. A family is a package here with a function `new_machine`."""
 
 import importlib
+from collections.abc import Callable
 from typing import Protocol
 
 import numpy as np
@@ -12,6 +13,11 @@ from labkit.toolchain.image import Image
 
 class BoardFault(LabkitError):
     """The firmware did something that a real board would not put up with."""
+
+
+def silent() -> int:
+    """What is read from an I2C device that leaves SDA high."""
+    return 0xFF
 
 
 class Machine(Protocol):
@@ -61,8 +67,11 @@ class Machine(Protocol):
     def send_serial(self, data: bytes) -> None:
         """Queue bytes for the board's serial port, if it has one. Those that it sends are SERIAL_BYTE events."""
 
-    def connect_i2c(self, address: int | None) -> None:
-        """Where the display answers on its I2C bus; None for nowhere."""
+    def connect_i2c(self, address: int | None, reply: Callable[[], int] = silent) -> None:
+        """Where the display answers on its I2C bus, or None. `reply` gives each byte that is read from it.
+
+        It is called in the midst of `run`, and may take the events so far.
+        """
 
 
 def new_machine(board: Board, image: Image, seed: int = 0) -> Machine:

@@ -47,6 +47,8 @@ class Profile:
         return sum(cycles for place, cycles in self.lines.items() if place.kind in kinds)
 
     def __repr__(self) -> str:
+        if not self.cycles:
+            return "There is no profile, since the run ended with or before its first frame. Run for longer."
         per = max(1, self.frames)
 
         def rows(spent: Iterable[tuple[str, int]]) -> list[str]:

@@ -40,7 +40,7 @@ class Figures:
     cpu_cycles_per_frame: float | None  # not waiting
     bus_bytes_per_frame: float | None
     flash_bytes: int
-    ram_bytes: int  # variables and the deepest stack
+    ram_bytes: int  # the deepest stack, and the variables where the image lists them
     matches_model: bool | None  # None for an image without its Python
     speed: float  # board seconds per wall second
 
@@ -173,6 +173,16 @@ class Run:
             speed=round(self.seconds / self._wall_seconds, 2) if self._wall_seconds else 0.0,
         )
 
+    @property
+    def notes(self) -> list[str]:
+        """What the picture and the figures do not say by themselves."""
+        notes = []
+        if not self.image.lists_variables:
+            notes.append("Of the RAM in use, this is the stack alone: only an .elf file lists the variables.")
+        if reason := self.virtual.why_black():
+            notes.append(f"The glass is black after {self.seconds:.2f} s: {reason}.")
+        return notes
+
     def __repr__(self) -> str:
         figures = self.figures
         rate = f"{figures.fps:.1f} frames/s" if figures.fps else "a still picture"
@@ -180,8 +190,12 @@ class Run:
             rate = f"{self.seconds:.1f} s of an image that does not mark its frames"
         elif figures.frames < 2:
             rate = f"too few frames to time in {self.seconds:.1f} s"
-        verdict = {True: "; every frame equals the notebook's", False: "; it DIFFERS from the notebook's", None: ""}
-        return (
+        memory = "RAM" if self.image.lists_variables else "stack"
+        summary = (
             f"Virtual {self.board.name} (simulated): {rate}, {figures.flash_bytes:,} bytes of flash, "
-            f"{figures.ram_bytes:,} of RAM{verdict[figures.matches_model]}"
+            f"{figures.ram_bytes:,} of {memory}"
         )
+        if self.model and figures.frames:
+            summary += "; every frame equals" if figures.matches_model else "; it DIFFERS from"
+            summary += " the notebook's"
+        return "\n".join([summary, *self.notes])

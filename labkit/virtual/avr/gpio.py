@@ -2,7 +2,7 @@
 
 from labkit.jit import part
 from labkit.virtual import events
-from labkit.virtual.avr import state
+from labkit.virtual.avr import state, twi
 from labkit.virtual.avr.registers import MCUCR, PCIFR, PCMSK0, PCMSK3, PINA
 from labkit.virtual.avr.state import Chip, halt, log
 
@@ -16,7 +16,12 @@ def settle(chip: Chip, number: int, when: int) -> None:
     outputs, written = data[pins + 1] & ~port.released, data[pins + 2]
     driven = (written & ~port.taken | port.alternate & port.taken) & outputs
     pulled = port.pulled_up | (0 if data[MCUCR] & PUD else written)  # a floating input reads 0
-    levels = (driven | (port.held_high | pulled & ~port.held) & ~outputs) & ~port.deaf
+    levels = driven | (port.held_high | pulled & ~port.held) & ~outputs
+    if number == twi.PORT_C:
+        twi.follow_pins(chip, levels, when)
+        if chip.target.holds_sda:
+            levels &= ~chip.twi_sda
+    levels &= ~port.deaf
     edges, group = levels ^ data[pins], number - chip.first_port
     data[pins] = levels
     if edges & data[PCMSK3 if group == 3 else PCMSK0 + group]:

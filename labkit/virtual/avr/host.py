@@ -5,7 +5,7 @@ from collections.abc import Callable
 from labkit.boards import pin_number
 from labkit.virtual.avr import state
 from labkit.virtual.avr.registers import Part
-from labkit.virtual.avr.state import Chip, Unit
+from labkit.virtual.avr.state import Chip
 
 TIMED_SEQUENCE = 4  # cycles in which a protected register takes its second write
 OnWrite = Callable[[int, int], None]  # is given the value written and the register's value before
@@ -87,7 +87,7 @@ class Host:
     def mark_pin(self, function: str, field: str, on: object) -> None:
         """Set or clear the pin's bit in one of its port's masks."""
         number, mask = self.pin(function)
-        port: Unit = self.chip["ports"][number]
+        port = self.chip["ports"][number]
         port[field] = port[field] & ~mask | (mask if on else 0)
 
     def listen(self, function: str, listener: Callable[[bool], None] | None) -> None:

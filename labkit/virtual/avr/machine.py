@@ -1,6 +1,8 @@
 """A virtual AVR as Python drives it."""
 
 from collections import deque
+from collections.abc import Callable
+from dataclasses import astuple
 
 import numpy as np
 
@@ -16,7 +18,8 @@ from labkit.virtual.avr.registers import MCUSR, PARTS, PINA, SP, SPMCSR
 from labkit.virtual.avr.state import RAM_END, RAM_START
 from labkit.virtual.avr.timer_setup import add_timers
 from labkit.virtual.avr.watchdog import Watchdog
-from labkit.virtual.machine import BoardFault
+from labkit.virtual.i2c_target import Target
+from labkit.virtual.machine import BoardFault, silent
 
 _ERASED = 0xFFFF
 
@@ -35,6 +38,7 @@ class AvrMachine:
         self.image, self.part = image, PARTS[board.chip]
         self._states = np.zeros(1, state.STATE)
         self.chip = chip = self._states[0]
+        self._target = chip["target"]
         self.flash = program_memory.Flash(chip)
         self.eeprom = bytearray(b"\xff" * eeprom.SIZE)
         self.voltages: dict[int, float] = {}  # by ADC channel; any other is at its pin's level
@@ -157,6 +161,8 @@ class AvrMachine:
         if used := int(chip["log_used"]):
             self._log.append(chip["log"][:used].copy())
             chip["log_used"] = 0
+        if stop != state.RUNNING and self._target["wants_reply"]:
+            self._target["reply"], self._target["wants_reply"] = self._reply(), 0
 
     def _fault(self, stop: int, detail: int) -> str:
         if stop == state.BAD_OPCODE and detail == _ERASED:
@@ -200,9 +206,7 @@ class AvrMachine:
         self._incoming.extend((byte, baud) for byte in data)
         self._serial.expect()
 
-    def connect_i2c(self, address: int | None, reply: bytes = b"") -> None:
-        """A read from the device gives `reply`, over and over."""
-        chip = self.chip
-        chip["twi_device"], chip["twi_replies"] = -1 if address is None else address, len(reply)
-        chip["twi_reply"][: len(reply)] = list(reply)
-        chip["ports"][twi.PORT_C]["pulled_up"] = 0 if address is None else chip["twi_pins"]
+    def connect_i2c(self, address: int | None, reply: Callable[[], int] = silent) -> None:
+        chip, self._reply = self.chip, reply
+        chip["target"] = astuple(Target() if address is None else Target(address))
+        chip["ports"][twi.PORT_C]["pulled_up"] = 0 if address is None else chip["twi_sda"] | chip["twi_scl"]

@@ -26,7 +26,7 @@ def add_spi(host: Host) -> None:
 
 def add_twi(host: Host) -> None:
     chip, data = host.chip, host.data
-    chip["twi_pins"] = host.pin("SDA")[1] | host.pin("SCL")[1]
+    chip["twi_sda"], chip["twi_scl"] = host.pin("SDA")[1], host.pin("SCL")[1]
     chip["twi_done"], chip["twi_status"], chip["twi_requested"] = state.NEVER, twi.IDLE, 0
     data[reg.TWSR], data[reg.TWDR], data[reg.TWAR] = twi.IDLE, 0xFF, 0xFE
     for address, writable in {reg.TWBR: 0xFF, reg.TWSR: 0x03, reg.TWAR: 0xFF, reg.TWAMR: 0xFE}.items():

@@ -1,12 +1,14 @@
 """Everything that the compiled half of a virtual AVR holds, as a single record, so that it passes one pointer."""
 
-from typing import Any
+from typing import Annotated
 
 import numpy as np
 
 from labkit.jit import part
 from labkit.virtual.avr.decode import FLASH_WORDS, INSTRUCTION
 from labkit.virtual.events import EVENT
+from labkit.virtual.i2c_target import Target
+from labkit.virtual.layout import Byte, Layout, Rows, dtype_of
 
 RAM_START, RAM_END = 0x100, 0x900
 NEVER = 1 << 62
@@ -16,8 +18,8 @@ PORTS, TIMERS, USARTS = 4, 3, 2
 # Why the core has handed control back. From BAD_OPCODE on they are faults, which `FAULTS` words.
 (
     RUNNING, PAUSED, AT_WATCH, BAD_OPCODE, BAD_ADDRESS, UNMODELLED, GATED, STACK_OVERFLOW, SPI_PINS, SPI_COLLISION,
-    SERIAL_OVERRUN, SERIAL_CLOCK, TWI_READ,
-) = range(13)  # fmt: skip
+    SERIAL_OVERRUN, SERIAL_CLOCK,
+) = range(12)  # fmt: skip
 FAULTS = {
     BAD_OPCODE: "it reached {0:#06x}, which is no instruction of this chip",
     BAD_ADDRESS: "it used address {0:#06x}, which is past the end of RAM",
@@ -28,7 +30,6 @@ FAULTS = {
     SPI_COLLISION: "it wrote SPDR while a byte was still going out, so the new byte was lost",
     SERIAL_OVERRUN: "it wrote UDR{0} while UDRE{0} was clear, so the byte was lost",
     SERIAL_CLOCK: "it sent a byte with USART{0} as an SPI master, but XCK{0} is not an output",
-    TWI_READ: "it read from the I2C device at {0:#04x}, whose replies are not modelled",
 }
 
 # Who attends to a read or a write of a register. BY_HOST is Python, once the instruction has ended.
@@ -37,46 +38,138 @@ PLAIN, BY_HOST, BY_HOST_IF_CHANGED, BY_GPIO, BY_TIMER, BY_SPI, BY_TWI, BY_USART,
 ON_SPM, ON_SLEEP, ON_WAKE = 1, 2, 3
 
 
-def _record(numbers: str, *others: tuple) -> np.dtype:
-    return np.dtype([*((name, "i8") for name in numbers.split()), *others], align=True)
+class Register(Layout):
+    """A write replaces the `writable` bits, and a one clears any of the `clears` bits."""
+
+    reader: Byte
+    writer: Byte
+    writable: Byte
+    clears: Byte
+    unit: Byte
 
 
-# A write replaces the `writable` bits, and a one clears any of the `clears` bits.
-REGISTER = np.dtype([(name, "u1") for name in ("reader", "writer", "writable", "clears", "unit")])
-# It is due when data[flag] & mask == raised and its enable bit is set. Taking it clears the `clears` bits.
-VECTOR = np.dtype([(name, "u1") for name in ("flag", "mask", "raised", "clears", "enable", "enable_mask")])
-# Masks. A peripheral has `taken` pins and drives them to `alternate`; `modulated` ones are logged as PWM; JTAG
-# makes pins `released`; `deaf` ones read 0; `held` ones are driven from outside; Python hears of `sensitive` ones.
-PORT = _record("taken alternate modulated released deaf held held_high pulled_up sensitive edges logged")
-CHANNEL = _record("compare action port mask pin high period")
-TIMER = _record(
-    "count down at shift blocked slope top_from fixed_top largest flags count_at compare_at", ("channels", CHANNEL, 2)
-)
-USART = _record("done waiting clock_port clock_mask")
-STATE = np.dtype(
-    [
-        ("data", "u1", RAM_END),
-        *_record(
-            "pc cycles until deadline stop detail hold passing wanted asleep slept epoch picoseconds log_used "
-            "logged_at lowest_stack stack_limit first_port vector_base vector_count watchdog_at access address "
-            "operand call written before timer_temp spi_ss spi_outputs spi_miso spi_done spi_free spi_seen "
-            "twi_pins twi_done twi_status twi_device twi_replies twi_replied twi_requested"
-        ).descr,
-        ("ports", PORT, PORTS),
-        ("timers", TIMER, TIMERS),
-        ("usarts", USART, USARTS),
-        ("registers", REGISTER, RAM_START),
-        ("vectors", VECTOR, 32),
-        ("twi_reply", "u1", 32),
-        ("flash", "u1", 2 * FLASH_WORDS),
-        ("code", INSTRUCTION, FLASH_WORDS),
-        ("spent", "i8", FLASH_WORDS),  # cycles at each instruction
-        ("log", EVENT, LOG_SIZE),
-    ],
-    align=True,
-)
-Chip = Any  # one record of STATE
-Unit = Any  # a record within it
+class Vector(Layout):
+    """It is due when data[flag] & mask == raised and its enable bit is set. Taking it clears the `clears` bits."""
+
+    flag: Byte
+    mask: Byte
+    raised: Byte
+    clears: Byte
+    enable: Byte
+    enable_mask: Byte
+
+
+class Port(Layout):
+    """Masks of its pins."""
+
+    taken: int  # by a peripheral
+    alternate: int  # the levels to which it drives those
+    modulated: int  # logged as PWM
+    released: int  # by JTAG
+    deaf: int  # which read 0
+    held: int  # from outside
+    held_high: int
+    pulled_up: int
+    sensitive: int  # whose edges Python hears of
+    edges: int
+    logged: int
+
+
+class Channel(Layout):
+    """A timer's compare unit."""
+
+    compare: int
+    action: int
+    port: int
+    mask: int
+    pin: int
+    high: int
+    period: int
+
+
+class Timer(Layout):
+    count: int
+    down: int
+    at: int
+    shift: int
+    blocked: int
+    slope: int
+    top_from: int
+    fixed_top: int
+    largest: int
+    flags: int
+    count_at: int
+    compare_at: int
+    channels: Annotated[Rows[Channel], 2]
+
+
+class Usart(Layout):
+    done: int
+    waiting: int
+    clock_port: int
+    clock_mask: int
+
+
+class Chip(Layout):
+    """Its times are in cycles."""
+
+    data: Annotated[np.ndarray, np.uint8, RAM_END]
+    # The core.
+    pc: int
+    cycles: int
+    until: int
+    deadline: int
+    stop: int
+    detail: int
+    hold: int
+    passing: int
+    wanted: int
+    asleep: int
+    slept: int
+    epoch: int
+    picoseconds: int
+    log_used: int
+    logged_at: int
+    lowest_stack: int
+    stack_limit: int
+    first_port: int
+    vector_base: int
+    vector_count: int
+    watchdog_at: int
+    # An access to a register that the instruction has left to a peripheral, or to Python.
+    access: int
+    address: int
+    operand: int
+    call: int
+    written: int
+    before: int
+    # Peripherals.
+    timer_temp: int
+    spi_ss: int
+    spi_outputs: int
+    spi_miso: int
+    spi_done: int
+    spi_free: int
+    spi_seen: int
+    twi_sda: int
+    twi_scl: int
+    twi_done: int
+    twi_status: int
+    twi_selected: int
+    twi_requested: int
+    ports: Annotated[Rows[Port], PORTS]
+    timers: Annotated[Rows[Timer], TIMERS]
+    usarts: Annotated[Rows[Usart], USARTS]
+    registers: Annotated[Rows[Register], RAM_START]
+    vectors: Annotated[Rows[Vector], 32]
+    target: Target  # the display, on the I2C pins
+    flash: Annotated[np.ndarray, np.uint8, 2 * FLASH_WORDS]
+    code: Annotated[np.ndarray, INSTRUCTION, FLASH_WORDS]
+    spent: Annotated[np.ndarray, np.int64, FLASH_WORDS]  # cycles at each instruction
+    log: Annotated[np.ndarray, EVENT, LOG_SIZE]
+
+
+STATE = dtype_of(Chip)
 
 
 @part

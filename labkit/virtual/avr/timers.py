@@ -4,7 +4,7 @@ from labkit.jit import part
 from labkit.virtual import events
 from labkit.virtual.avr import gpio
 from labkit.virtual.avr.registers import ICR1
-from labkit.virtual.avr.state import NEVER, Chip, Unit, log
+from labkit.virtual.avr.state import NEVER, Channel, Chip, Timer, log
 
 TOV1, OCF1A, OCF1B, ICF1 = 0x01, 0x02, 0x04, 0x20  # the same bits in every TIFR
 NO_PWM, FAST, PHASE_CORRECT, FREQUENCY_CORRECT = range(4)
@@ -14,19 +14,19 @@ STOPPED = -1
 
 
 @part
-def _word(chip: Chip, timer: Unit, address: int) -> int:
+def _word(chip: Chip, timer: Timer, address: int) -> int:
     return (chip.data[address] | chip.data[address + 1] << 8) & timer.largest
 
 
 @part
-def _top(chip: Chip, timer: Unit) -> int:
+def _top(chip: Chip, timer: Timer) -> int:
     if timer.top_from == TOP_FIXED:
         return timer.fixed_top
     return timer.channels[0].compare if timer.top_from == TOP_COMPARE else _word(chip, timer, ICR1)
 
 
 @part
-def _announce(chip: Chip, timer: Unit, channel: Unit) -> None:
+def _announce(chip: Chip, timer: Timer, channel: Channel) -> None:
     """Log a PWM output's duty and period, if either is new."""
     top, high, period = _top(chip, timer), 0, 0
     if chip.ports[channel.port].logged >> 16 & channel.mask:
@@ -39,7 +39,7 @@ def _announce(chip: Chip, timer: Unit, channel: Unit) -> None:
 
 
 @part
-def _tick(chip: Chip, timer: Unit, top: int) -> None:
+def _tick(chip: Chip, timer: Timer, top: int) -> None:
     """One timer clock. Flags rise as the count leaves the value that matches."""
     count, slope, flags = timer.count, timer.slope, 0
     at_top = count == top
@@ -75,7 +75,7 @@ def _tick(chip: Chip, timer: Unit, top: int) -> None:
 
 
 @part
-def catch_up(chip: Chip, timer: Unit) -> int:
+def catch_up(chip: Chip, timer: Timer) -> int:
     """Count up to the present, a match at a time, and give the cycle of the next."""
     while timer.shift != STOPPED:
         top, count, step = _top(chip, timer), timer.count, 1 - 2 * timer.down
@@ -95,7 +95,7 @@ def catch_up(chip: Chip, timer: Unit) -> int:
 
 
 @part
-def read(chip: Chip, timer: Unit, address: int) -> int:
+def read(chip: Chip, timer: Timer, address: int) -> int:
     """TCNT or ICR1. Reading timer 1's low byte latches the high one."""
     if timer.largest > 255 and address & 1:
         return chip.timer_temp
@@ -106,7 +106,7 @@ def read(chip: Chip, timer: Unit, address: int) -> int:
 
 
 @part
-def write(chip: Chip, timer: Unit, address: int, value: int) -> None:
+def write(chip: Chip, timer: Timer, address: int, value: int) -> None:
     """TCNT, ICR1 or an OCR. Timer 1's high byte waits for the low one."""
     wide = timer.largest >> 15
     if wide and address & 1:

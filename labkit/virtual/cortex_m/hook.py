@@ -1,19 +1,17 @@
 """What runs before each block of instructions: it counts cycles, skips waits, and stops or interrupts the core."""
 
-from typing import Any
-
 import numba
 
 from labkit import jit
 from labkit.virtual import events
 from labkit.virtual.cortex_m import exceptions, native, state, systick
-from labkit.virtual.cortex_m.state import Core, block_at
+from labkit.virtual.cortex_m.state import Block, Core, block_at
 
 _ROW_BYTES, _MARK = state.BLOCK.itemsize, events.MARK
 
 
 @jit.inline
-def _spend(core: Core, block: Any, cycles: int) -> None:
+def _spend(core: Core, block: Block, cycles: int) -> None:
     core.cycles += cycles
     block.spent += cycles
     if block.flags & state.WAITS:
@@ -34,7 +32,7 @@ def _misses(core: Core, line: int) -> int:
 
 
 @jit.inline
-def _fetch_cycles(core: Core, block: Any, address: int) -> int:
+def _fetch_cycles(core: Core, block: Block, address: int) -> int:
     """Lost to the flash cache's misses. A block that left the cache as it found it will do so until that changes."""
     if block.cache_version == core.cache_version:
         return 0
@@ -112,7 +110,7 @@ def _stops_at_watch(core: Core, address: int, flags: int) -> bool:
 
 
 @jit.inline
-def _skip_repeats(core: Core, block: Any, address: int) -> None:
+def _skip_repeats(core: Core, block: Block, address: int) -> None:
     """After a jump backwards. A turn of a loop that changed nothing it reads will repeat until something happens."""
     if address == core.loop_start and not core.loop_reads & core.loop_writes:
         turn = core.cycles - core.loop_cycles

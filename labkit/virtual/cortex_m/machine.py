@@ -5,12 +5,10 @@ import ctypes
 import heapq
 import itertools
 from collections.abc import Callable, Sequence
-from typing import Any
+from typing import cast
 
 import numpy as np
-import unicorn
 from unicorn import arm_const as arm
-from unicorn.unicorn_py3.unicorn import Uc, uclib
 
 from labkit.boards import Board
 from labkit.jit import Callback
@@ -18,6 +16,7 @@ from labkit.toolchain.image import Image
 from labkit.virtual import events
 from labkit.virtual.cortex_m import faults, state
 from labkit.virtual.cortex_m.blocks import Blocks
+from labkit.virtual.cortex_m.engine import UNKNOWN_INSTRUCTION, Engine, address_of
 from labkit.virtual.cortex_m.hook import on_block, run
 from labkit.virtual.cortex_m.peripheral import Peripheral
 from labkit.virtual.cortex_m.system import CycleCounter, SystemControl
@@ -28,21 +27,12 @@ _POINTER, _WIDE = ctypes.c_void_p, ctypes.c_uint64
 _PRICE = ctypes.CFUNCTYPE(None, _WIDE, _WIDE)
 _READ = ctypes.CFUNCTYPE(_WIDE, _POINTER, _WIDE, ctypes.c_uint, _POINTER)
 _WRITE = ctypes.CFUNCTYPE(None, _POINTER, _WIDE, ctypes.c_uint, _WIDE, _POINTER)
-_PAGE, _BRANCH_TO_SELF = 0x400, b"\xfe\xe7"
-_CODE, _DATA = unicorn.UC_PROT_READ | unicorn.UC_PROT_EXEC, unicorn.UC_PROT_READ | unicorn.UC_PROT_WRITE
-_UNKNOWN_INSTRUCTION = "it reached an instruction that this core does not have, or jumped to an even address"
-_TRAPS = {
-    2: "it made a supervisor call, which labkit does not model",
-    3: "it jumped to an address that holds no code",
-    4: "it read or wrote at an address that is not a multiple of the size",
-    7: "it reached a breakpoint",
-    17: "it used a coprocessor that is missing or switched off",
-    18: "it jumped to an even address, which is not Thumb code",
-}
 
 
-def _address(function: Any) -> int:
-    return ctypes.cast(function, _POINTER).value or 0
+class _Numbers(ctypes.Structure):
+    """The numbers that lead the core's record, for Python's hot paths: NumPy's fields are several times slower."""
+
+    _fields_ = [(name, ctypes.c_int64) for name in state.CORE.names or () if state.CORE[name] == np.int64]
 
 
 class CortexMachine:
@@ -59,10 +49,7 @@ class CortexMachine:
         self.blocks = Blocks(model, image, flash, self.ram_range)
         self._cores = np.zeros(1, state.CORE)
         self.core, self.core_address = self._cores[0], self._cores.ctypes.data
-        # The numbers that lead the record, for Python's hot paths: NumPy's fields are several times slower.
-        names = [name for name in state.CORE.names or () if state.CORE[name] == np.int64]
-        layout = {"_fields_": [(name, ctypes.c_int64) for name in names]}
-        self._numbers = type("Numbers", (ctypes.Structure,), layout).from_address(self.core_address)  # type: ignore[attr-defined]
+        self._numbers = cast(state.Core, _Numbers.from_address(self.core_address))
         self._actions: list[tuple[int, int, Callable[[], None]]] = []
         self._order = itertools.count()
         self._acting_at: int | None = None
@@ -70,8 +57,7 @@ class CortexMachine:
         self._logs: list[np.ndarray] = []
         self._logged: list[tuple[int, int, int, int]] = []  # by Python, as rows of `_log`
         self._failure: BaseException | None = None
-        self._callbacks: list[Any] = []  # unicorn holds their addresses only
-        self._code_pages: set[int] = set()
+        self._callbacks: list[object] = []  # unicorn holds their addresses only
         self._picoseconds = 0.0
         self.set_clock(reset_hz)
         self._start_engine()
@@ -81,26 +67,13 @@ class CortexMachine:
         self._reset()
 
     def _start_engine(self) -> None:
-        self.engine = engine = Uc(unicorn.UC_ARCH_ARM, unicorn.UC_MODE_THUMB, self.model.unicorn_model)
-        engine.ctl_set_tcg_buffer_size(16 << 20)
-        engine.ctl_exits_enabled(True)  # with none listed, so that only the hook ends a run
-        engine.mem_map_ptr(self.flash_range.start, len(self.flash), _CODE, self.flash.ctypes.data)
-        engine.mem_map_ptr(self.ram_range.start, len(self.ram), unicorn.UC_PROT_ALL, self.ram.ctypes.data)
-        engine.mem_map(state.RETURN_ADDRESS, _PAGE, _CODE)
-        engine.mem_write(state.RETURN_ADDRESS, _BRANCH_TO_SELF)
-        # A store is many times slower if its page has a hook or may hold code, so RAM's pages have and do neither.
-        engine.ctl_set_tlb_mode(unicorn.UC_TLB_VIRTUAL)
-        engine.hook_add(unicorn.UC_HOOK_TLB_FILL, self._on_new_page)
-        for begin, end in ((0, self.ram_range.start - 1), (self.ram_range.stop, 0xFFFF_FFFF)):
-            engine.hook_add(unicorn.UC_HOOK_MEM_INVALID, self._on_bad_access, begin=begin, end=end)
-        engine.hook_add(unicorn.UC_HOOK_INTR, self._on_trap)
-        hook, argument = _POINTER(on_block.address), _POINTER(self.core_address)
-        uclib.uc_hook_add(engine._uch, ctypes.byref(ctypes.c_size_t()), unicorn.UC_HOOK_BLOCK, hook, argument, 1, 0)
-        self._callbacks.append(price := _PRICE(self._price))
+        self.engine = engine = Engine(self.model.unicorn_model, self._fail)
+        engine.map_memories(self.flash_range.start, self.flash, self.ram_range.start, self.ram)
+        engine.hook_blocks(on_block.address, self.core_address)
         core = self._numbers
-        core.engine, core.price = _address(engine._uch), _address(price)
-        core.read_register, core.write_register = _address(uclib.uc_reg_read), _address(uclib.uc_reg_write)
-        core.start_engine, core.stop_engine = _address(uclib.uc_emu_start), _address(uclib.uc_emu_stop)
+        engine.introduce_to(core)
+        self._callbacks.append(price := _PRICE(self._price))
+        core.price = address_of(price)
         core.blocks, core.last_block = self.blocks.rows.ctypes.data, self.blocks.rows[-1:].ctypes.data
         core.flash_at, core.flash_start, core.flash_size = self.flash.ctypes.data, self.flash_range[0], len(self.flash)
         core.ram_at, core.ram_start, core.ram_size = self.ram.ctypes.data, self.ram_range[0], len(self.ram)
@@ -110,7 +83,7 @@ class CortexMachine:
         core, model = self._numbers, self.model
         core.vector_table = self.board.flash_start
         self._stack_top, entry = np.frombuffer(self.read(core.vector_table, 8), "<u4").tolist()
-        self.engine.reg_write(arm.UC_ARM_REG_SP, self._stack_top)
+        self.engine.uc.reg_write(arm.UC_ARM_REG_SP, self._stack_top)
         core.pc, core.lowest_stack = entry - 1, self._stack_top
         # Some linker scripts reserve the stack as a section, which then counts among the variables.
         core.stack_limit = max(self.ram_range.start, self.image.ram.stop * (self.image.ram.stop < self._stack_top))
@@ -138,7 +111,8 @@ class CortexMachine:
                 self._fail(error)
 
         self._callbacks += (both := (_READ(read), _WRITE(write)))
-        self._map(peripheral.base, peripheral.SIZE, self.core_address, *peripheral.callbacks(*map(_address, both)))
+        block = range(peripheral.base, peripheral.base + peripheral.SIZE)
+        self.engine.map_registers(block, self.core_address, *peripheral.callbacks(*map(address_of, both)))
 
     def add_compiled(
         self, record: np.ndarray, callbacks: Sequence[Callback], blocks: list[tuple[int, int, int]]
@@ -150,16 +124,20 @@ class CortexMachine:
         read, write, tick = (callback.address for callback in callbacks)
         record["core"], self._numbers.tick, self._numbers.tick_argument = self.core_address, tick, record.ctypes.data
         for base, size, number in blocks:
-            self._map(base, size, record.ctypes.data + number, read, write)
+            self.engine.map_registers(range(base, base + size), record.ctypes.data + number, read, write)
 
-    def add_rom(self, address: int, data: bytes) -> None:
-        self.engine.mem_map(address, _PAGE, unicorn.UC_PROT_READ)
-        self.write(address, data)
+    def entry_point(self, function: Callable[[], int]) -> int:
+        """The address at which a compiled peripheral can call `function`."""
 
-    def _map(self, base: int, size: int, argument: int, *callbacks: int) -> None:
-        read, write = callbacks
-        if status := uclib.uc_mmio_map(self.engine._uch, base, size, read, argument, write, argument):
-            raise unicorn.UcError(status)
+        def guarded() -> int:
+            try:
+                return function()
+            except BaseException as error:
+                self._fail(error)
+                return 0
+
+        self._callbacks.append(callback := ctypes.CFUNCTYPE(_WIDE)(guarded))
+        return address_of(callback)
 
     def set_clock(self, hz: float) -> None:
         core = self._numbers
@@ -247,7 +225,7 @@ class CortexMachine:
         row["flags"] = int(row["flags"]) & ~state.STOPS | state.WATCHED | state.STOPS * stop
 
     def return_address(self) -> int:
-        return self.engine.reg_read(arm.UC_ARM_REG_LR) & ~1
+        return self.engine.uc.reg_read(arm.UC_ARM_REG_LR) & ~1
 
     def take_events(self) -> np.ndarray:
         core = self._numbers
@@ -264,10 +242,10 @@ class CortexMachine:
         return np.frombuffer(np.concatenate([*parts, log[start:]]), events.EVENT)
 
     def read(self, address: int, size: int) -> bytes:
-        return bytes(self.engine.mem_read(address, size))
+        return bytes(self.engine.uc.mem_read(address, size))
 
     def write(self, address: int, data: bytes) -> None:
-        self.engine.mem_write(address, data)
+        self.engine.uc.mem_write(address, data)
 
     def _cycle_at(self, time: int) -> int:
         core = self._numbers
@@ -290,7 +268,7 @@ class CortexMachine:
         if self._failure is None:
             run(self.core_address)
         if self._failure is None and core.stop in (state.RUNNING, state.FAULT):
-            message = faults.MESSAGES[core.fault] if core.stop else _UNKNOWN_INSTRUCTION
+            message = faults.MESSAGES[core.fault] if core.stop else UNKNOWN_INSTRUCTION
             self._fail(
                 BoardFault(message.format(core.detail, stack_limit=core.stack_limit, vector_table=core.vector_table))
             )
@@ -315,24 +293,6 @@ class CortexMachine:
                 self._numbers.saves_fpu = 1
         except BaseException as error:
             self._fail(error)
-
-    def _on_new_page(self, engine: Any, address: int, access: int, entry: Any, _: Any) -> bool:
-        if access == unicorn.UC_MEM_FETCH:
-            self._code_pages.add(address // _PAGE)
-        entry.paddr, entry.perms = address, unicorn.UC_PROT_ALL if address // _PAGE in self._code_pages else _DATA
-        return True
-
-    def _on_bad_access(self, engine: Any, access: int, address: int, size: int, value: int, _: Any) -> bool:
-        if access == unicorn.UC_MEM_WRITE_PROT:
-            self._fail(BoardFault(f"it wrote to {address:#010x}, which is read-only"))
-        else:
-            verb = {unicorn.UC_MEM_READ_UNMAPPED: "read", unicorn.UC_MEM_WRITE_UNMAPPED: "wrote to"}.get(access)
-            self._fail(BoardFault(f"it {verb or 'jumped to'} {address:#010x}, where labkit models nothing"))
-        return False
-
-    def _on_trap(self, engine: Any, number: int, _: Any) -> None:
-        self._fail(BoardFault(_TRAPS.get(number, _UNKNOWN_INSTRUCTION)))
-        engine.emu_stop()
 
     def _whereabouts(self) -> str:
         address = self._numbers.pc

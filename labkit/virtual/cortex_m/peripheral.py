@@ -1,11 +1,22 @@
 """A block of registers, modelled in Python."""
 
-from typing import TYPE_CHECKING, ClassVar
+from collections.abc import Callable
+from typing import TYPE_CHECKING, ClassVar, NamedTuple
 
 from labkit.virtual.machine import BoardFault
 
 if TYPE_CHECKING:
     from labkit.virtual.cortex_m.machine import CortexMachine
+
+
+class _Place(NamedTuple):
+    """Of one byte, in its register."""
+
+    register: str
+    shift: int
+    size: int  # of the register
+    reader: Callable[[], int] | None
+    writer: Callable[[int], None] | None
 
 
 class Peripheral:
@@ -23,31 +34,31 @@ class Peripheral:
         self.machine, self.name, self.base = machine, name, base
         self.values: dict[str, int] = {}
         self.reset_registers()
-        self._bytes: dict[int, tuple] = {
-            offset + byte: (register, 8 * byte, size, *self._methods(register))
+        self._bytes = {
+            offset + byte: _Place(register, 8 * byte, size, *self._methods(register))
             for register, (offset, size, _) in self.REGISTERS.items()
             for byte in range(size)
         }
         machine.add(self)
 
-    def _methods(self, register: str) -> tuple:
+    def _methods(self, register: str) -> tuple[Callable[[], int] | None, Callable[[int], None] | None]:
         return getattr(self, f"read_{register.lower()}", None), getattr(self, f"write_{register.lower()}", None)
 
     def reset_registers(self) -> None:
         self.values.update({register: value for register, (_, _, value) in self.REGISTERS.items()})
 
-    def callbacks(self, read: int, write: int) -> tuple[int, ...]:
+    def callbacks(self, read: int, write: int) -> tuple[int, int]:
         """The addresses of the C functions that answer. A block may put compiled code before these, its Python."""
         return read, write
 
     def check_access(self, register: str) -> None:
         """Raise a BoardFault if the block cannot be used now, as when its clock is gated."""
 
-    def _find(self, offset: int) -> tuple:
+    def _find(self, offset: int) -> _Place:
         if offset not in self._bytes:
             raise BoardFault(f"{self.name} has no register at {self.base + offset:#010x} that labkit models")
         found = self._bytes[offset]
-        self.check_access(found[0])
+        self.check_access(found.register)
         return found
 
     def read(self, offset: int, size: int) -> int:

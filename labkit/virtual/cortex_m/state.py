@@ -1,14 +1,14 @@
 """The state that the block hook, compiled peripherals and Python share."""
 
-from typing import Any
+from typing import Annotated
 
 import numpy as np
 
 from labkit import jit
 from labkit.virtual import events
 from labkit.virtual.cortex_m import native
+from labkit.virtual.layout import Byte, Layout, dtype_of
 
-Core = Any  # a record of type CORE
 NEVER = 1 << 62
 EXCEPTIONS, FIRST_IRQ, PENDSV, SYSTICK = 128, 16, 14, 15
 THREAD_PRIORITY = 256
@@ -23,48 +23,115 @@ WAITS, INSIDE_IT, MOVES_STACK, WATCHED, STOPS, HINTS, SLEEPS = (1 << bit for bit
 IMPURE = 1 << 17  # among a block's reads and writes: it does more than compute registers from memory
 LITERALS = 6
 
-# A run of instructions that unicorn executes as one. There is a row for each halfword of flash and RAM.
-BLOCK = np.dtype(
-    [
-        ("spent", "i8"),
-        ("cache_version", "i8"),  # the core's, when it last looked itself up in the flash cache
-        ("reads", "i4"),  # registers that it reads before it writes them, a bit each
-        ("writes", "i4"),
-        ("literals", "u4", LITERALS),  # addresses of the constants that it loads, up to a zero
-        ("stack", "i4"),  # how far below its first value the stack pointer goes
-        ("size", "u2"),  # 0 until it has been priced
-        ("cycles", "u2"),
-        ("taken", "u1"),  # further cycles if it ends in a conditional branch that is taken
-        ("landing", "u1"),  # further cycles when it is jumped to
-        ("flags", "u1"),
-    ],
-    align=True,
-)
 
-_NUMBERS = """
-    cycles idle_cycles deadline until epoch_cycles epoch_time pc stop fault detail asleep passing
-    last_block last_end loop_start loop_cycles loop_reads loop_writes
-    flash_start flash_size ram_start ram_size lowest_stack stack_limit
-    line_shift set_mask ways miss_cycles cache_version
-    vector_table exception_count may_interrupt depth entry_cycles exit_cycles has_basepri subpriority_mask saves_fpu
-    tick_due log_used systick_control systick_reload systick_count systick_wraps_at
-    engine blocks ram_at flash_at scratch_at read_register write_register start_engine stop_engine
-    price tick tick_argument read_system write_system
-"""  # the last two rows hold addresses in the host
-CORE = np.dtype(
-    [
-        *((name, "i8") for name in _NUMBERS.split()),
-        ("picoseconds", "f8"),  # of a cycle
-        ("scratch", "u8"),
-        *((name, "u1", EXCEPTIONS) for name in ("line", "pending", "enabled", "priority", "active")),
-        ("tags", "i4", 1024),  # of the flash cache; in a set, the most recent comes first
-        ("log", events.EVENT, LOG_SIZE),
-    ],
-    align=True,
-)
-core_at, block_at = native.record_at(CORE), native.record_at(BLOCK)
-word_at = native.record_at(np.dtype([("value", "u4")]))
-byte_at = native.record_at(np.dtype([("value", "u1")]))
+class Block(Layout):
+    """A run of instructions that unicorn executes as one. There is a row for each halfword of flash and RAM."""
+
+    spent: int
+    cache_version: int  # the core's, when it last looked itself up in the flash cache
+    reads: Annotated[int, np.int32]  # registers that it reads before it writes them, a bit each
+    writes: Annotated[int, np.int32]
+    literals: Annotated[np.ndarray, np.uint32, LITERALS]  # addresses of the constants that it loads, up to a zero
+    stack: Annotated[int, np.int32]  # how far below its first value the stack pointer goes
+    size: Annotated[int, np.uint16]  # 0 until it has been priced
+    cycles: Annotated[int, np.uint16]
+    taken: Byte  # further cycles if it ends in a conditional branch that is taken
+    landing: Byte  # further cycles when it is jumped to
+    flags: Byte
+
+
+_PerException = Annotated[np.ndarray, np.uint8, EXCEPTIONS]
+
+
+class Core(Layout):
+    """Its whole numbers come first, since Python also reads those through ctypes."""
+
+    cycles: int
+    idle_cycles: int
+    deadline: int  # the cycle at which the hook must next do more than count
+    until: int
+    epoch_cycles: int
+    epoch_time: int
+    pc: int
+    stop: int
+    fault: int
+    detail: int
+    asleep: int
+    passing: int
+    # Finding a loop that only waits.
+    last_block: int
+    last_end: int
+    loop_start: int
+    loop_cycles: int
+    loop_reads: int
+    loop_writes: int
+    # The memories, and the flash cache.
+    flash_start: int
+    flash_size: int
+    ram_start: int
+    ram_size: int
+    lowest_stack: int
+    stack_limit: int
+    line_shift: int
+    set_mask: int
+    ways: int
+    miss_cycles: int
+    cache_version: int
+    # Exceptions.
+    vector_table: int
+    exception_count: int
+    may_interrupt: int
+    depth: int
+    entry_cycles: int
+    exit_cycles: int
+    has_basepri: int
+    subpriority_mask: int
+    saves_fpu: int
+    # Peripherals.
+    tick_due: int
+    log_used: int
+    systick_control: int
+    systick_reload: int
+    systick_count: int
+    systick_wraps_at: int
+    # Addresses in the host.
+    engine: int
+    blocks: int
+    ram_at: int
+    flash_at: int
+    scratch_at: int
+    read_register: int
+    write_register: int
+    start_engine: int
+    stop_engine: int
+    price: int
+    tick: int
+    tick_argument: int
+    read_system: int
+    write_system: int
+
+    picoseconds: float  # of a cycle
+    scratch: Annotated[int, np.uint64]
+    line: _PerException
+    pending: _PerException
+    enabled: _PerException
+    priority: _PerException
+    active: _PerException
+    tags: Annotated[np.ndarray, np.int32, 1024]  # of the flash cache; in a set, the most recent comes first
+    log: Annotated[np.ndarray, events.EVENT, LOG_SIZE]
+
+
+class _Word(Layout):
+    value: Annotated[int, np.uint32]
+
+
+class _Byte(Layout):
+    value: Byte
+
+
+CORE, BLOCK = dtype_of(Core), dtype_of(Block)
+core_at, block_at = native.record_at(Core), native.record_at(Block)
+word_at, byte_at = native.record_at(_Word), native.record_at(_Byte)
 
 
 @jit.part

@@ -38,7 +38,7 @@ class SystemControl(Peripheral):
         self.core["enabled"][: state.FIRST_IRQ] = 1
         self._regions: dict[int, dict[str, int]] = {}
 
-    def callbacks(self, read: int, write: int) -> tuple[int, ...]:
+    def callbacks(self, read: int, write: int) -> tuple[int, int]:
         self.machine.core["read_system"], self.machine.core["write_system"] = read, write
         return systick.read.address, systick.write.address
 

@@ -1,11 +1,14 @@
 """ST7735S (datasheet v1.4, sections 9 and 10) behind the 128x128 glass of the HalloWing."""
 
+from typing import Annotated
+
 import numpy as np
 
 from labkit import jit
 from labkit.boards import Board
 from labkit.virtual import events
 from labkit.virtual.events import MILLISECOND
+from labkit.virtual.layout import Layout, dtype_of
 from labkit.virtual.machine import BoardFault
 from labkit.virtual.panels.wires import IS_DATA, SpiWires
 
@@ -18,12 +21,18 @@ _WITHOUT_EFFECT = {0x00, 0x13, 0x26, 0x2D, 0x34, 0x35, 0x38, *range(0xB1, 0xB7),
 _RAM_SIDE, _FIRST_ROW = 132, 1
 _RESET_PULSE, _AFTER_RESET, _SETTLING = 10 * events.MICROSECOND, 5 * MILLISECOND, 120 * MILLISECOND
 
-_DRAWING = np.dtype(
-    [
-        *((name, "i8") for name in "command count madctl format column row bits held deaf_until".split()),
-        ("window", "i8", 4),  # the first and the last column, then row
-    ]
-)
+
+class _Drawing(Layout):
+    command: int
+    count: int  # of its arguments so far
+    madctl: int
+    format: int
+    column: int
+    row: int
+    bits: int  # of a pixel that is not yet whole
+    held: int  # how many of those
+    deaf_until: int
+    window: Annotated[np.ndarray, np.int64, 4]  # the first and the last column, then row
 
 
 @jit.entry
@@ -73,12 +82,13 @@ class St7735:
         self.ram = np.random.default_rng(seed).integers(0, 1 << 16, (_RAM_SIDE, _RAM_SIDE), np.uint16)
         self.wires = SpiWires(board, self._receive, self._reset_line)
         self.consume = self.wires.consume
-        self._states = np.zeros(1, _DRAWING)
+        self._states = np.zeros(1, dtype_of(_Drawing))
         self._lcd = self._states[0]
         self._lcd["format"] = _BITS_18
         self._reset_fell: int | None = None
         self._reset_at: int | None = None
         self._waiting_after = ""
+        self.has_heard = False
         self._reset()
         _draw(np.zeros(0, np.int64), np.zeros(0, np.uint16), self._states, self.ram)  # compiles
 
@@ -87,7 +97,7 @@ class St7735:
         return self.wires.bytes_seen
 
     def _reset(self) -> None:
-        self.awake = self.on = self.inverted = False
+        self.awake = self.on = self._was_on = self.inverted = False
         self._lcd["command"], self._lcd["window"] = 0, [0, _RAM_SIDE - 1] * 2
 
     def _reset_line(self, time: int, level: int) -> None:
@@ -108,6 +118,7 @@ class St7735:
             raise BoardFault(
                 f"The ST7735 was sent a byte while its reset pin ({self.board.pins['reset']}) is not high."
             )
+        self.has_heard = True
         while (place := _draw(times, words, self._states, self.ram)) < len(words):
             if (word := int(words[place])) & IS_DATA:
                 self._take_argument(word & 0xFF)
@@ -142,6 +153,7 @@ class St7735:
             self.awake = False
         elif code in (DISPOFF, DISPON):
             self.on = code == DISPON
+            self._was_on |= self.on
         elif code in (INVOFF, INVON):
             self.inverted = code == INVON
         elif code not in (MADCTL, COLMOD, *_WITHOUT_EFFECT):
@@ -151,16 +163,23 @@ class St7735:
             )
 
     def _why_dark(self) -> str | None:
+        if self._reset_fell is not None:
+            return "its reset pin is held low"
         if not self.awake:
             return "it is asleep (command 11 wakes it)"
         if not self.on:
-            return "it was never switched on (command 29)"
+            return "it was switched off (command 28)" if self._was_on else "it was never switched on (command 29)"
         if self.wires.level("backlight") != events.HIGH:
             return f"its backlight ({self.board.pins['backlight']}) is off"
         return None
 
     def why_not_shown(self, time: int) -> str | None:
         return "its last byte is still on the wire" if time < self.wires.busy_until else self._why_dark()
+
+    def why_black(self, time: int) -> str:
+        if self.inverted and not self._why_dark():
+            return "it is inverted (command 21), and every pixel in it is white"
+        return self._why_dark() or "every pixel that it was sent is black"
 
     def glass(self, time: int) -> np.ndarray:
         panel, left = self.board.panel, self.board.column_offset

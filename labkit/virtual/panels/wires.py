@@ -1,37 +1,43 @@
 """A display's end of its bus: events in, command and data bytes out."""
 
 from collections.abc import Callable
-from typing import Protocol
+from typing import Annotated, Protocol
 
 import numpy as np
 
 from labkit import jit
 from labkit.boards import Board, pin_number
+from labkit.boards.families import family_of
 from labkit.virtual import events
 from labkit.virtual.events import FLOATING, HIGH, LOW, PIN, SPI_BYTE
+from labkit.virtual.layout import Layout, dtype_of
 from labkit.virtual.machine import BoardFault
 
 IS_DATA = 0x100  # in a word: D/C was high for the byte below this bit
 _CLOCK_TOLERANCE = 1.001  # lengths are rounded to picoseconds
-# This chip's I2C is modelled with ideal edges, and the timings that ST's tools write count on 300 ns of real ones.
-_EDGES = {"stm32c5": 300_000}
 _CONTINUATION, _DATA = 0x80, 0x40  # Co and D/C# in an I2C control byte
 _ROLES = ("cs", "dc", "sck", "mosi", "reset", "backlight")
 _CS, _DC, _SCK, _MOSI = range(4)
-_SPI = np.dtype(
-    [
-        *((name, "i8", len(_ROLES)) for name in ("pins", "levels")),
-        *(
-            (name, "i8") for name in ("busy_until", "shortest", "seen", "bits")
-        ),  # `bits` of a byte, behind a leading one
-    ]
-)
+
+
+class _Spi(Layout):
+    pins: Annotated[np.ndarray, np.int64, len(_ROLES)]
+    levels: Annotated[np.ndarray, np.int64, len(_ROLES)]
+    busy_until: int
+    shortest: int  # byte that the panel is rated for
+    seen: int  # bytes
+    bits: int  # of a byte that software is clocking out, behind a leading one
 
 
 class Controller(Protocol):
     def reset_line(self, time: int, level: int) -> None: ...
 
     def receive(self, time: int, is_data: bool, payload: bytes) -> None: ...
+
+
+@jit.inline
+def _word(spi: _Spi, byte: int) -> int:
+    return byte | (IS_DATA if spi.levels[_DC] == HIGH else 0)
 
 
 @jit.entry
@@ -47,7 +53,7 @@ def _sample(log: np.ndarray, states: np.ndarray, times: np.ndarray, words: np.nd
                 return count, place
             spi.busy_until = event.time + event.length
             spi.seen += 1
-            times[count], words[count] = event.time, event.a | IS_DATA * (spi.levels[_DC] == HIGH)
+            times[count], words[count] = event.time, _word(spi, event.a)
             count += selected
         elif event.kind == PIN:
             for role in range(len(spi.pins)):
@@ -59,22 +65,20 @@ def _sample(log: np.ndarray, states: np.ndarray, times: np.ndarray, words: np.nd
                     elif role == _SCK and (spi.levels[_SCK], event.b, spi.levels[_CS]) == (LOW, HIGH, LOW):
                         spi.bits = 2 * spi.bits + (spi.levels[_MOSI] == HIGH)  # software is moving the pins
                     if spi.bits > 0xFF:
-                        times[count], words[count] = (
-                            event.time,
-                            spi.bits & 0xFF | IS_DATA * (spi.levels[_DC] == HIGH),
-                        )
+                        times[count], words[count] = event.time, _word(spi, spi.bits & 0xFF)
                         count, spi.seen, spi.bits = count + 1, spi.seen + 1, 1
                     spi.levels[role] = event.b
     return count, len(log)
 
 
 def _shortest_byte(board: Board) -> int:
-    clocks = 9 if board.bus == "i2c" else 8
-    period = events.SECOND / board.panel.max_hz[board.bus] / _CLOCK_TOLERANCE - _EDGES.get(board.family, 0)
-    return 0 if board.overclock else int(clocks * period)
+    period = events.SECOND / board.panel.max_hz[board.bus] / _CLOCK_TOLERANCE
+    edges = family_of(board).edges_ns * events.NANOSECOND  # the models' own are ideal
+    return 0 if board.overclock else int(board.clocks_per_byte * (period - edges))
 
 
-def _too_fast(board: Board, hz: float) -> BoardFault:
+def _too_fast(board: Board, byte_length: int) -> BoardFault:
+    hz = board.clocks_per_byte * events.SECOND / byte_length
     return BoardFault(
         f"The bus runs at {round(hz, -2):,.0f} Hz, and the {board.panel.name.upper()} is rated for "
         f"{board.panel.max_hz[board.bus]:,}. Set overclock=true to assume a panel that copes."
@@ -88,7 +92,7 @@ class SpiWires:
         self, board: Board, receive: Callable[[np.ndarray, np.ndarray], None], reset_line: Callable[[int, int], None]
     ) -> None:
         self.board, self._receive, self._reset_line = board, receive, reset_line
-        self._states = np.zeros(1, _SPI)
+        self._states = np.zeros(1, dtype_of(_Spi))
         self._spi = spi = self._states[0]
         spi["pins"] = [pin_number(board.pins[role]) if role in board.pins else -1 for role in _ROLES]
         spi["levels"], spi["shortest"], spi["bits"] = FLOATING, _shortest_byte(board), 1
@@ -120,7 +124,7 @@ class SpiWires:
 
     def _bad_byte(self, length: int, mode: int) -> BoardFault:
         if length < self._spi["shortest"]:
-            return _too_fast(self.board, 8 * events.SECOND / length)
+            return _too_fast(self.board, length)
         if mode in (1, 2):
             return BoardFault("The display reads a bit on the clock's rising edge: use SPI mode 0 or 3.")
         role = "cs" if self.level("cs") == FLOATING else "dc"
@@ -140,13 +144,15 @@ class I2cWires:
         self.board, self.controller = board, controller
         self.bytes_seen = self.busy_until = 0
         self._expecting = "nothing"  # or "address", "control", "one" byte, or a "stream"
-        self._is_data = False
+        self.is_data = False  # as the last control byte said
+        self._shortest = _shortest_byte(board)
 
     def consume(self, log: np.ndarray) -> None:
         log = log[(log["kind"] == events.I2C_BYTE) | (log["kind"] == events.I2C_START)]
         is_byte = log["kind"] == events.I2C_BYTE
-        if is_byte.any() and (length := log["length"][is_byte].min()) < _shortest_byte(self.board):
-            raise _too_fast(self.board, 9 * events.SECOND / length)
+        lengths = log["length"][is_byte & (log["length"] > 0)]
+        if len(lengths) and lengths.min() < self._shortest:
+            raise _too_fast(self.board, lengths.min())
         payload, times, ends = log["a"].astype(np.uint8).tobytes(), log["time"], log["time"] + log["length"]
         start = 0
         for stop in [*np.flatnonzero(~is_byte).tolist(), len(log)]:
@@ -164,13 +170,13 @@ class I2cWires:
                 case "address":
                     self._expecting = "control" if byte == self.board.i2c_address << 1 else "nothing"
                 case "control":
-                    self._is_data = bool(byte & _DATA)
+                    self.is_data = bool(byte & _DATA)
                     self._expecting = "one" if byte & _CONTINUATION else "stream"
                 case "one":
-                    self.controller.receive(time, self._is_data, bytes([byte]))
+                    self.controller.receive(time, self.is_data, bytes([byte]))
                     self._expecting = "control"
                 case "stream":
-                    return self.controller.receive(time, self._is_data, payload[place:])
+                    return self.controller.receive(time, self.is_data, payload[place:])
         return None
 
 
@@ -190,6 +196,11 @@ class Wires:
     @property
     def busy_until(self) -> int:
         return self._bus.busy_until
+
+    @property
+    def is_data(self) -> bool:
+        """Whether a read now would be of data. SPI has no wire to read on."""
+        return isinstance(self._bus, I2cWires) and self._bus.is_data
 
     def _in_runs(self, times: np.ndarray, words: np.ndarray) -> None:
         is_data, payload = words >= IS_DATA, words.astype(np.uint8).tobytes()

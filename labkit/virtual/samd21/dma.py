@@ -1,5 +1,7 @@
 """DMAC: twelve channels that follow linked descriptors, triggered by software or by SERCOM5."""
 
+from typing import Annotated
+
 import numpy as np
 
 from labkit import jit
@@ -8,6 +10,7 @@ from labkit.virtual.cortex_m import state as cortex
 from labkit.virtual.cortex_m.faults import fault
 from labkit.virtual.cortex_m.state import NEVER, byte_at
 from labkit.virtual.events import DMA_BEGIN, DMA_END
+from labkit.virtual.layout import Layout
 from labkit.virtual.samd21 import spi
 from labkit.virtual.samd21.state import CHANNELS, UNMODELLED, Chip, fail
 
@@ -21,9 +24,20 @@ BEAT_CYCLES, FETCH_CYCLES = 8, 8  # the vendor gives neither
 _SERCOM5_RX, _SERCOM5_TX, _EACH_BLOCK, _EACH_BEAT = 11 << 8, 12 << 8, 0, 2 << 22
 _VALID, _INTERRUPTS, _SUSPENDS, _SRCINC, _DSTINC, _STEPSEL = 1, 1 << 3, 1 << 4, 1 << 10, 1 << 11, 1 << 12
 
-_DESCRIPTOR = np.dtype([("btctrl", "u2"), ("beats", "u2"), ("source", "u4"), ("target", "u4"), ("next", "u4")])
-_descriptor_at = native.record_at(_DESCRIPTOR)
-_owner_at = native.record_at(np.dtype([("number", "u2")]))
+
+class _Descriptor(Layout):
+    btctrl: Annotated[int, np.uint16]
+    beats: Annotated[int, np.uint16]
+    source: Annotated[int, np.uint32]
+    target: Annotated[int, np.uint32]
+    next: Annotated[int, np.uint32]
+
+
+class _Owner(Layout):
+    number: Annotated[int, np.uint16]
+
+
+_descriptor_at, _owner_at = native.record_at(_Descriptor), native.record_at(_Owner)
 
 _GATED = fault("it used the DMAC, whose clock is off in PM.AHBMASK or PM.APBBMASK")
 _STALLED = fault("DMA channel {} is enabled, but DMAC.CTRL lacks DMAENABLE or its level's LVLEN")

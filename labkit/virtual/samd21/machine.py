@@ -1,5 +1,7 @@
 """A SAMD21 just as the UF2 bootloader hands it over: at 1 MHz, with its vectors at 0x2000."""
 
+from collections.abc import Callable
+
 import numpy as np
 
 from labkit.boards import Board
@@ -7,6 +9,7 @@ from labkit.toolchain.image import Image
 from labkit.virtual import events
 from labkit.virtual.cortex_m import M0_PLUS, CortexMachine
 from labkit.virtual.cortex_m.state import NEVER
+from labkit.virtual.machine import silent
 from labkit.virtual.samd21 import clocks, compiled, dma, i2c, port, spi, state
 from labkit.virtual.samd21.analog import Adc, Dac
 from labkit.virtual.samd21.backlight import BacklightTimer
@@ -21,7 +24,7 @@ _COARSE_AT = 0x27  # the top six bits of this byte of the calibration row
 class Samd21(CortexMachine):
     def __init__(self, board: Board, image: Image, seed: int = 0) -> None:
         super().__init__(board, image, seed, M0_PLUS, _FLASH, reset_hz=1e6)
-        self.add_rom(clocks.CALIBRATION_ROW, bytes(_COARSE_AT) + bytes([clocks.COARSE_CALIBRATION << 2]))
+        self.engine.map_rom(clocks.CALIBRATION_ROW, bytes(_COARSE_AT) + bytes([clocks.COARSE_CALIBRATION << 2]))
         self._add_compiled_blocks()
         self.pm, self.sysctrl, self.gclk, self.nvmctrl = Pm(self), Sysctrl(self), Gclk(self), Nvmctrl(self)
         self.nvmctrl.values["CTRLB"] = Nvmctrl.CTRLB_MANW
@@ -67,5 +70,5 @@ class Samd21(CortexMachine):
     def send_serial(self, data: bytes) -> None:
         """This board's only port is USB, and the virtual board is plugged into no computer."""
 
-    def connect_i2c(self, address: int | None) -> None:
+    def connect_i2c(self, address: int | None, reply: Callable[[], int] = silent) -> None:
         """Its display is on SPI."""

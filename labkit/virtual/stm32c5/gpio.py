@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 from labkit.boards import pin_name, pin_number
 from labkit.virtual import events
 from labkit.virtual.machine import BoardFault
+from labkit.virtual.stm32c5 import i2c
 from labkit.virtual.stm32c5.block import Block
 
 if TYPE_CHECKING:
@@ -62,21 +63,26 @@ class Port(Block):
         self.outside[bit] = level
         self._settle()
 
+    def _level(self, bit: int) -> int:
+        """As the chip and the board leave a pin. It logs any change in what the chip drives."""
+        mode, high, pin = self.setting("MODER", bit, 2), self.setting("ODR", bit, 1), 32 * self.number + bit
+        if mode == OUTPUT and pin == _BUTTON:
+            raise BoardFault("it made PC13 an output, which the user button would short to the supply")
+        driven = high if mode == OUTPUT and not (high and self.setting("OTYPER", bit, 1)) else events.FLOATING
+        if driven != self._driven[bit]:
+            self._driven[bit] = driven
+            self.machine.log(events.PIN, pin, driven)
+        return self.outside[bit] if driven == events.FLOATING else driven
+
     def _settle(self) -> None:
         """A pin that nothing drives or pulls up reads low, so a button without its pull-up seems pressed."""
-        levels = 0
-        for bit in _PINS:
-            mode, high, pin = self.setting("MODER", bit, 2), self.setting("ODR", bit, 1), 32 * self.number + bit
-            if mode == OUTPUT and pin == _BUTTON:
-                raise BoardFault("it made PC13 an output, which the user button would short to the supply")
-            driven = high if mode == OUTPUT and not (high and self.setting("OTYPER", bit, 1)) else events.FLOATING
-            if driven != self._driven[bit]:
-                self._driven[bit] = driven
-                self.machine.log(events.PIN, pin, driven)
-            level = self.outside[bit] if driven == events.FLOATING else driven
-            if level == events.FLOATING:
-                level = self.setting("PUPDR", bit, 2) == PULLED_UP
-            levels |= (level and mode != ANALOG) << bit
+        wires, levels = [self._level(bit) for bit in _PINS], 0
+        if self.number == i2c.PORT:
+            wires[i2c.SCL], wires[i2c.SDA] = self.machine.with_display(wires[i2c.SCL], wires[i2c.SDA])
+        for bit, level in enumerate(wires):
+            is_high = self.setting("PUPDR", bit, 2) == PULLED_UP if level == events.FLOATING else level
+            if is_high and self.setting("MODER", bit, 2) != ANALOG:
+                levels |= 1 << bit
         changed, self.values["IDR"] = levels ^ self.values["IDR"], levels
         if changed:
             self.machine.exti.edges(self.number, changed & levels, changed & ~levels)

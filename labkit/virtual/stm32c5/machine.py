@@ -1,12 +1,16 @@
 """The core with its peripherals, and what the Nucleo board wires to them."""
 
+from collections.abc import Callable
+
 import numpy as np
 
 from labkit.boards import Board
 from labkit.toolchain.image import Image
-from labkit.virtual import events
+from labkit.virtual import events, i2c_target
 from labkit.virtual.cortex_m import M33, CortexMachine
 from labkit.virtual.cortex_m.state import NEVER
+from labkit.virtual.i2c_target import NO_EVENT, NOBODY, Target
+from labkit.virtual.machine import silent
 from labkit.virtual.stm32c5 import compiled, dma, i2c, state
 from labkit.virtual.stm32c5.clocks import RESET_HZ, FlashInterface, InstructionCache, Rcc
 from labkit.virtual.stm32c5.gpio import Exti, Port
@@ -24,6 +28,8 @@ BASES = {
 class Stm32c5(CortexMachine):
     def __init__(self, board: Board, image: Image, seed: int) -> None:
         super().__init__(board, image, seed, M33, FLASH, RESET_HZ)
+        self._target = Target()
+        self._reply: Callable[[], int] = silent
         self.rcc = Rcc(self, "RCC", BASES["RCC"])
         self.flash_interface = FlashInterface(self, "FLASH", BASES["FLASH_R"])
         self.cache = InstructionCache(self, "ICACHE", BASES["ICACHE"])
@@ -38,7 +44,8 @@ class Stm32c5(CortexMachine):
         self._buses = np.zeros(1, state.BUS)
         self.bus = bus = self._buses[0]
         bus["ends"], bus["isr"] = NEVER, i2c.TXE
-        bus["feeding"], bus["device"] = state.NO_CHANNEL, state.NO_DEVICE
+        bus["feeding"], bus["device"] = state.NO_CHANNEL, NOBODY
+        bus["ask_device"] = self.entry_point(lambda: self._reply())
         blocks = [(i2c.BASE, i2c.SIZE, 0), (dma.BASE, dma.SIZE, compiled.FOR_DMA)]
         self.add_compiled(self._buses, compiled.CALLBACKS, blocks)
         self.inform_bus()
@@ -54,6 +61,21 @@ class Stm32c5(CortexMachine):
         bus["pins_fault"] = i2c.UNMUXED if not muxed else 0 if open_drain else i2c.PUSH_PULL
         self.core["tick_due"] = self.core["deadline"] = 0
 
+    def with_display(self, scl: int, sda: int) -> tuple[int, int]:
+        """The levels of PB6 and PB7 with the display on them. It pulls both up, and hears software move them."""
+        target = self._target
+        if target.address == NOBODY:
+            return scl, sda
+        before = target.scl, target.sda
+        event = i2c_target.follow.py_func(target, scl != events.LOW, sda != events.LOW)
+        if before != (target.scl, target.sda):
+            self.log(events.I2C_LEVELS, target.scl, target.sda)
+        if event != NO_EVENT:
+            self.log(event, target.byte, target.acknowledged)
+        if target.wants_reply:
+            target.reply, target.wants_reply = self._reply(), 0
+        return target.scl, target.sda
+
     def drive_pin(self, pin: int, level: int) -> None:
         self.ports[pin // 32].drive(pin % 32, level)
 
@@ -63,5 +85,6 @@ class Stm32c5(CortexMachine):
     def send_serial(self, data: bytes) -> None:
         self.usart.arrive(data)
 
-    def connect_i2c(self, address: int | None) -> None:
-        self.bus["device"] = state.NO_DEVICE if address is None else address
+    def connect_i2c(self, address: int | None, reply: Callable[[], int] = silent) -> None:
+        self._target, self._reply = Target() if address is None else Target(address), reply
+        self.bus["device"] = self._target.address

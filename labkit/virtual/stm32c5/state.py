@@ -1,24 +1,54 @@
 """The state of I2C1 and LPDMA1. They are compiled, since they act for every byte on the wire."""
 
-from typing import Any
+from typing import Annotated
 
 import numpy as np
 
 from labkit import jit
 from labkit.virtual.cortex_m import faults, native
 from labkit.virtual.cortex_m import state as cortex
+from labkit.virtual.layout import Layout, dtype_of
 
-Bus = Any  # a record of type BUS
-CHANNELS, NO_CHANNEL, NO_DEVICE = 8, -1, -1
+CHANNELS, NO_CHANNEL = 8, -1
 
-_NUMBERS = """
-    core i2c_gated dma_gated pins_fault scl_held sda_held device divider
-    cr1 cr2 oar1 oar2 timingr isr txdr phase ends left target acknowledged low high feeding
-"""
-BUS = np.dtype(
-    [*((name, "i8") for name in _NUMBERS.split()), ("half", "i8", CHANNELS), ("channels", "i8", (CHANNELS, 0x80))]
-)  # a channel's registers are kept by their offsets
-bus_at = native.record_at(BUS)
+
+class Bus(Layout):
+    core: int  # its address in the host
+    ask_device: int  # the host's address of a function that gives the display's next byte
+    # What the clocks, the pins and the board make of it.
+    i2c_gated: int
+    dma_gated: int
+    pins_fault: int
+    scl_held: int
+    sda_held: int
+    device: int
+    divider: int
+    # I2C1's registers, and the transfer under way.
+    cr1: int
+    cr2: int
+    oar1: int
+    oar2: int
+    timingr: int
+    isr: int
+    txdr: int
+    rxdr: int
+    phase: int
+    ends: int
+    left: int
+    target: int
+    reading: int
+    received: int
+    acknowledged: int
+    low: int  # picoseconds of SCL
+    high: int
+    # LPDMA1
+    feeding: int  # the channel that serves I2C1
+    half: Annotated[np.ndarray, np.int64, CHANNELS]
+    channels: Annotated[np.ndarray, np.int64, CHANNELS, 0x80]  # each one's registers, by their offsets
+
+
+BUS = dtype_of(Bus)
+bus_at = native.record_at(Bus)
 
 
 @jit.part

@@ -45,18 +45,22 @@ def _bits(log: np.ndarray) -> np.ndarray:
 
 
 def _i2c(log: np.ndarray) -> dict[str, Levels]:
-    starts, sent, stops = (log[log["kind"] == kind] for kind in (events.I2C_START, events.I2C_BYTE, events.I2C_STOP))
+    kinds = (events.I2C_START, events.I2C_BYTE, events.I2C_STOP)
+    starts, sent, stops = (log[(log["kind"] == kind) & (log["length"] > 0)] for kind in kinds)
+    moved = log[log["kind"] == events.I2C_LEVELS]  # by software
     pulse = np.array([1, 0])
     # A start first lets both wires go, which changes nothing unless it is a repeated one.
     scl = _merged(
         _at(starts, np.array([3, 8]), 8, pulse),
         _at(sent, np.arange(1, 19), 18, np.tile(pulse, 9)),
         _at(stops, np.array([4]), 8, np.array(1)),
+        Levels(moved["time"], moved["a"].astype(np.uint8)),
     )
     sda = _merged(
         _at(starts, np.array([1, 5]), 8, pulse),
         _at(sent, 8 * np.arange(9) + 1, 72, np.c_[_bits(sent), sent["b"] == 0]),
         _at(stops, np.array([1, 7]), 8, np.array([0, 1])),
+        Levels(moved["time"], moved["b"].astype(np.uint8)),
     )
     return {"scl": scl, "sda": sda}
 

@@ -19,6 +19,7 @@ from labkit.workflow.export import downloads
 from labkit.workflow.run import Run, inputs_of
 
 LONGEST_STEP = 0.04  # seconds of board time for one picture
+START_UP_SECONDS = 0.5  # for which a black glass needs no explaining
 
 
 class LiveBoard(Screen):
@@ -72,12 +73,15 @@ class LiveBoard(Screen):
         board, ram = run.board, len(run.image.ram) + run.virtual.machine.stack_bytes
         if fps := run.present_fps:
             rate = f"{fps:.1f} frames/s"
+        elif "lk_mark_shown" not in run.image.symbols:
+            rate = "an image that does not mark its frames"
         else:
             rate = "starting" if run.frame_count < 2 else "a still picture"
-        return (
-            f"Virtual {board.name} (simulated): {rate}\n"
-            f"flash {run.image.flash_bytes:,} of {board.flash_bytes:,} bytes, RAM {ram:,} of {board.ram_bytes:,}"
-        )
+        lines = [
+            f"Virtual {board.name} (simulated): {rate}",
+            f"flash {run.image.flash_bytes:,} of {board.flash_bytes:,} bytes, RAM {ram:,} of {board.ram_bytes:,}",
+        ]
+        return "\n".join(lines + run.notes if run.seconds > START_UP_SECONDS else lines)
 
     def parts(self) -> list[ipywidgets.Widget]:
         tools = list(self.controls)

@@ -38,7 +38,6 @@ def test_spi_interrupts_when_a_byte_is_done_and_reads_miso():
         ("DDRB = 0x28; SPCR = 0x50; SPDR = 1;", "SS high"),
         ("UCSR0B = 8; UDR0 = 1; UDR0 = 2; UDR0 = 3;", "UDRE0 was clear"),
         ("UCSR0C = 0xC0; UCSR0B = 8; UDR0 = 1;", "XCK0 is not an output"),
-        ("step(START); put(0x79); step(0);", "replies are not modelled"),
     ],
 )
 def test_a_byte_that_would_be_lost_is_a_fault(body, message):
@@ -54,7 +53,7 @@ def test_twi_writes_and_reads_with_the_datasheets_status_codes_and_nine_clocks_a
            report(TWDR); step(START | 1 << TWSTO); put(0x7A); put(7); step(START); put(0x7B);""",
         TWI,
     )
-    chip.machine.connect_i2c(0x3C, reply=b"\xab\xcd")
+    chip.machine.connect_i2c(0x3C, iter(b"\xab\xcd").__next__)
     assert bytes(chip.finish().reports).hex(" ") == "08 18 28 10 40 50 ab 58 cd 08 20 30 10 48"
     assert set(lengths(chip.events(events.I2C_BYTE))) == {360}
     assert len(chip.events(events.I2C_STOP)) == 1

@@ -112,3 +112,33 @@ def test_the_firmware_stops_the_scrolling_that_an_earlier_program_left_on():
     figures = run.advance(0.25).figures
     assert figures.frames
     assert figures.matches_model
+
+
+@given(st.integers(0, 62), st.integers(1, 64), st.integers(0, 63), st.integers(0, 200))
+def test_only_the_scroll_area_rises_and_it_wraps_within_itself(fixed, moving, y, steps):
+    moving = min(moving, 64 - fixed)
+    other_page = (y // 8 + 1) % 8  # is the one that turns sideways
+    panel = oled(UPRIGHT + f"{0xB0 + y // 8:02x}", [1 << y % 8])
+    send(panel, 0x78, 0x00, 0xA3, fixed, moving, 0x29, 0, other_page, 0, other_page, 1, 0x2F)
+    steps += 3  # so that it has lit up
+    expected = fixed + (y - fixed - steps) % moving if fixed <= y < fixed + moving else y
+    assert np.argwhere(panel.glass(steps * 5 * LATER // 107 + 1000)).tolist() == [[expected, 0]]
+
+
+@pytest.mark.parametrize(("name", "on", "off"), [("ssd1306", 0x06, 0x46), ("sh1106", 0x08, 0x48)])
+def test_the_status_byte_tells_the_chips_apart_and_says_whether_the_display_is_off(name, on, off):
+    panel = oled("AF", panel=name)
+    send(panel, 0x78, 0x00)
+    assert panel.read() == on
+    send(panel, 0x78, 0x00, 0xAE)
+    assert panel.read() == off
+
+
+def test_an_sh1106s_ram_is_read_after_a_dummy_and_read_modify_write_keeps_the_column():
+    panel = oled("A1 C8 AF 02", [0x11, 0x22, 0x33], panel="sh1106")
+    send(panel, 0x78, 0x80, 0x02, 0x40)
+    assert [panel.read() for _ in range(4)][1:] == [0x11, 0x22, 0x33]
+    send(panel, 0x78, 0x80, 0x03, 0x80, 0xE0, 0xC0)
+    old = [panel.read(), panel.read()][1]
+    send(panel, 0x78, 0xC0, old | 0x80, 0x80, 0xEE)
+    assert (panel.ram[0, 2:5].tolist(), panel.column) == ([0x11, 0xA2, 0x33], 3)

@@ -93,8 +93,15 @@ def test_the_i2c_clock_follows_the_bus_divider_and_the_filters():
 
 def test_a_read_from_an_absent_device_is_not_acknowledged():
     assert results(SEND.format(timing=0x30003030, control=0, target=0xD6 | 1 << 10), PINS)[:2] == [16, 0x8000]
-    with pytest.raises(BoardFault, match="read from the display"):
-        results(SEND.format(timing=0x30003030, control=0, target=0x78 | 1 << 10), PINS)
+
+
+def test_a_read_from_the_display_waits_for_rxdr_and_refuses_the_last_byte():
+    reading = """
+    for (int i = 2; i < 5; i++) { while (!(I2C_ISR & 4)) {} wait_ms(1); out[i] = AT(I2C1_BASE, 0x24); }
+    while"""
+    body = SEND.format(timing=0x30003030, control=0, target=0x78 | 1 << 10 | 3 << 16).replace("\nwhile", reading)
+    assert results(body, PINS)[:5] == [0, 0x8000, 0x46, 0x46, 0x46]
+    assert log_of(body, events.I2C_BYTE)[["a", "b"]].tolist() == [(0x79, 1), (0x46, 1), (0x46, 1), (0x46, 0)]
 
 
 @pytest.mark.parametrize(("control", "wraps", "count"), [(1, 4, 2), (9, 1, 0)], ids=["periodic", "one pulse"])

@@ -53,7 +53,7 @@ def test_every_offset_and_field_of_the_model_is_sts(listed, name):
             assert {listed.get(f"{name}_{register}_{field}") for register in offsets} - {None} == {mask}, field
 
 
-@pytest.mark.parametrize(("name", "model", "count"), [("I2C", i2c, 40), ("DMA", dma, 18)])
+@pytest.mark.parametrize(("name", "model", "count"), [("I2C", i2c, 42), ("DMA", dma, 18)])
 def test_every_offset_and_field_of_the_compiled_blocks_is_sts(listed, name, model, count):
     registers = [key for key in vars(model) if f"{name}_{key}" in listed]
     facts = {key: listed[f"{name}_{key}"] for key in registers}

@@ -1,6 +1,5 @@
 """SSD1306 (datasheet rev. 1.5, sections 8 to 10) and SH1106 (v2.2), on the common 128x64 module."""
 
-import functools
 from dataclasses import dataclass
 
 import numpy as np
@@ -8,47 +7,24 @@ import numpy as np
 from labkit.boards import Board
 from labkit.virtual import events
 from labkit.virtual.machine import BoardFault
+from labkit.virtual.panels.oled.chips import CHIPS
+from labkit.virtual.panels.oled.scan import GLASS_COLUMNS, ROWS, Scan, rows_shown
 from labkit.virtual.panels.wires import Wires
 
 HORIZONTAL, VERTICAL, PAGE = 0, 1, 2
-_PAGES, _ROWS, _GLASS_COLUMNS = 8, 64, 128
-_BITS = (1 << np.arange(_ROWS)[:, None] % 8).astype(np.uint8)
+_PAGES, _STATUS_OFF = 8, 0x40
+_BITS = (1 << np.arange(ROWS)[:, None] % 8).astype(np.uint8)
 _REFRESH, _SCROLL_REFRESHES = events.SECOND // 107, (5, 64, 128, 256, 3, 4, 25, 2)  # at the clock after reset
 
 
 @dataclass(frozen=True)
 class Scroll:
-    """One step: these pages turn right by `columns`, and the whole picture moves up by `rows`."""
+    """One step: these pages turn right by `columns`, and the scroll area moves up by `rows`."""
 
     pages: slice
     columns: int
     rows: int
     period: int
-
-
-@dataclass(frozen=True)
-class Chip:
-    columns: int
-    arguments: dict[int, int]  # every command but the pointer's, and how many bytes follow it
-    pump_command: int
-    pump_bit: int
-    pump_on_at_reset: bool
-    reset_pulse: int
-    lights_after: int
-
-
-_SHARED = {
-    **dict.fromkeys([*range(0x40, 0x80), 0xC0, 0xC8, 0xE3], 0),
-    **dict.fromkeys([0xA0, 0xA1, 0xA4, 0xA5, 0xA6, 0xA7, 0xAE, 0xAF], 0),
-    **dict.fromkeys([0x81, 0xA8, 0xD3, 0xD5, 0xD9, 0xDA, 0xDB], 1),
-}
-_SSD1306 = {0x20: 1, 0x21: 2, 0x22: 2, 0x23: 1, 0x26: 6, 0x27: 6, 0x29: 5, 0x2A: 5, 0x2E: 0, 0x2F: 0, 0x8D: 1,
-            0xA3: 2, 0xD6: 1}  # fmt: skip
-_SH1106 = {0xAD: 1, **dict.fromkeys([0x30, 0x31, 0x32, 0x33, 0xE0, 0xEE], 0)}
-CHIPS = {
-    "ssd1306": Chip(128, _SHARED | _SSD1306, 0x8D, 0x04, False, 3 * events.MICROSECOND, 100 * events.MILLISECOND),
-    "sh1106": Chip(132, _SHARED | _SH1106, 0xAD, 0x01, True, 10 * events.MICROSECOND, 150 * events.MILLISECOND),
-}
 
 
 class Oled:
@@ -59,6 +35,7 @@ class Oled:
         self.wires = Wires(board, self)
         self.consume = self.wires.consume
         self.unlisted: set[int] = set()  # commands that this chip lacks; others' drivers do send them
+        self.has_heard = self._had_command = False
         self._reset_fell: int | None = None
         self._was_reset = "reset" not in board.pins  # a module without the pin resets itself
         self._reset()
@@ -69,10 +46,11 @@ class Oled:
 
     def _reset(self) -> None:
         self.mode, self.column, self.page = PAGE, 0, 0
-        self.columns, self.pages = (0, _GLASS_COLUMNS - 1), (0, _PAGES - 1)
-        self.remapped = self.scans_down = self.inverted = self.all_lit = False
-        self.start_line = self.offset = 0
-        self.multiplex, self.com_pins = _ROWS, 0x12
+        self.columns, self.pages = (0, GLASS_COLUMNS - 1), (0, _PAGES - 1)
+        self.remapped = self.inverted = self.all_lit = self._was_on = False
+        self.scan = Scan()
+        self._fetched = 0  # for the next read of RAM
+        self._modifying_from: int | None = None  # the column at which command E0 came
         self.pump = self.chip.pump_on_at_reset
         self.on_since: int | None = None
         self._command: list[int] = []
@@ -92,9 +70,11 @@ class Oled:
         if self._reset_fell is not None or not self._was_reset:
             pulse = self.chip.reset_pulse // events.MICROSECOND
             raise BoardFault(f"The {self.name} was sent a byte before RES# had been low for {pulse} µs and risen.")
+        self.has_heard = True
         if is_data:
             self._write(payload)
             return
+        self._had_command = True
         for byte in payload:
             if not self._command and self._point(byte):
                 continue
@@ -104,6 +84,17 @@ class Oled:
             elif len(self._command) > self.chip.arguments[self._command[0]]:
                 self._obey(time, *self._command)
                 self._command = []
+
+    def read(self) -> int:
+        """The next byte of a read over I2C: RAM after a control byte for data, else the status."""
+        if not (self.wires.is_data and self.chip.ram_is_readable):
+            return self.chip.status | (_STATUS_OFF if self.on_since is None else 0)
+        byte = self._fetched  # RAM is a read behind, which is why drivers drop the first byte
+        if self.column < self.chip.columns:
+            self._fetched = int(self._addressed_ram()[self.page, self.column])
+            if self._modifying_from is None:
+                self.column += 1
+        return byte
 
     def _point(self, code: int) -> bool:
         """Obey a command that moves the pointer, if this is one."""
@@ -120,7 +111,7 @@ class Oled:
     def _obey(self, time: int, code: int, *arguments: int) -> None:
         first = arguments[0] if arguments else 0
         if 0x40 <= code < 0x80:
-            self.start_line = code & 0x3F
+            self.scan = self.scan._replace(start_line=code & 0x3F)
         elif code == self.chip.pump_command:
             self.pump = bool(first & self.chip.pump_bit)
         match code:
@@ -142,26 +133,36 @@ class Oled:
                 self._scrolling_since = time
             case 0xA0 | 0xA1:
                 self.remapped = code == 0xA1
+            case 0xA3:
+                fixed, moving = first & 63, arguments[1] & 127
+                self.scan = self.scan._replace(scroll_area=range(fixed, fixed + moving))
             case 0xA4 | 0xA5:
                 self.all_lit = code == 0xA5
             case 0xA6 | 0xA7:
                 self.inverted = code == 0xA7
             case 0xA8:
-                self.multiplex = (first & 63) + 1
+                self.scan = self.scan._replace(multiplex=(first & 63) + 1)
             case 0xAE:
                 self.on_since = None
             case 0xAF if self.on_since is None:
-                self.on_since = time
+                self.on_since, self._was_on = time, True
             case 0xC0 | 0xC8:
-                self.scans_down = code == 0xC8
+                self.scan = self.scan._replace(downwards=code == 0xC8)
             case 0xD3:
-                self.offset = first & 63
+                self.scan = self.scan._replace(offset=first & 63)
             case 0xDA:
-                self.com_pins = first
+                self.scan = self.scan._replace(com_pins=first)
+            case 0xE0:
+                self._modifying_from = self.column
+            case 0xEE if self._modifying_from is not None:
+                self.column, self._modifying_from = self._modifying_from, None
+
+    def _addressed_ram(self) -> np.ndarray:
+        """RAM is kept as the upright glass shows it. The remap steers writes, and moves nothing already there."""
+        return self.ram if self.remapped else self.ram[:, ::-1]
 
     def _write(self, payload: bytes) -> None:
-        # RAM is kept as the upright glass shows it. The remap steers writes, and moves nothing already there.
-        ram = self.ram if self.remapped else self.ram[:, ::-1]
+        ram = self._addressed_ram()
         while payload:
             last = self.chip.columns - 1 if self.mode == PAGE else max(self.columns[1], min(self.column, 127))
             count = 1 if self.mode == VERTICAL else min(len(payload), last + 1 - self.column)
@@ -177,7 +178,7 @@ class Oled:
             count = int(self.page == self.pages[1])
             self.page = next_page
         self.column += count
-        if self.column > last and self.chip.columns == _GLASS_COLUMNS:
+        if self.column > last and self.chip.columns == GLASS_COLUMNS:
             self.column = 0 if self.mode == PAGE else self.columns[0]
             self.page = next_page if self.mode == HORIZONTAL else self.page
 
@@ -188,13 +189,15 @@ class Oled:
         scroll, ram = self._scroll, self.ram.copy()
         steps = (time - self._scrolling_since) // scroll.period
         ram[scroll.pages] = np.roll(ram[scroll.pages], steps * scroll.columns * (1 if self.remapped else -1), 1)
-        return ram, steps * scroll.rows % _ROWS
+        return ram, steps * scroll.rows
 
     def _why_dark(self, time: int) -> str | None:
+        if self._reset_fell is not None:
+            return "its reset pin is held low"
         if self.on_since is None:
-            return "it was never switched on (command AF)"
+            return "it was switched off (command AE)" if self._was_on else "it was never switched on (command AF)"
         if not self.pump:
-            return "its charge pump is off"
+            return f"its charge pump is off (command {self.chip.pump_command:02X} starts it)"
         if time < self.on_since + self.chip.lights_after:
             return f"it lights only {self.chip.lights_after // events.MILLISECOND} ms after command AF"
         return None
@@ -206,27 +209,27 @@ class Oled:
             return "it is scrolling (command 2E stops that)"
         return "its last byte is still on the wire" if time < self.wires.busy_until else self._why_dark(time)
 
+    def why_black(self, time: int) -> str:
+        if not self._had_command:
+            return "every byte was marked as pixels, by D/C or a control byte, so no command has switched it on"
+        if reason := self._why_dark(time):
+            meant = [name for name, chip in CHIPS.items() if chip.pump_command in self.unlisted]
+            return f"{reason}. It was set up as an {meant[0].upper()}: try panel={meant[0]}" if meant else reason
+        if self.scan.multiplex < ROWS:
+            return f"it scans only {self.scan.multiplex} rows (command A8), and every pixel in them is black"
+        if self.inverted:
+            return "it is inverted (command A7), and every pixel is set"
+        return "every pixel that it was sent is black"
+
     def glass(self, time: int) -> np.ndarray:
         if self._why_dark(time):
-            return np.zeros((_ROWS, _GLASS_COLUMNS), np.uint16)
+            return np.zeros((ROWS, GLASS_COLUMNS), np.uint16)
         ram, risen = self._scrolled(time)
-        shown = ram[:, self.first_column : self.first_column + _GLASS_COLUMNS]
+        shown = ram[:, self.first_column : self.first_column + GLASS_COLUMNS]
         if self.inverted or self.all_lit:
             shown = np.full_like(shown, 255) if self.all_lit else ~shown
-        rows, scanned = _scan(self.com_pins, self.multiplex, self.scans_down, self.offset, self.start_line + risen)
+        rows, scanned = rows_shown(self.scan, risen)
         return (shown[rows >> 3] & _BITS[rows] != 0) * scanned
-
-
-@functools.lru_cache(16)
-def _scan(com_pins: int, multiplex: int, scans_down: bool, offset: int, start_line: int) -> tuple[np.ndarray, ...]:
-    """For each row of the glass, its row of RAM, and white if it is scanned at all."""
-    common = np.arange(_ROWS)[::-1]  # the module's top row is on COM63
-    if not com_pins & 0x10:  # the glass is wired for alternating pins
-        common = common // 2 + 32 * (common % 2)
-    if com_pins & 0x20:
-        common = common ^ (1 if com_pins & 0x10 else 32)
-    scanned = ((multiplex - 1 - common if scans_down else common) + offset) % _ROWS
-    return (scanned + start_line) % _ROWS, np.repeat((scanned < multiplex)[:, None] * np.uint16(0xFFFF), 128, 1)
 
 
 new_panel = Oled
