@@ -5,6 +5,7 @@ import inspect
 import io
 import linecache
 import re
+import textwrap
 import tokenize
 from collections.abc import Callable
 from functools import cached_property
@@ -57,6 +58,10 @@ class Source:
 
     def line(self, number: int) -> str:
         return self.lines[number - self.first_line].rstrip()
+
+    def dedented(self) -> list[tuple[int, str]]:
+        """Its lines, with their numbers."""
+        return list(enumerate(textwrap.dedent("".join(self.lines)).splitlines(), self.first_line))
 
     def text(self, node: Any) -> str:
         """The first line of `node`, as it was typed."""

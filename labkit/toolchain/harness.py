@@ -1,4 +1,4 @@
-"""A firmware whose only job is to call one function on batches of arguments, for `measure`."""
+"""A firmware whose only job is to call one function on batches of arguments, for `measure` and `translate`."""
 
 from collections.abc import Iterator
 from typing import NamedTuple
@@ -9,7 +9,8 @@ from labkit.apps.inputs import encoder_edge
 from labkit.boards import Board
 from labkit.compiler import ir
 from labkit.compiler import types as t
-from labkit.compiler.c.unit import join
+from labkit.compiler.c.statements import Line
+from labkit.compiler.c.unit import Unit, Written, join, lines_of, paragraphs
 from labkit.toolchain import families, generated
 from labkit.toolchain.build import build, is_source
 from labkit.toolchain.harness_memory import references
@@ -17,12 +18,19 @@ from labkit.toolchain.image import Image, from_elf
 from labkit.toolchain.sizes import check_fits
 
 FUNCTION, BATCH_READY, BATCH_SIZE = "lk_measured", "lk_batch_ready", "lk_batch_size"
+SOURCE = "measured.c"
+# What is inlined from a function without line numbers takes the number of the line that called it.
+_WITHOUT_LINES = Line("#pragma clang attribute push(__attribute__((nodebug)), apply_to = hasType(functionType))")
+_WITH_LINES = Line("#pragma clang attribute pop")
 
 
 class Harness(NamedTuple):
+    elf: bytes
     image: Image
     batch: int  # the most calls between two visits to BATCH_READY
     flash_bytes: int  # of the function, with its tables and the helpers that it calls
+    lines: list[Line]  # of SOURCE
+    in_view: list[Written]  # the functions that have line numbers, each after those that it calls
 
 
 def leaves(kind: t.Type, path: tuple[str, ...] = ()) -> Iterator[tuple[tuple[str, ...], t.Type]]:
@@ -48,6 +56,7 @@ def build_harness(function: ir.Function, memory: list[np.ndarray], board: Board)
     unit = generated.new_unit(files)
     files |= {"app.h": generated.app_header(unit), "board_config.h": generated.board_config(board, recipe)}
     unit.function(function, public=True, name=FUNCTION)
+    in_view = [written for written in unit.functions if function.library or _reaches_users(written.function)]
     unit.function(encoder_edge.checked_form(), public=True, name="app_encoder_edge")
 
     values = [*(param.type for param in function.params if not t.by_reference(param.type)), function.result]
@@ -72,8 +81,8 @@ def build_harness(function: ir.Function, memory: list[np.ndarray], board: Board)
     result = unit.type_name(function.result)
     call = f"{f'{result} lk_result = ' * bool(after)}{FUNCTION}({', '.join(arguments)});"
     preamble = "\n\n".join(['#include "app.h"', *unit.types])
-    files["measured.c"] = join(unit.lines(preamble))
-    alone = {name: text for name, text in files.items() if not is_source(name) or name == "measured.c"}
+    files[SOURCE] = join(lines := _source(unit, preamble, in_view))
+    alone = {name: text for name, text in files.items() if not is_source(name) or name == SOURCE}
     alone |= generated.firmware_files(*recipe.arithmetic)
     files["harness.c"] = "\n".join([
         preamble, *variables,
@@ -84,6 +93,20 @@ def build_harness(function: ir.Function, memory: list[np.ndarray], board: Board)
         "#pragma clang loop unroll(disable)",  # one call site, so one return address
         f"for (unsigned i = 0; i < {BATCH_SIZE}; i++) {{", *before, call, *after, "}}}\n",
     ])  # fmt: skip
-    image = from_elf(build(files, recipe))
+    image = from_elf(elf := build(files, recipe))
     check_fits(image, board)
-    return Harness(image, batch, sum(len(data) for _, data in from_elf(build(alone, recipe, FUNCTION)).segments))
+    flash_bytes = sum(len(data) for _, data in from_elf(build(alone, recipe, FUNCTION)).segments)
+    return Harness(elf, image, batch, flash_bytes, lines, in_view)
+
+
+def _reaches_users(function: ir.Function) -> bool:
+    """Whether it is one of the user's own functions, or calls one."""
+    callees = (node.function for node in ir.walk_calls(function) if isinstance(node, ir.Call))
+    return not (function.library and all(callee.library for callee in callees))
+
+
+def _source(unit: Unit, preamble: str, in_view: list[Written]) -> list[Line]:
+    lines = lines_of(paragraphs(preamble, unit.macros(), unit.tables(), _WITHOUT_LINES.text, unit.helpers()))
+    for written in unit.functions:
+        lines += [_WITH_LINES, *written.lines, _WITHOUT_LINES] if written in in_view else written.lines
+    return [*lines, _WITH_LINES]

@@ -1,6 +1,8 @@
 """What a chip function costs on a virtual chip."""
 
 import math
+from collections import Counter
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import reduce
 from operator import getitem
@@ -12,11 +14,11 @@ from labkit import boards, progress
 from labkit.boards import Board, BoardLike
 from labkit.compiler import ChipFunction
 from labkit.compiler import types as t
-from labkit.compiler.host.call import bind, rehearse, unpack
+from labkit.compiler.host.call import Bound, bind, rehearse, unpack
 from labkit.errors import LabkitError
 from labkit.toolchain import harness
 from labkit.virtual import events
-from labkit.virtual.machine import Machine, new_machine
+from labkit.virtual.machine import new_machine
 
 LONGEST_CALL_SECONDS = 20  # of board time
 
@@ -45,70 +47,92 @@ def measure(function: ChipFunction, *args: Any, board: BoardLike = "uno") -> Cos
     if not isinstance(function, ChipFunction):
         raise LabkitError("Only a chip function can be measured. Put @onchip above it.")
     board = boards.board(board)
-    checked, memory, shape = bound = bind(function, args, {})
-    if not (count := math.prod(shape)):
-        raise LabkitError("There is nothing to measure: the arrays are empty.")
+    bound = bind(function, args, {})
     rehearse(bound)
-    image, batch, flash_bytes = harness.build_harness(checked, memory, board)
-    progress.report("Starting the virtual board")
-    machine = new_machine(board, image)
-    address = {name: symbol.address for name, symbol in image.symbols.items()}
-    machine.watch(address[harness.BATCH_READY], stop=True)
-    _run_to_stop(machine, function)
+    return Bench(harness.build_harness(bound.function, bound.memory, board), board).run(bound)
 
-    results, cycles = np.zeros(count, checked.result.dtype), np.zeros(count, np.int64)
 
-    def columns(place: int | str, kind: t.Type, rows: Any) -> list[tuple[int, np.ndarray]]:
+class Bench:
+    """A virtual chip that holds a harness, and waits for arguments."""
+
+    def __init__(self, built: harness.Harness, board: Board) -> None:
+        progress.report("Starting the virtual board")
+        self.built, self.board = built, board
+        self.machine = new_machine(board, built.image)
+        self._address = {name: symbol.address for name, symbol in built.image.symbols.items()}
+        self.machine.watch(self._address[harness.BATCH_READY], stop=True)
+        self._run_on()
+        self._start_up = Counter(self.machine.cycles_by_address())
+
+    def spent(self) -> Counter[int]:
+        """The cycles since start-up, by address."""
+        return Counter(self.machine.cycles_by_address()) - self._start_up
+
+    def run(
+        self,
+        bound: Bound,
+        watched: Iterable[int] = (),
+        on_marks: Callable[[np.ndarray, np.ndarray], None] = lambda places, cycles: None,
+    ) -> Cost:
+        """Make the calls. `on_marks` hears each `watched` address, entry and return that a batch passed, and when."""
+        function, memory, shape = bound
+        if not (count := math.prod(shape)):
+            raise LabkitError("There is nothing to measure: the arrays are empty.")
+        machine, batch, entry = self.machine, self.built.batch, self._address[harness.FUNCTION]
+        results, cycles = np.zeros(count, function.result.dtype), np.zeros(count, np.int64)
+        kinds = [param.type for param in function.params]
+        arguments = [pair for place, kind in enumerate(kinds) for pair in self._columns(place, kind, memory[place])]
+        for address in watched:
+            machine.watch(address, stop=False)
+        for first in range(0, count, batch):
+            progress.report(f"Measuring {function.name}", first / count)
+            rows = slice(first, first + batch)
+            machine.write(self._address[harness.BATCH_SIZE], min(batch, count - first).to_bytes(2, "little"))
+            for start, values in arguments:
+                machine.write(start, _as_chip_bytes(values[rows]))
+            if first == 0:
+                returns_to = self._watch_return(entry)
+            places, marks = self._run_batch(function.name, returns_to)
+            on_marks(places, marks)
+            cycles[rows] = marks[places == returns_to] - marks[places == entry]
+            for start, values in self._columns("result", function.result, results):
+                values[rows].flat[:] = np.frombuffer(machine.read(start, values[rows].nbytes), values.dtype)
+        cycles = (cycles + machine.call_cycles).reshape(shape)
+        return Cost(function.name, self.board, unpack(function.result, results, shape), cycles, self.built.flash_bytes)
+
+    def _columns(self, place: int | str, kind: t.Type, rows: Any) -> list[tuple[int, np.ndarray]]:
         paths = [] if t.by_reference(kind) else [path for path, _ in harness.leaves(kind)]
-        return [(address[harness.column(place, path)], reduce(getitem, path, rows)) for path in paths]
+        return [(self._address[harness.column(place, path)], reduce(getitem, path, rows)) for path in paths]
 
-    arguments = [pair for at, param in enumerate(checked.params) for pair in columns(at, param.type, memory[at])]
-    outputs = columns("result", checked.result, results)
-    for first in range(0, count, batch):
-        progress.report(f"Measuring {function.__name__}", first / count)
-        rows = slice(first, first + batch)
-        machine.write(address[harness.BATCH_SIZE], min(batch, count - first).to_bytes(2, "little"))
-        for start, values in arguments:
-            machine.write(start, _as_chip_bytes(values[rows]))
-        if first == 0:
-            machine.watch(address[harness.FUNCTION], stop=True)
-            _run_to_stop(machine, function)
-            machine.watch(address[harness.FUNCTION], stop=False)
-            machine.watch(returns_to := machine.return_address(), stop=False)
-        marks = _run_batch(machine, function, (address[harness.FUNCTION], returns_to))
-        cycles[rows] = marks[1::2] - marks[::2]
-        for start, values in outputs:
-            values[rows].flat[:] = np.frombuffer(machine.read(start, values[rows].nbytes), values.dtype)
-    cycles += machine.call_cycles
-    return Cost(function.__name__, board, unpack(checked.result, results, shape), cycles.reshape(shape), flash_bytes)
+    def _run_on(self) -> bool:
+        """Whether the chip came to a stop in time."""
+        return self.machine.run(self.machine.time + LONGEST_CALL_SECONDS * events.SECOND) is not None
+
+    def _watch_return(self, entry: int) -> int:
+        """Run into the first call, to learn where the calls return to."""
+        self.machine.watch(entry, stop=True)
+        self._run_on()
+        self.machine.watch(entry, stop=False)
+        self.machine.watch(returns_to := self.machine.return_address(), stop=False)
+        return returns_to
+
+    def _run_batch(self, name: str, returns_to: int) -> tuple[np.ndarray, np.ndarray]:
+        """The addresses of the batch's marks, and the cycle count at each."""
+        logs, ended = [], False
+        while not ended:
+            ended, log = self._run_on(), self.machine.take_events()
+            marked = log["kind"] == events.MARK
+            logs.append((places := log["a"][marked], log["b"][marked]))
+            if not ended and returns_to not in places:
+                raise LabkitError(
+                    f"{name} had not returned after {LONGEST_CALL_SECONDS} s on the virtual chip. "
+                    "Measure it with values that give it less to do."
+                )
+        places, cycles = map(np.concatenate, zip(*logs, strict=True))
+        kept = places != self._address[harness.BATCH_READY]
+        return places[kept], cycles[kept]
 
 
 def _as_chip_bytes(values: np.ndarray) -> bytes:
     """C's `true` is 1, where NumPy's may be any byte but 0."""
     return (values.view(np.uint8) != 0 if values.dtype == bool else values).tobytes()
-
-
-def _never_returned(function: ChipFunction) -> LabkitError:
-    return LabkitError(
-        f"{function.__name__} had not returned after {LONGEST_CALL_SECONDS} s on the virtual chip. "
-        "Measure it with values that give it less to do."
-    )
-
-
-def _run_to_stop(machine: Machine, function: ChipFunction) -> None:
-    if machine.run(machine.time + LONGEST_CALL_SECONDS * events.SECOND) is None:
-        raise _never_returned(function)
-
-
-def _run_batch(machine: Machine, function: ChipFunction, ends: tuple[int, int]) -> np.ndarray:
-    """The cycle counts at the entry and at the return of each call in one batch."""
-    marks = []
-    while True:
-        stopped = machine.run(machine.time + LONGEST_CALL_SECONDS * events.SECOND)
-        log = machine.take_events()
-        places = log["a"]
-        marks.append(log["b"][(log["kind"] == events.MARK) & ((places == ends[0]) | (places == ends[1]))])
-        if stopped is not None:
-            return np.concatenate(marks)
-        if not len(marks[-1]):
-            raise _never_returned(function)

@@ -74,7 +74,7 @@ def _helper_names(firmware: Firmware) -> set[str]:
 def charged(spent: Mapping[int, int], asleep: int, firmware: Firmware | Image, frames: int) -> Profile:
     """The profile of these cycles by address. An image without its Python is told by its symbols."""
     image = firmware if isinstance(firmware, Image) else firmware.image
-    table = None if isinstance(firmware, Image) else LineTable(firmware)
+    table = None if isinstance(firmware, Image) else LineTable(firmware.elf, firmware.code.lines)
     sized = sorted(
         (s.address, s.size, name) for name, s in image.symbols.items() if not s.in_ram and name[0] not in "$."
     )
@@ -89,7 +89,7 @@ def charged(spent: Mapping[int, int], asleep: int, firmware: Firmware | Image, f
             return Place(WAITING, name)
         if name.startswith("__vector"):
             name = "interrupt handlers"
-        if table and (origin := table.at(address)):
+        if table and (line := table.at(address)) and (origin := line.origin):
             kind = LIBRARY if Path(origin.source.path).is_relative_to(package) else OWN
             return Place(kind, origin.source.name, origin.line, origin.source.line(origin.line).strip())
         return Place(HELPER if name in helpers else DRIVER, name)

@@ -84,8 +84,11 @@ class Body:
             self.spend(LONG(work))
         self.block(self.function.body)
         if not self.builder.block.is_terminated:
-            self.builder.ret(self.result(None))
+            self.leave(self.result(None))
         self.entry.branch(start)
+
+    def leave(self, value: Any) -> None:
+        self.builder.ret(value)
 
     def slot(self, local: ir.Local) -> Any:
         if local not in self.slots:
@@ -152,7 +155,7 @@ class Body:
             case ir.Print():
                 self.print(statement)
             case ir.Return(value=value):
-                builder.ret(self.value(value) if value else self.result(None))
+                self.leave(self.value(value) if value else self.result(None))
             case ir.Jump(keyword=keyword):
                 builder.branch(self.loops[-1][keyword])
             case ir.If():

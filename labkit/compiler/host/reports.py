@@ -25,7 +25,9 @@ class Overflow(LabkitError, OverflowError):
     """A result that did not fit its type."""
 
 
-def fault(function: ir.Function, subject: Any, operands: list[int]) -> LabkitError:
+def fault(function: ir.Function, subject: Any, operands: list[int]) -> Exception:
+    if isinstance(subject, type):
+        return subject()
     point = function.source.point
     if isinstance(subject, ir.Index):
         last = subject.length - 1

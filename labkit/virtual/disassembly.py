@@ -1,0 +1,71 @@
+"""The routines of an ELF file, as instructions."""
+
+import bisect
+import io
+import itertools
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from elftools.elf.elffile import ELFFile
+
+from labkit.toolchain.image import from_elf
+from labkit.virtual.assembly import Instruction
+
+
+class Routine(NamedTuple):
+    name: str
+    span: range
+    instructions: list[Instruction]
+
+
+class Disassembly:
+    def __init__(self, elf: bytes) -> None:
+        image = from_elf(elf)
+        self._flash, self._start = image.flat(), image.start
+        self._data_from = _data_marks(elf)
+        if image.machine == "EM_AVR":
+            from labkit.virtual.avr.disassembly import disassemble
+        else:
+            from labkit.virtual.cortex_m.disassembly import disassemble
+        self._disassemble = disassemble
+        # Where several names share an address, the longest routine is the one. A label inside one is not another.
+        named = [
+            (s.address, -s.size, name) for name, s in image.symbols.items() if not s.in_ram and name[0] not in "$."
+        ]
+        starts = [*sorted({address for address, _, _ in named}), image.end]
+        self._spans: list[tuple[range, str]] = []
+        for address, size, name in sorted(named):
+            if address < image.end and not (self._spans and address in self._spans[-1][0]):
+                end = address - size if size else starts[bisect.bisect_right(starts, address, hi=len(starts) - 1)]
+                self._spans.append((range(address, end), name))
+
+    def reached_from(self, address: int) -> list[Routine]:
+        """The routine at `address`, and then all that it calls or jumps to."""
+        found = [self._routine(address)]
+        for routine in found:
+            for instruction in routine.instructions:
+                if instruction.target is not None and not any(instruction.target in other.span for other in found):
+                    found.append(self._routine(instruction.target))
+        return found
+
+    def _routine(self, address: int) -> Routine:
+        span, name = self._spans[bisect.bisect_right(self._spans, address, key=lambda row: row[0].start) - 1]
+        edges = [span.start, *sorted(mark for mark in self._data_from if span.start < mark < span.stop), span.stop]
+        return Routine(name, span, [one for edge in itertools.pairwise(edges) for one in self._between(*edge)])
+
+    def _between(self, start: int, stop: int) -> Iterator[Instruction]:
+        code = self._flash[start - self._start : stop - self._start]
+        if not self._data_from.get(start):
+            yield from self._disassemble(code, start)
+            return
+        for offset in range(0, len(code), 4):
+            word = code[offset : offset + 4]
+            yield Instruction(start + offset, len(word), ".word", f"0x{word[::-1].hex()}")
+
+
+def _data_marks(elf: bytes) -> dict[int, bool]:
+    """ARM keeps constants among the code. The symbol `$d` marks where they start, and `$t` where code does again."""
+    tables = ELFFile(io.BytesIO(elf)).iter_sections("SHT_SYMTAB")
+    symbols = [symbol for table in tables for symbol in table.iter_symbols()]  # type: ignore[attr-defined]
+    marks = sorted((symbol.name[:2], symbol["st_value"]) for symbol in symbols if symbol.name[:2] in ("$d", "$t"))
+    return {address: kind == "$d" for kind, address in marks}
