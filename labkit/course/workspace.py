@@ -68,7 +68,8 @@ def restore(lesson: str | int, folder: str | Path = ".") -> str:
     source, folder = original(str(lesson)), Path(folder)
     if not (folder / SETTINGS).is_file():
         raise LabkitError(f"{folder.resolve()} is not a folder of lessons: it has no {SETTINGS}.")
-    text, target, note = _without_outputs(source), folder / source.name, ""
+    fresh, target, note = folder / f".labkit-{source.name}", folder / source.name, ""
+    write_whole(fresh, _without_outputs(source))  # first, so that on a full disk the student's copy stays in its place
     if target.exists():
         (folder / OLD_FOLDER).mkdir(exist_ok=True)
         names = (f"{OLD_FOLDER}/{source.stem}-{copy}.ipynb" for copy in itertools.count(1))
@@ -76,7 +77,7 @@ def restore(lesson: str | int, folder: str | Path = ".") -> str:
         target.rename(folder / kept)
         kept_work.move(target, folder / kept)
         note = f" Your copy is now {kept}."
-    write_whole(target, text)
+    fresh.rename(target)
     return f"{source.name} is as new.{note}"
 
 
