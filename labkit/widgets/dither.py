@@ -17,7 +17,7 @@ from labkit.graphics.dither_methods import METHODS, dithered
 from labkit.graphics.pictures import PictureSource
 from labkit.widgets import style
 from labkit.widgets.kept.work import keep
-from labkit.widgets.toolkit.controls import choice, slider, upload
+from labkit.widgets.toolkit.controls import Control, choice, slider, upload
 from labkit.widgets.toolkit.plot import Plot
 from labkit.widgets.toolkit.screen import Screen
 
@@ -59,10 +59,12 @@ class Pictures:
     def __getitem__(self, name: str) -> np.ndarray:
         if name == "your picture" and self._uploaded is not None:
             return _framed(self._uploaded).copy()
-        return ramp() if name == "ramp" else cube_greys() if name == "cube" else _still_life().copy()
+        if name == "ramp":
+            return ramp()
+        return cube_greys() if name == "cube" else _still_life().copy()
 
     def dithered_by(
-        self, render: Callable[..., Any], *controls: Any, alt: str, first: str = names[0], **named: Any
+        self, render: Callable[..., np.ndarray], *controls: Control, alt: str, first: str = names[0], **named: Any
     ) -> Screen:
         """A picture beside `render(greys, **values)`."""
         picture = choice(self.names, first)
@@ -74,7 +76,7 @@ class Pictures:
         # Each view has its own button: an upload must not replace the ramp or the cube that a later task is about.
         button = upload("Upload a picture", "image/*,.heic,.heif", take)
 
-        def frame(picture: str, **values: Any) -> tuple[np.ndarray, str]:
+        def frame(picture: str, **values: object) -> tuple[np.ndarray, str]:
             greys, lit = self[picture], np.asarray(render(self[picture], **values)) > 0
             caption = f"Mean grey: {greys.mean() / 255:.1%}. Lit pixels: {lit.mean():.1%}."
             if picture == "your picture" and self._uploaded is None:
