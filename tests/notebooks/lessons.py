@@ -1,9 +1,14 @@
 """A lesson's own functions, for the tests of what its prose says."""
 
 import ast
+import contextlib
 import importlib.util
+import itertools
 
 from labkit.course.cells import original, read_cells
+from labkit.course.workspace import SETTINGS
+
+_numbers = itertools.count(100)
 
 
 def definitions(lesson, folder, until):
@@ -11,12 +16,53 @@ def definitions(lesson, folder, until):
     cells = [cell.text for cell in read_cells(original(lesson)) if cell.kind == "code"]
     end = next(place for place, source in enumerate(cells) if until in source)
     statements = ast.parse("\n".join(cells[:end])).body
-    kept = [ast.unparse(node) for node in statements if not isinstance(node, ast.Expr | ast.Try)]
-    (file := folder / f"lesson_{lesson[:2]}.py").write_text("\n".join(kept), encoding="utf-8")
+    kept = [node for node in statements if not isinstance(node, ast.Expr | ast.Try)]
+    return _run(kept, folder / f"lesson_{lesson[:2]}.py", {})
+
+
+def worked(lesson, folder, cell, board=None, edits=(), answers=None):
+    """Run the cell that holds the text `cell`, after only those statements that it needs, in a workspace for `board`.
+
+    `edits` are pairs of old and new text, and `answers` replace the stubs. The cell's last value is named `shown`.
+    """
+    cells = [each.text for each in read_cells(original(lesson)) if each.kind == "code"]
+    end = next(place for place, source in enumerate(cells) if cell in source)
+    source = "\n".join(cells[: end + 1])
+    for old, new in edits:
+        assert old in source
+        source = source.replace(old, new)
+    *statements, last = ast.parse(source).body
+    kept = ast.parse(f"shown = {ast.unparse(last)}").body
+    needed = _names(last, ast.Load)
+    for node in reversed(statements):
+        if isinstance(node, ast.Import | ast.ImportFrom) or _defined(node) & needed - set(answers or ()):
+            kept.insert(0, node)
+            needed |= _names(node, ast.Load)
+    (folder / SETTINGS).write_text(f'board = "{board}"' if board else "", encoding="utf-8")
+    with contextlib.chdir(folder):
+        return _run(kept, folder / f"lesson_{next(_numbers)}.py", answers or {})
+
+
+def _names(node, context):
+    return {part.id for part in ast.walk(node) if isinstance(part, ast.Name) and isinstance(part.ctx, context)}
+
+
+def _defined(node):
+    return {node.name} if isinstance(node, ast.FunctionDef | ast.ClassDef) else _names(node, ast.Store)
+
+
+def _run(statements, file, given):
+    file.write_text("\n".join(map(ast.unparse, statements)), encoding="utf-8")
     spec = importlib.util.spec_from_file_location(file.stem, file)
     module = importlib.util.module_from_spec(spec)
+    vars(module).update(given)
     spec.loader.exec_module(module)
     return module
+
+
+def prose(lesson):
+    """All its text cells, with each run of white space as one space."""
+    return " ".join(" ".join(cell.text for cell in read_cells(original(lesson)) if cell.kind == "markdown").split())
 
 
 def stored(lesson, code):

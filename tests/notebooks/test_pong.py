@@ -58,3 +58,11 @@ def test_the_ball_stays_on_the_court_at_any_frame_rate(program, frames):
     for elapsed_ms, up, down in frames:
         player.frame(elapsed_ms, forward=up, back=down)
         assert 4 * PIXEL <= player.state.x <= 121 * PIXEL and 0 <= player.state.y <= 61 * PIXEL
+
+
+def test_a_board_with_no_fire_button_can_start_again(pong):
+    player = Player(pong.program("hallowing-m0"))
+    player.frame()
+    player.state.rival.score = 7
+    player.frame(forward=True, back=True)
+    assert player.state.rival.score == 0

@@ -1,0 +1,79 @@
+"""What the lessons' last sections say of each board, worked out by their own cells and with the exercises solved."""
+
+import re
+
+import pytest
+
+import labkit as lk
+from labkit.course.cells import originals, read_cells
+from tests.course.solutions import dda, dithering, sdf_normals, triangles
+from tests.notebooks.lessons import column, worked
+
+UNO, COURSE, HALLOWING, NUCLEO = BOARDS = "uno", "atmega324a", "hallowing-m0", "nucleo-c562re"
+each_board = pytest.mark.parametrize("board", BOARDS)
+
+
+@each_board
+def test_every_button_that_a_lesson_names_for_its_board_is_one_that_the_board_has(board):
+    for cell in (cell.text for path in originals() for cell in read_cells(path)):
+        assert "U: next" not in cell and "user button" not in cell
+        if wired := re.search(r"lk\.Wiring\(board, only=\[(.+)\]", cell):
+            assert set(re.findall(r"\w+", wired[1])) & set(lk.board(board).pins)
+
+
+@each_board
+def test_01_the_cost_of_a_float_sine_comes_as_predicted_or_holds_its_surprise(board, tmp_path):
+    lesson = worked("01", tmp_path, "floating = ", board)
+    predicted = 30 * (lesson.slow - lesson.own)
+    if board == NUCLEO:
+        assert abs(lesson.more) < 0.05 * lesson.run.figures.cpu_cycles_per_frame
+    else:
+        assert lesson.more / predicted == pytest.approx(2 / 3 if board == HALLOWING else 1, abs=0.1)
+
+
+@each_board
+def test_02_sending_only_changes_gains_much_where_the_wire_was_the_limit(board, tmp_path):
+    lesson = worked("02", tmp_path, "everything = ", board, answers=dda.SOLUTIONS)
+    assert (lesson.board.update == "changed") == (board != COURSE)
+    assert (lesson.everything.fps > 0.9 * lesson.wire_limit) == (board in (HALLOWING, NUCLEO))
+    gain = lesson.changes.fps / lesson.everything.fps
+    assert 1 < gain < 1.4 if board == COURSE else gain > 2.5
+
+
+@each_board
+def test_03_the_cycles_that_the_lesson_gives_predict_the_fast_cube_on_the_students_own_board(board, tmp_path):
+    edits = [('lk.deploy(lk.export(fast, board, to="build/cube"))', "lk.deploy(lk.export(fast, board)), millions")]
+    lesson = worked("03", tmp_path, "fast_run = ", board, edits, sdf_normals.SOLUTIONS)
+    run, millions = lesson.shown
+    assert run.figures.fps == pytest.approx(lesson.board.cpu_hz / 1e6 / millions, rel=0.15)
+
+
+@each_board
+def test_04_the_prediction_is_too_low_except_on_the_nucleo(board, tmp_path):
+    lesson = worked("04", tmp_path, "predicted: diffusing", board, answers=dithering.SOLUTIONS)
+    assert (1000 / lesson.run.figures.fps < lesson.drawing_ms + lesson.sending_ms) == (board == NUCLEO)
+
+
+@pytest.mark.parametrize(
+    "board, app, update, within",
+    [
+        *((board, "rings", "full", 0.04) for board in BOARDS),
+        (UNO, "rings", "changed", 0.1),
+        (UNO, "square", "changed", 0.1),
+        (COURSE, "square", "changed", 0.05),
+        (NUCLEO, "rings", "changed", 0.05),
+    ],
+)
+def test_05_the_prediction_for_a_design_is_as_close_as_the_lesson_says(board, app, update, within, tmp_path):
+    edits = [("app = rings", f"app = {app}"), ('{"update": "full"', f'{{"update": "{update}"')]
+    predicted, simulated = column(repr(worked("05", tmp_path, "real = None", board, edits).shown).splitlines(), 1)
+    assert simulated == pytest.approx(predicted, rel=within)
+
+
+@each_board
+def test_07_only_the_32_bit_boards_send_less_than_a_screen(board, tmp_path):
+    lesson = worked("07", tmp_path, "limits = ", board, answers=triangles.SOLUTIONS)
+    whole_screen, sent, processor, measured = (fps for _, fps in lesson.limits)
+    assert (sent > whole_screen) == (measured > whole_screen) == (board in (HALLOWING, NUCLEO))
+    assert measured <= 1.001 * min(sent, processor)
+    assert processor < sent or board in (HALLOWING, NUCLEO)
