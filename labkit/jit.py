@@ -26,6 +26,7 @@ from labkit import cache, progress
 
 Function = Callable[..., Any]
 OPTIONS = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
+COMPILING = "Compiling labkit's own code, which is needed only once"
 _KINDS = {int: numba.int64, bool: numba.boolean}
 _RESULTS = _KINDS | {None: numba.void}
 
@@ -110,7 +111,7 @@ class _KeptCode(caching.NullCache):
         tools = sys.version, numba.__version__, llvmlite.__version__, context.codegen().magic_tuple()
         self._key = tools, str(signature), self._function.__qualname__, _ingredients(self._function)
         if (stored := cache.read("numba", self._key)) is None:
-            progress.report("Compiling labkit's own code, which is needed only once")
+            progress.report(COMPILING)
             return None
         return compiler.CompileResult._rebuild(context, *pickle.loads(stored))
 

@@ -17,7 +17,8 @@ from labkit.course.marking import scheme
 from labkit.course.marking.attempts import Notebook
 from labkit.course.marking.statements import statements_of
 from labkit.course.marking.submissions import Submission
-from labkit.course.marking.supervisor import CannotStart, Job, Limits, Outcome, outcomes
+from labkit.course.marking.supervisor import CannotStart, Limits, Outcome, outcomes
+from labkit.course.marking.worker import Job
 from labkit.errors import LabkitError
 
 _RANKS = ["unsolved", "error", "stopped", "refused", "wrong", "over budget", "passed"]

@@ -6,19 +6,18 @@ import time
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import dataclass, field
-from pathlib import Path
 from threading import Event
 from typing import Any, NamedTuple
 
 import psutil
 
 from labkit.course.marking.attempts import Attempt
-from labkit.course.marking.statements import Statement
+from labkit.course.marking.worker import Job, work
 from labkit.errors import LabkitError
 
 _POLL_SECONDS = 0.05
 _WAITING_FACTOR = 6  # code that sleeps, or shares a busy computer, gets this many times its CPU seconds
+_COMPILING_SECONDS = 300  # more, for a step in which labkit has to compile its own code
 _STOPS_PER_ATTEMPT = 3
 _NO_WORKER = "Marking cannot start on this computer. `labkit doctor` may say why."
 # Windows cannot fork, and starts each worker afresh.
@@ -33,17 +32,6 @@ class Limits(NamedTuple):
 class Outcome(NamedTuple):
     status: str
     lines: list[str]
-
-
-@dataclass
-class Job:
-    statements: list[Statement]
-    attempts: list[Attempt]  # still to be tried
-    lesson: str
-    private: Path | None
-    seed: int
-    folder: Path
-    stopped: dict[int, str] = field(default_factory=dict)  # statements that are not run again, and why
 
 
 class CannotStart(LabkitError):
@@ -71,30 +59,28 @@ def outcomes(job: Job, limits: Limits, cancelled: Event) -> Iterator[tuple[Attem
                 yield job.attempts.pop(0), Outcome("stopped", [f"✗ {attempt.exercise} was stopped", stop.why])
 
 
-def _work(job: Job, pipe: Any) -> None:
-    from labkit.course.marking.worker import work
-
-    work(job, pipe)
-
-
 def _supervise(job: Job, limits: Limits, cancelled: Event) -> Iterator[Outcome]:
     multiprocessing.set_forkserver_preload([f"{__package__}.preload"])
     ours, theirs = _processes.Pipe(duplex=False)
-    process = _processes.Process(target=_work, args=(job, theirs), daemon=True)
+    process = _processes.Process(target=work, args=(job, theirs), daemon=True)
     try:
         process.start()
     except (EOFError, OSError):
         raise CannotStart(_NO_WORKER) from None
     theirs.close()
     statement, began = None, None  # the limits apply from the first of the student's statements
+    grace = 0
     try:
         while job.attempts and not cancelled.is_set():
             if ours.poll(_POLL_SECONDS):
                 kind, value = json.loads(ours.recv_bytes())
-                statement, began = value if kind == "running" else None, _usage(process.pid)
+                if kind == "compiling":
+                    grace = _COMPILING_SECONDS
+                    continue
+                statement, began, grace = value if kind == "running" else None, _usage(process.pid), 0
                 if kind == "result":
                     yield Outcome(*value)
-            elif began and (why := _excess(began, _usage(process.pid), limits)):
+            elif began and (why := _excess(began, _usage(process.pid), limits, grace)):
                 raise _Stopped(why, statement)
     except (EOFError, OSError):
         if not began:
@@ -121,16 +107,21 @@ def _family(pid: int) -> list[psutil.Process]:
 
 
 def _usage(pid: int) -> _Usage:
+    """The CPU time is the worker's alone: the programs that it starts are labkit's C compiler, and count as waiting."""
     cpu, memory = 0.0, 0
+    with suppress(psutil.Error):
+        times = psutil.Process(pid).cpu_times()
+        cpu = times.user + times.system
     for member in _family(pid):
         with suppress(psutil.Error):
-            cpu, memory = cpu + sum(member.cpu_times()[:4]), memory + member.memory_info().rss
+            memory += member.memory_info().rss
     return _Usage(time.monotonic(), cpu, memory)
 
 
-def _excess(began: _Usage, now: _Usage, limits: Limits) -> str:
+def _excess(began: _Usage, now: _Usage, limits: Limits, grace: float) -> str:
     if now.memory > limits.megabytes * 10**6:
         return f"It passed the memory limit of {limits.megabytes:,} MB."
-    if now.cpu - began.cpu > limits.seconds or now.wall - began.wall > limits.seconds * _WAITING_FACTOR:
+    working, waiting = now.cpu - began.cpu, now.wall - began.wall
+    if working > limits.seconds + grace or waiting > limits.seconds * _WAITING_FACTOR + grace:
         return f"It passed the time limit of {limits.seconds:g} s."
     return ""

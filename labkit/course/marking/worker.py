@@ -1,5 +1,7 @@
 """The process in which one notebook's code runs. It reports each step before it takes it."""
 
+import ast
+import importlib
 import json
 import linecache
 import os
@@ -7,18 +9,20 @@ import sys
 import tempfile
 import types
 from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 from unittest.mock import MagicMock
 
-from labkit import flash
+import labkit
+from labkit import flash, jit, progress
 from labkit.compiler import i16, onchip
 from labkit.course import checking
 from labkit.course.exercise import Exercise
 from labkit.course.marking import scheme
 from labkit.course.marking.attempts import Attempt
 from labkit.course.marking.statements import Statement
-from labkit.course.marking.supervisor import Job
 from labkit.course.result import Result
 from labkit.widgets.toolkit.view import View
 from labkit.workflow import deploy, export
@@ -27,28 +31,58 @@ from labkit.workflow.measure import measure
 _LONGEST_MESSAGE = 2000
 
 
+@dataclass
+class Job:
+    statements: list[Statement]
+    attempts: list[Attempt]  # still to be tried
+    lesson: str
+    private: Path | None
+    seed: int
+    folder: Path
+    stopped: dict[int, str] = field(default_factory=dict)  # statements that are not run again, and why
+
+
 @onchip
 def _successor(x: i16) -> i16:
     return x + 1
 
 
 def warm_up(boards: set[str]) -> None:
-    """Compile what every check needs, so that no student's time is spent on it."""
+    """Load and compile what every notebook needs, so that no student's time is spent on it."""
+    for package in (labkit, labkit.apps, labkit.widgets):
+        for name in dir(package):
+            getattr(package, name)
     _successor(1)
     for board in boards:
         measure(_successor, [1], board=board)
+
+
+def _load_library(statements: list[Statement]) -> None:
+    """Likewise the parts of labkit that this notebook imports. A mistake in an import is met again in its turn."""
+    for tree in (statement.tree for statement in statements):
+        if isinstance(tree, ast.Import | ast.ImportFrom):
+            home = [tree.module] if isinstance(tree, ast.ImportFrom) and tree.module else []
+            for name in (".".join([*home, each.name]) for each in tree.names):
+                with suppress(ImportError):
+                    if name.startswith("labkit.") and "__main__" not in name:
+                        importlib.import_module(name)
 
 
 def work(job: Job, pipe: Any) -> None:
     def say(kind: str, value: Any) -> None:
         pipe.send_bytes(json.dumps([kind, value]).encode())
 
+    def hear(step: str, fraction: float | None) -> None:
+        if step == jit.COMPILING:
+            say("compiling", None)
+
     exercises = scheme.load(job.private)[job.lesson]
     warm_up({exercise.budget.board for exercise in exercises.values() if exercise.budget})
+    _load_library([job.statements[at] for at in {at for attempt in job.attempts for at in attempt.steps}])
     _settle_in(job.folder)
     for attempt in job.attempts:
-        exercise = exercises[attempt.exercise]
-        result = _try(exercise, attempt, job, say)
+        with progress.listening(hear):
+            result = _try(exercises[attempt.exercise], attempt, job, say)
         lines = [line[:_LONGEST_MESSAGE] for line in result.lines]
         say("result", [result.status, lines])
 
@@ -64,7 +98,7 @@ def _settle_in(folder: Path) -> None:
     nothing: Any = MagicMock()
     for owner, name in [(View, "__new__"), (export, "export"), (deploy, "deploy"), (flash, "flash")]:
         setattr(owner, name, lambda *args, **kwargs: nothing)
-    vars(sys.modules["labkit"])["check"] = nothing
+    vars(labkit).update(check=nothing, export=export.export, deploy=deploy.deploy)
 
 
 def _try(exercise: Exercise, attempt: Attempt, job: Job, say: Callable[[str, Any], None]) -> Result:

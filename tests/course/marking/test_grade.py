@@ -23,7 +23,17 @@ class Disc(first_pixels.Disc):
     points = 3
     budget = Budget(cycles=200, points=2)
 """
+# Each step is longer than the time limit, and stands for labkit's own work on a slow computer with an empty cache.
+SLOW_START = """
+import subprocess, sys
+from labkit import jit, progress
+WORK = "import time\\nend = time.process_time() + 2.3\\nwhile time.process_time() < end: pass"
+compiled = progress.report(jit.COMPILING), exec(WORK)
+built = subprocess.run([sys.executable, "-c", WORK], check=True)
+fade = [fade, compiled, built][0]
+"""
 CLASS = {
+    "newcomer": lesson(fade=FADE + SLOW_START),
     "untouched": LESSON.read_bytes(),
     "corrupt": LESSON.read_bytes()[:5000],
     "=1+1": [code("print('no lesson')")],
@@ -71,6 +81,7 @@ def rows(folder):
         ("tabulator", 1, "ok"),
         ("reverser", 1, "errors"),
         ("deployer", 1, "ok"),
+        ("newcomer", 1, "ok"),
     ],
 )
 def test_each_student_gets_the_marks_that_they_deserve(rows, student, score, status):
