@@ -163,6 +163,7 @@ def tone_limits(low: float | Param, high: float | Param) -> tuple[Any, Any]:
     black, white = live_value("low", low, f32, 0, 1, 0.01), live_value("high", high, f32, 0, 1, 0.01)
     if black.chip_type != f32 or white.chip_type != f32:
         raise LabkitError("low and high are fractions of white, so make each a Param(f32, ...).")
-    if black.value > white.value:
+    are_sliders = isinstance(low, Param) and isinstance(high, Param)  # which may cross at any time, for a hard edge
+    if black.value > white.value and not are_sliders:
         raise LabkitError(f"low ({black.value:.3g}) must not be above high ({white.value:.3g}).")
     return black, white

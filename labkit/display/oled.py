@@ -2,6 +2,8 @@
 
 from typing import Any
 
+import numpy as np
+
 from labkit.boards import Board
 from labkit.compiler import Array, ChipFunction, Record, driver, i16, onchip, u8
 from labkit.display.sending import STACK_RESERVE, Sender, make_sender, start_strip, without_comparing
@@ -57,6 +59,17 @@ def take_span(strip: Strip, first: i16, shown: Array[u8], start: u8) -> u8:
             gap = 0
         x += 1
     return x - gap
+
+
+def spans_between(before: np.ndarray, after: np.ndarray) -> tuple[int, int]:
+    """The bytes of pixels that `send_changes` sends between two pictures, and the spans that they lie in."""
+    sent = spans = 0
+    for page in np.packbits(before != after, axis=0):
+        if len(columns := np.flatnonzero(page)):
+            gaps = np.diff(columns) - 1
+            sent += len(columns) + int(gaps[gaps <= SPAN_COST].sum())
+            spans += 1 + len(gaps[gaps > SPAN_COST])
+    return sent, spans
 
 
 @onchip

@@ -13,6 +13,7 @@ from labkit.apps.cube import Cube
 from labkit.apps.cube.inspection import HEIGHT, WIDTH, Inspector
 from labkit.apps.dither import framed_greys
 from labkit.apps.dither.samples import ramp, still_life
+from labkit.display.oled import SPAN_COST, spans_between
 from labkit.graphics.dither_methods import METHODS, dithered
 from labkit.graphics.pictures import PictureSource
 from labkit.widgets import style
@@ -137,6 +138,12 @@ def error_spectrum(power_of: Callable[[np.ndarray], np.ndarray]) -> Plot:
     alt = "The spectrum of the dithering error, as a map and against frequency"
     method, grey = choice(["white noise", *METHODS], "blue-noise"), slider(70, 0, 255)
     return Plot(draw, method=method, grey=grey, setup=setup, grid=(1, 2), alt=alt)
+
+
+def wire_bytes(before: np.ndarray, after: np.ndarray) -> int:
+    """The bytes on an I2C wire that take an OLED from one picture of lit pixels to another."""
+    sent, spans = spans_between(before, after)
+    return sent + SPAN_COST * spans
 
 
 def flicker(render: Callable[..., np.ndarray], cost: Callable[..., int], frame_ms: int = 10) -> Screen:

@@ -2,7 +2,7 @@
 
 import itertools
 from collections.abc import Callable, Mapping
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import ipywidgets
 import numpy as np
@@ -150,7 +150,7 @@ def fold_diagram() -> Plot:
     return Plot(draw, alt=alt, grid=(1, 2), size=(680, 260), subplots={"width_ratios": (2, 3)})
 
 
-def error_plot(sine: Callable[..., np.ndarray], alt: str, **controls: ipywidgets.Widget) -> Plot:
+def error_plot(sine: Callable[..., np.ndarray], alt: str, **controls: Any) -> Plot:
     """The wave and the error of `sine(angles, **values)` over a turn."""
 
     def setup(wave: Axes, error: Axes) -> None:

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
-from itertools import islice
+from itertools import islice, pairwise
 
 import numpy as np
 
@@ -13,7 +13,7 @@ from labkit.apps.pipelined import Pipelined
 from labkit.apps.reporting import FRAMES, STEP_MS, WARM_UP
 from labkit.budget import Design
 from labkit.budget.wire import check_range
-from labkit.display.oled import SPAN_COST
+from labkit.display.oled import spans_between
 from labkit.errors import LabkitError
 from labkit.toolchain.project import Firmware
 from labkit.virtual.events import MICROSECOND, MILLISECOND, SECOND
@@ -78,14 +78,9 @@ def changes(app: App, design: Design) -> dict[str, int]:
         return {}
     player = Player(app.program(replace(design.board, update="full")))
     pictures = [player.frame(STEP_MS if number else 0) for number in range(WARM_UP + FRAMES)]
-    pages = np.packbits(np.array(pictures[WARM_UP - 1 :]) != 0, axis=1)
-    sent = spans = 0
-    for page in (pages[1:] != pages[:-1]).reshape(-1, pages.shape[2]):
-        if page.any():
-            gaps = np.diff(np.flatnonzero(page)) - 1
-            sent += page.sum() + gaps[gaps <= SPAN_COST].sum()
-            spans += 1 + len(gaps[gaps > SPAN_COST])
-    return {"changed_bytes": math.ceil(sent / FRAMES), "spans": math.ceil(spans / FRAMES)}
+    counts = [spans_between(before, after) for before, after in pairwise(pictures[WARM_UP - 1 :])]
+    sent, spans = np.mean(counts, axis=0)
+    return {"changed_bytes": math.ceil(sent), "spans": math.ceil(spans)}
 
 
 @dataclass(frozen=True)

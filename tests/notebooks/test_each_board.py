@@ -52,6 +52,7 @@ def test_03_the_cycles_that_the_lesson_gives_predict_the_fast_cube_on_the_studen
 def test_04_the_prediction_is_too_low_except_on_the_nucleo(board, tmp_path):
     lesson = worked("04", tmp_path, "predicted: diffusing", board, answers=dithering.SOLUTIONS)
     assert (1000 / lesson.run.figures.fps < lesson.drawing_ms + lesson.sending_ms) == (board == NUCLEO)
+    assert lesson.run.model.status == "Method: sierra_lite."
 
 
 @pytest.mark.parametrize(

@@ -18,7 +18,7 @@ from labkit.display.sending import Sender
 from labkit.graphics import dither
 from labkit.graphics.colour import WHITE
 from labkit.graphics.dither import LINEAR_LIGHT, fraction_to_grey
-from labkit.graphics.dither_methods import METHODS, bayer_threshold, dither_row, method_number
+from labkit.graphics.dither_methods import BAYER8, FLOYD_STEINBERG, METHODS, bayer_threshold, dither_row, method_number
 from labkit.graphics.draw import ROW_BIT
 from labkit.graphics.pictures import PictureSource, load_picture, to_visible_grey
 from labkit.graphics.strip import Strip
@@ -85,7 +85,12 @@ class Dither(App):
         smallest = self._sized[SIZES[0]]
         super().__init__(smallest.state, smallest.update, smallest.draw, "dither")
         self.notes = notes
-        self.status = lambda state: f"Method: {METHODS[(self.method.value + state.presses) % METHOD_COUNT]}."
+        names: list[str] = list(METHODS)
+        if self._diffuse is not dither.floyd_steinberg:
+            names[FLOYD_STEINBERG] = self._diffuse.__name__
+        if self._bayer is not bayer_threshold:
+            names[BAYER8] = self._bayer.__name__
+        self.status = lambda state: f"Method: {names[(self.method.value + state.presses) % METHOD_COUNT]}."
 
     def load(self, image: PictureSource) -> None:
         """Show another picture. Nothing is compiled again."""

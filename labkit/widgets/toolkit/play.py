@@ -59,4 +59,4 @@ class Play(Screen):
         player = self.player
         inputs.time_ms = player.time_ms + inputs.elapsed_ms
         player.advance(inputs)
-        return player.picture(), " ".join([player.status, *player.program.app.notes]).strip()
+        return player.picture(), "\n".join([player.status, *player.program.app.notes]).strip()
