@@ -1,6 +1,6 @@
 """The ADC's single-ended channels (datasheet: "Analog-to-Digital Converter"), with a 5 V supply."""
 
-from labkit.virtual.avr.host import Host, Refusal
+from labkit.virtual.avr.host import Bits, Host, Refusal
 from labkit.virtual.avr.registers import ADC, ADCSRA, ADCSRB, ADMUX, DIDR0, DIDR1, PINA, SMCR
 from labkit.virtual.avr.system import PRADC
 
@@ -25,7 +25,7 @@ class Adc:
         host.register(ADMUX, 0xE0 | self._mux_mask, gate=PRADC)
         host.register(DIDR0, self._pins, self._disable_inputs)
         host.register(DIDR1, 0x03)
-        host.vector("ADC", ADCSRA, ADIF, ADCSRA, ADIE)
+        host.vector("ADC", Bits(ADCSRA, ADIF), Bits(ADCSRA, ADIE))
         host.on_clock.append(self._start_in_sleep)
 
     def _disable_inputs(self, value: int, before: int) -> None:

@@ -1,7 +1,7 @@
 """The EEPROM (datasheet: "EEPROM Data Memory")."""
 
 from labkit.virtual import events
-from labkit.virtual.avr.host import Host
+from labkit.virtual.avr.host import Bits, Host
 from labkit.virtual.avr.registers import EEAR, EECR, EEDR
 
 EEPM, EERIE, EEMPE, EEPE, EERE = 0x30, 0x08, 0x04, 0x02, 0x01
@@ -17,7 +17,7 @@ class Eeprom:
         host.register(EEDR)
         host.register(EEAR)
         host.register(EEAR + 1, SIZE - 1 >> 8)
-        host.vector("EE_READY", EECR, EEPE, EECR, EERIE, low=True)
+        host.vector("EE_READY", Bits(EECR, EEPE), Bits(EECR, EERIE), low=True)
 
     def _control(self, value: int, before: int) -> None:
         host, data, address = self.host, self.host.data, self.host.word(EEAR)

@@ -1,6 +1,7 @@
 """The Python half of a virtual AVR: registers that change seldom, and so need not be compiled."""
 
 from collections.abc import Callable
+from typing import NamedTuple
 
 from labkit.boards import pin_number
 from labkit.virtual.avr import state
@@ -13,6 +14,13 @@ OnWrite = Callable[[int, int], None]  # is given the value written and the regis
 
 class Refusal(Exception):
     """What the firmware did wrong, as a clause."""
+
+
+class Bits(NamedTuple):
+    """Of one register."""
+
+    address: int
+    mask: int
 
 
 class Host:
@@ -62,21 +70,20 @@ class Host:
         gate: int = 0,
         only_changes: bool = False,
     ) -> None:
+        """Model a register. `writer` and `reader` say who attends to it, and `gate` is its bit in PRR."""
         if callable(writer):
             self.on_write[address] = writer
             writer = state.BY_HOST_IF_CHANGED if only_changes else state.BY_HOST
         self.chip["registers"][address] = (reader, writer, writable, clears, unit)
         self.gated.setdefault(gate, []).append(address)
 
-    def vector(
-        self, name: str, flag: int, mask: int, enable: int, enable_mask: int, clears: int = -1, low: bool = False
-    ) -> None:
+    def vector(self, name: str, flag: Bits, enable: Bits, *, clears: int | None = None, low: bool = False) -> None:
         """An interrupt that is due while its flag is set or, if `low`, while it is clear.
 
         Running its vector clears that flag, unless `clears` gives other bits.
         """
-        raised = 0 if low else mask
-        row = (flag, mask, raised, raised if clears < 0 else clears, enable, enable_mask)
+        raised = 0 if low else flag.mask
+        row = (*flag, raised, raised if clears is None else clears, *enable)
         self.chip["vectors"][self.part.vectors.index(name)] = row
 
     def pin(self, function: str) -> tuple[int, int]:
@@ -84,7 +91,7 @@ class Host:
         port, bit = divmod(pin_number(self.part.pins[function]), 32)
         return port, 1 << bit
 
-    def mark_pin(self, function: str, field: str, on: object) -> None:
+    def mark_pin(self, function: str, field: str, on: bool | int) -> None:
         """Set or clear the pin's bit in one of its port's masks."""
         number, mask = self.pin(function)
         port = self.chip["ports"][number]

@@ -121,7 +121,8 @@ class AvrMachine:
         try:
             while True:
                 pause = min([until, *self.host.alarms.values()]) - int(chip["epoch"])
-                chip["stop"], chip["until"] = state.RUNNING, -(-pause // int(chip["picoseconds"]))
+                cycle = int(chip["picoseconds"])
+                chip["stop"], chip["until"] = state.RUNNING, (pause + cycle - 1) // cycle
                 _run(self._states)
                 stop = int(chip["stop"])
                 if stop in state.FAULTS:

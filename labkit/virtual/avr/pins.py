@@ -3,7 +3,7 @@
 from functools import partial
 
 from labkit.virtual.avr import state
-from labkit.virtual.avr.host import Host
+from labkit.virtual.avr.host import Bits, Host
 from labkit.virtual.avr.registers import EICRA, EIFR, EIMSK, PCICR, PCIFR, PCMSK0, PCMSK1, PCMSK2, PCMSK3, PINA
 
 LOW_LEVEL, ANY_EDGE, FALLING, RISING = range(4)
@@ -17,7 +17,7 @@ class Pins:
             for place, writable in enumerate((0, 0xFF, 0xFF)):
                 host.register(PINA + 3 * port + place, writable, state.BY_GPIO, unit=port)
             host.register((PCMSK0, PCMSK1, PCMSK2, PCMSK3)[group])
-            host.vector(f"PCINT{group}", PCIFR, 1 << group, PCICR, 1 << group)
+            host.vector(f"PCINT{group}", Bits(PCIFR, 1 << group), Bits(PCICR, 1 << group))
         host.register(PCICR, (1 << len(ports)) - 1)
         host.register(PCIFR, 0, clears=0xFF)
         self.count = sum(name.startswith("INT") for name in host.part.vectors)
@@ -34,7 +34,7 @@ class Pins:
             name, bit, level = f"INT{number}", 1 << number, self._sense(number) == LOW_LEVEL
             port, mask = host.pin(name)
             flag, mask = (PINA + 3 * port, mask) if level else (EIFR, bit)
-            host.vector(name, flag, mask, EIMSK, bit, low=level)
+            host.vector(name, Bits(flag, mask), Bits(EIMSK, bit), low=level)
             host.listen(name, partial(self._edge, number) if not level or host.data[EIMSK] & bit else None)
             if level:
                 host.data[EIFR] &= ~bit

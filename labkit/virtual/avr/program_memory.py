@@ -5,7 +5,7 @@ import numpy as np
 from labkit.toolchain.image import Image
 from labkit.virtual import events
 from labkit.virtual.avr import decode
-from labkit.virtual.avr.host import TIMED_SEQUENCE, Host, Refusal
+from labkit.virtual.avr.host import TIMED_SEQUENCE, Bits, Host, Refusal
 from labkit.virtual.avr.registers import SPMCSR
 from labkit.virtual.avr.state import Chip
 
@@ -49,7 +49,7 @@ class SelfProgramming:
         self._buffer = np.full(PAGE_BYTES, 0xFF, np.uint8)
         self._busy = False
         host.register(SPMCSR, SPMIE, self._arm)
-        host.vector("SPM_READY", SPMCSR, SPMEN, SPMCSR, SPMIE, low=True)
+        host.vector("SPM_READY", Bits(SPMCSR, SPMEN), Bits(SPMCSR, SPMIE), low=True)
 
     def _arm(self, value: int, before: int) -> None:
         host = self.host

@@ -5,7 +5,7 @@ from collections import deque
 from labkit.virtual import events
 from labkit.virtual.avr import registers as reg
 from labkit.virtual.avr import spi, state, twi, usart
-from labkit.virtual.avr.host import Host
+from labkit.virtual.avr.host import Bits, Host
 from labkit.virtual.avr.system import PRSPI, PRTWI, PRUSART0, PRUSART1
 
 BAUD_TOLERANCE = 0.04  # about what the datasheet allows between the two ends, for eight data bits
@@ -21,7 +21,7 @@ def add_spi(host: Host) -> None:
     host.register(reg.SPCR, gate=PRSPI)
     host.register(reg.SPSR, spi.SPI2X, reader=state.BY_SPI, gate=PRSPI)
     host.register(reg.SPDR, 0, state.BY_SPI, reader=state.BY_SPI, gate=PRSPI)
-    host.vector("SPI_STC", reg.SPSR, spi.SPIF, reg.SPCR, spi.SPIE)
+    host.vector("SPI_STC", Bits(reg.SPSR, spi.SPIF), Bits(reg.SPCR, spi.SPIE))
 
 
 def add_twi(host: Host) -> None:
@@ -34,7 +34,7 @@ def add_twi(host: Host) -> None:
     host.register(reg.TWDR, 0, state.BY_TWI, gate=PRTWI)
     writable = twi.TWEA | twi.TWSTA | twi.TWSTO | twi.TWEN | twi.TWIE
     host.register(reg.TWCR, writable, state.BY_TWI, clears=twi.TWINT, gate=PRTWI)
-    host.vector("TWI", reg.TWCR, twi.TWINT, reg.TWCR, twi.TWIE, clears=0)
+    host.vector("TWI", Bits(reg.TWCR, twi.TWINT), Bits(reg.TWCR, twi.TWIE), clears=0)
 
 
 class Usart:
@@ -52,7 +52,9 @@ class Usart:
         host.register(self.buffer, 0, state.BY_USART, reader=state.BY_HOST, unit=number, gate=self.gate)
         host.on_read[self.buffer], host.on_write[self.enables] = self._taken, self._flush
         for name, bit in {"RX": usart.RXC0, "UDRE": usart.UDRE0, "TX": usart.TXC0}.items():
-            host.vector(f"USART{number}_{name}", self.status, bit, self.enables, bit, clears=bit & usart.TXC0)
+            host.vector(
+                f"USART{number}_{name}", Bits(self.status, bit), Bits(self.enables, bit), clears=bit & usart.TXC0
+            )
         self.expect()
 
     def _flush(self, value: int, before: int) -> None:

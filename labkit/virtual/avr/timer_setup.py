@@ -3,7 +3,7 @@
 from labkit.boards import pin_number
 from labkit.virtual.avr import registers as reg
 from labkit.virtual.avr import state, timers
-from labkit.virtual.avr.host import Host, Refusal
+from labkit.virtual.avr.host import Bits, Host, Refusal
 from labkit.virtual.avr.system import PRTIM0, PRTIM1, PRTIM2
 from labkit.virtual.avr.timers import FAST, FREQUENCY_CORRECT, NO_PWM, PHASE_CORRECT
 
@@ -55,7 +55,7 @@ class Timer:
         host.register(flags, 0, clears=0xFF)
         host.register(enables, sum(sources.values()))
         for name, bit in sources.items():
-            host.vector(f"TIMER{number}_{name}", flags, bit, enables, bit)
+            host.vector(f"TIMER{number}_{name}", Bits(flags, bit), Bits(enables, bit))
         host.on_clock.append(self.configure)
         self.configure()
 

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 from labkit.virtual import events
-from labkit.virtual.avr.host import Host, Refusal
+from labkit.virtual.avr.host import Bits, Host, Refusal
 from labkit.virtual.avr.registers import MCUSR, WDTCSR
 from labkit.virtual.avr.system import WDRF
 
@@ -29,7 +29,7 @@ class Watchdog:
         if not before & (WDE | WDIE):
             host.chip["watchdog_at"] = host.time
         # With WDE, running the vector also clears WDIE, so the next time-out resets.
-        host.vector("WDT", WDTCSR, WDIF, WDTCSR, WDIE, clears=WDIF | WDIE if data[WDTCSR] & WDE else WDIF)
+        host.vector("WDT", Bits(WDTCSR, WDIF), Bits(WDTCSR, WDIE), clears=WDIF | WDIE if data[WDTCSR] & WDE else WDIF)
         self._check()
 
     def _check(self) -> None:

@@ -32,7 +32,10 @@ class Blocks:
         row["stack"], moves_stack = instructions.stack_use(block)
         literals = list({one.literal >> 3: one.literal for one in block if one.literal}.values())[: state.LITERALS]
         row["literals"] = literals + [0] * (state.LITERALS - len(literals))
-        row["flags"] |= state.MOVES_STACK * moves_stack | state.WAITS * any(address in wait for wait in self._waits)
+        if moves_stack:
+            row["flags"] |= state.MOVES_STACK
+        if any(address in wait for wait in self._waits):
+            row["flags"] |= state.WAITS
         row["flags"] |= _ENDINGS.get(block[-1].name, 0)
         if governed:
             self._governed[address + len(code)] = governed

@@ -86,7 +86,8 @@ class CortexMachine:
         self.engine.uc.reg_write(arm.UC_ARM_REG_SP, self._stack_top)
         core.pc, core.lowest_stack = entry - 1, self._stack_top
         # Some linker scripts reserve the stack as a section, which then counts among the variables.
-        core.stack_limit = max(self.ram_range.start, self.image.ram.stop * (self.image.ram.stop < self._stack_top))
+        variables_end = self.image.ram.stop if self.image.ram.stop < self._stack_top else 0
+        core.stack_limit = max(self.ram_range.start, variables_end)
         core.last_end = core.loop_start = core.passing = -1
         core.tick_due = core.systick_wraps_at = state.NEVER
         core.exception_count = state.FIRST_IRQ + model.irqs
@@ -222,7 +223,7 @@ class CortexMachine:
     def watch(self, address: int, stop: bool) -> None:
         """The address must be one that is jumped or returned to."""
         row = self.blocks.row(address)
-        row["flags"] = int(row["flags"]) & ~state.STOPS | state.WATCHED | state.STOPS * stop
+        row["flags"] = int(row["flags"]) & ~state.STOPS | state.WATCHED | (state.STOPS if stop else 0)
 
     def return_address(self) -> int:
         return self.engine.uc.reg_read(arm.UC_ARM_REG_LR) & ~1

@@ -75,7 +75,7 @@ def arbitrate(chip: Chip, time: int) -> None:
         channel = chip.channels[chip.dma_active]
         if not (chip.dma_ctrl & CTRL_DMAENABLE and chip.dma_ctrl & CTRL_LVLEN0 << (best >> 5)):
             fail(chip, _STALLED, chip.dma_active)
-        cycles = BEAT_CYCLES + FETCH_CYCLES * (not channel.beats)
+        cycles = BEAT_CYCLES if channel.beats else BEAT_CYCLES + FETCH_CYCLES
         chip.dma_due, channel.triggered = time + int(cycles * cortex.core_at(chip.core).picoseconds), 1
 
 
@@ -215,7 +215,7 @@ def read(chip: Chip, offset: int, size: int) -> int:
     elif offset == CHINTFLAG:
         return channel.flags
     elif offset == CHSTATUS:
-        return CHSTATUS_BUSY * (channel.beats > 0)
+        return CHSTATUS_BUSY if channel.beats > 0 else 0
     elif offset == CHINTENCLR or offset == CHINTENSET:
         return channel.inten
     elif offset == CHCTRLB:

@@ -89,7 +89,7 @@ class I2cMaster(Block):
 
     def _send(self, byte: int, receives: bool) -> None:
         self._occupy(events.I2C_BYTE, 9, byte, self._selected)
-        self.values["STATUS"] = _OWNER | self.STATUS_RXNACK * (not self._selected)
+        self.values["STATUS"] = _OWNER if self._selected else _OWNER | self.STATUS_RXNACK
         if receives:
             self._receive()
         else:

@@ -44,7 +44,7 @@ class Lis3dh:
         """Whether it acknowledges this address."""
         self._measure(time)
         self._registers[_OUT : _OUT + 6] = self._measured
-        self._registers[_STATUS] = _NEW_SAMPLE * (self._sample != self._read_sample)
+        self._registers[_STATUS] = _NEW_SAMPLE if self._sample != self._read_sample else 0
         self._pointer_next = True
         return address == ADDRESS and time >= _BOOT
 

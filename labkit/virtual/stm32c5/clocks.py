@@ -9,7 +9,7 @@ field = compiled_field.py_func
 RESET_HZ, FASTEST_HZ, CRYSTAL_HZ = 48_000_000, 144_000_000, 24_000_000
 HZ_PER_WAIT_STATE = 34_000_000
 LINE_BYTES, CACHE_LINES = 16, 512
-_AHB_DIVIDERS = (*[1] * 8, 2, 4, 8, 16, 64, 128, 256, 512)
+_AHB_DIVIDERS = (1, 1, 1, 1, 1, 1, 1, 1, 2, 4, 8, 16, 64, 128, 256, 512)
 # ST's figures for these were not at hand. They only need to be long enough that firmware has to wait.
 CRYSTAL_STARTS_IN, OSCILLATOR_STARTS_IN, CACHE_EMPTIES_IN = (n * events.MICROSECOND for n in (2000, 50, 5))
 

@@ -1,8 +1,7 @@
 """What a DMA channel was told to do, read from the chip's own registers and descriptors while it did it."""
 
-import struct
 from collections.abc import Callable
-from typing import NamedTuple, TypeVar
+from typing import TypeVar
 
 import numpy as np
 
@@ -11,29 +10,9 @@ from labkit.virtual import events
 from labkit.virtual.board import VirtualBoard
 from labkit.virtual.machine import Machine
 from labkit.virtual.panels import st7735
-from labkit.virtual.stm32c5 import i2c
 from labkit.virtual.trace.recording import Trace
 
-_DMAC_BASEADDR, _SRCINC = 0x4100_4834, 1 << 10
-_LONGEST_CHAIN = 64  # a chain may be a ring
 Job = TypeVar("Job")
-
-
-class Descriptor(NamedTuple):
-    """Of a SAMD21."""
-
-    address: int
-    source: int
-    counts_up: bool
-    next: int
-    sent: bytes
-
-
-class I2cRun(NamedTuple):
-    """Of an STM32: the bytes that its I2C counts out before it needs the CPU again."""
-
-    nbytes: int
-    reload: bool
 
 
 def last_frame_spans(trace: Trace) -> np.ndarray:
@@ -45,7 +24,7 @@ def last_frame_spans(trace: Trace) -> np.ndarray:
     return spans[(spans[:, 0] >= first) & (spans[:, 1] <= last)]
 
 
-def _while_at_work(trace: Trace, family: str, read: Callable[[Machine], Job]) -> list[Job]:
+def while_at_work(trace: Trace, family: str, read: Callable[[Machine], Job]) -> list[Job]:
     """A virtual board does the same every time, so a second one can be stopped at the times that a trace gives."""
     if trace.board.family != family:
         raise LabkitError(f"This needs a trace of a {family} board, not of {trace.board.name}.")
@@ -58,31 +37,8 @@ def _while_at_work(trace: Trace, family: str, read: Callable[[Machine], Job]) ->
     return jobs
 
 
-def _word(machine: Machine, address: int) -> int:
+def word_at(machine: Machine, address: int) -> int:
     return int.from_bytes(machine.read(address, 4), "little")
-
-
-def descriptor_chains(trace: Trace) -> list[list[Descriptor]]:
-    def read(machine: Machine) -> list[Descriptor]:
-        chain: list[Descriptor] = []
-        address = _word(machine, _DMAC_BASEADDR)
-        while address and len(chain) < _LONGEST_CHAIN:
-            control, count, source, _, following = struct.unpack("<HHIII", machine.read(address, 16))
-            counts_up = bool(control & _SRCINC)  # then `source` is where the bytes end
-            sent = machine.read(source - count, count) if counts_up else machine.read(source, 1) * count
-            chain.append(Descriptor(address, source, counts_up, following, sent))
-            address = following
-        return chain
-
-    return _while_at_work(trace, "samd21", read)
-
-
-def i2c_runs(trace: Trace) -> list[I2cRun]:
-    def read(machine: Machine) -> I2cRun:
-        control = _word(machine, i2c.BASE + i2c.CR2)
-        return I2cRun((control & i2c.NBYTES) >> 16, bool(control & i2c.RELOAD))
-
-    return _while_at_work(trace, "stm32c5", read)
 
 
 def glass_if_deselected(trace: Trace, after: int) -> tuple[np.ndarray, int]:

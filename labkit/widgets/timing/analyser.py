@@ -7,6 +7,7 @@ from matplotlib.axes import Axes
 from labkit.errors import LabkitError
 from labkit.virtual import events
 from labkit.virtual.events import MICROSECOND
+from labkit.virtual.stm32c5.dma_trace import i2c_runs
 from labkit.virtual.trace import dma_jobs, vcd
 from labkit.virtual.trace.decoding import Symbol, decoded
 from labkit.virtual.trace.recording import Trace
@@ -139,7 +140,7 @@ class Handovers(_Wires):
         _check(trace)
         self._spans = dma_jobs.last_frame_spans(trace)
         self._frame = _Frame(trace, len(trace.frame_ends) - 2)
-        self._runs = dma_jobs.i2c_runs(trace) if trace.board.bus == "i2c" else []
+        self._runs = i2c_runs(trace) if trace.board.bus == "i2c" else []
         super().__init__(trace, alt, "DMA finished", job=slider(job, 1, len(self._spans), label="DMA job"))
 
     def _show(self, ax: Axes, **values: int) -> str:

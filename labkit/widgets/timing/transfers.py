@@ -4,6 +4,7 @@ import numpy as np
 
 from labkit.graphics.colour import to_rgb
 from labkit.virtual.events import MICROSECOND
+from labkit.virtual.samd21.dma_trace import descriptor_chains
 from labkit.virtual.trace import dma_jobs
 from labkit.virtual.trace.recording import Trace
 from labkit.widgets.toolkit.controls import slider
@@ -16,7 +17,7 @@ class Chains(Screen):
     """Steps through every descriptor of the last frame of a trace, in which every byte must have been sent."""
 
     def __init__(self, trace: Trace, alt: str = "A frame that fills column by column as descriptors are followed"):
-        panel, self._chains = trace.board.panel, dma_jobs.descriptor_chains(trace)
+        panel, self._chains = trace.board.panel, descriptor_chains(trace)
         self._steps = [(number, at) for number, chain in enumerate(self._chains) for at in range(len(chain))]
         pieces = [descriptor.sent for chain in self._chains for descriptor in chain]
         self._ends = np.cumsum([0, *map(len, pieces)]) // 2

@@ -26,6 +26,17 @@ class Scroll:
     rows: int
     period: int
 
+    @staticmethod
+    def set_up_by(code: int, arguments: tuple[int, ...]) -> "Scroll":
+        _, first_page, pace, last_page, rise, *_ = arguments
+        is_rightwards, is_diagonal = code in (0x26, 0x29), code in (0x29, 0x2A)
+        return Scroll(
+            pages=slice(first_page & 7, (last_page & 7) + 1),
+            columns=1 if is_rightwards else -1,
+            rows=rise & 63 if is_diagonal else 0,
+            period=_SCROLL_REFRESHES[pace & 7] * _REFRESH,
+        )
+
 
 class Oled:
     def __init__(self, board: Board, seed: int) -> None:
@@ -124,9 +135,7 @@ class Oled:
             case 0x22:
                 self.pages, self.page = (first & 7, arguments[1] & 7), first & 7
             case 0x26 | 0x27 | 0x29 | 0x2A:
-                columns, rows = 1 if code in (0x26, 0x29) else -1, arguments[4] & 63 if code > 0x27 else 0
-                pages = slice(arguments[1] & 7, (arguments[3] & 7) + 1)
-                self._scroll = Scroll(pages, columns, rows, _SCROLL_REFRESHES[arguments[2] & 7] * _REFRESH)
+                self._scroll = Scroll.set_up_by(code, arguments)
             case 0x2E:
                 self.ram, self._scrolling_since = self._scrolled(time)[0], None
             case 0x2F if self._scrolling_since is None:
