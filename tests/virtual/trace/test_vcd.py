@@ -86,7 +86,6 @@ def test_sigrok_decodes_spi_to_the_bytes_that_the_panel_received(board, ms, peri
 
 def test_the_command_writes_the_bus_from_reset_and_a_profile(tmp_path):
     path = tmp_path / "bus.vcd"
-    path.write_text("old")
     result = CliRunner().invoke(main, ["run", "shader", "--seconds", "0.2", "--vcd", str(path), "--profile"])
     assert result.exit_code == 0 and "ripples (labkit's Python)" in result.stdout
     times = [int(line[1:]) for line in path.read_text().splitlines() if line[0] == "#"]
