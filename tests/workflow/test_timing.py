@@ -120,7 +120,9 @@ def test_a_long_trace_is_small_and_every_view_of_it_draws():
     trace = lk.trace(bus_bound("hallowing-m0"), 0.3)
     assert sum(len(chunk.packed) for chunk in trace._chunks) < 200e6 * 0.3 / 10 / 4
     for view in (Timeline(trace), Analyser(trace)):
-        for control in view.controls:
+        sliders = [control for control in view.controls if hasattr(control, "max")]
+        assert sliders
+        for control in sliders:
             control.value = control.base**control.max if hasattr(control, "base") else control.max
             view.refresh()
             assert view.error is None
