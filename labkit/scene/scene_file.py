@@ -47,7 +47,8 @@ def load_scene(which: str | Path | None = None, files: Files | None = None) -> S
     if path.suffix.lower() == ".obj":
         obj = files.read(read_obj, path)
         return showcase(path.stem, obj.model, *own_materials(obj, files))
-    return _Reader((path.parent, Path()), files).scene(compose(read_text(path, MAX_SCENE_MEGABYTES), str(path)))
+    reader = _Reader((path.parent, Path(), BUNDLED), files)
+    return reader.scene(compose(read_text(path, MAX_SCENE_MEGABYTES), str(path)))
 
 
 def parse_scene(text: str) -> Scene:

@@ -6,7 +6,7 @@ import pytest
 
 import labkit as lk
 from labkit.course.cells import originals, read_cells
-from tests.course.solutions import dda, dithering, sdf_normals, triangles
+from tests.course.solutions import dda, dithering, sdf_normals, triangles, trig
 from tests.notebooks.lessons import column, worked
 
 UNO, COURSE, HALLOWING, NUCLEO = BOARDS = "uno", "atmega324a", "hallowing-m0", "nucleo-c562re"
@@ -21,14 +21,14 @@ def test_every_button_that_a_lesson_names_for_its_board_is_one_that_the_board_ha
             assert set(re.findall(r"\w+", wired[1])) & set(lk.board(board).pins)
 
 
-@each_board
-def test_01_the_cost_of_a_float_sine_comes_as_predicted_or_holds_its_surprise(board, tmp_path):
-    lesson = worked("01", tmp_path, "floating = ", board)
-    predicted = 30 * (lesson.slow - lesson.own)
+@pytest.mark.parametrize("board, solved", [(UNO, False), (HALLOWING, False), (HALLOWING, True), (NUCLEO, False)])
+def test_01_a_float_sine_costs_as_predicted_unless_the_picture_outweighs_it(board, solved, tmp_path):
+    lesson = worked("01", tmp_path, "floating = ", board, answers=trig.SOLUTIONS if solved else None)
     if board == NUCLEO:
         assert abs(lesson.more) < 0.05 * lesson.run.figures.cpu_cycles_per_frame
     else:
-        assert lesson.more / predicted == pytest.approx(2 / 3 if board == HALLOWING else 1, abs=0.1)
+        share = lesson.more / (30 * (lesson.slow - lesson.own))
+        assert 0.6 < share < 0.9 if board == HALLOWING and not solved else 0.9 < share < 1.1
 
 
 @each_board

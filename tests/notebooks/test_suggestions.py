@@ -9,7 +9,7 @@ from PIL import Image
 from labkit import paths
 from labkit.course import exercises
 from labkit.course.cells import checked_names, original, originals, read_cells
-from labkit.scene.scene_file import parse_scene
+from labkit.scene.scene_file import load_scene, parse_scene
 from labkit.widgets.toolkit import usage
 from tests.course.solutions import first_pixels, shooter
 from tests.notebooks.lessons import prose, worked
@@ -91,11 +91,12 @@ def test_06_the_students_answers_and_monster_fit_on_the_avr_boards(board, tmp_pa
     assert lesson.shown.figures.matches_model
 
 
-def test_07_the_lines_to_add_to_the_scene_are_read():
+def test_07_the_scene_takes_the_lines_that_are_suggested_and_loads_from_a_file_of_its_own(tmp_path):
     text = next(cell.text for cell in read_cells(original("07")) if "editor = " in cell.text)
     text = text.split('"""')[1].replace("objects:", f"  {quoted('07', '- {type: point')}\nobjects:")
-    scene = parse_scene(text.replace("animation: {type: rotate_y, speed: 30}", quoted("07", "animation:")))
-    assert len(scene.lights) == 2
+    text = text.replace("animation: {type: rotate_y, speed: 30}", quoted("07", "animation:"))
+    (tmp_path / "my.yaml").write_text(text)
+    assert len(parse_scene(text).lights) == len(load_scene(tmp_path / "my.yaml").lights) == 2
 
 
 def test_07_a_model_from_a_file_takes_the_pawns_place(tmp_path):
