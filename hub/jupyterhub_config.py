@@ -33,6 +33,7 @@ c.Spawner.default_url = "/lab/tree/index.ipynb"
 c.Spawner.http_timeout = c.Spawner.start_timeout = 300  # a class logs in all at once
 c.Spawner.args = [
     "--ServerApp.kernel_websocket_connection_class=labkit.widgets.server.PromptConnection",
+    "--ServerApp.contents_manager_class=labkit.widgets.server.LessonFiles",
     # A kernel holds most of a student's memory, so stop those whose tab has been closed for half an hour.
     "--MappingKernelManager.cull_idle_timeout=1800",
     "--ServerApp.shutdown_no_activity_timeout=3600",

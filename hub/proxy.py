@@ -4,7 +4,7 @@ from functools import partial
 
 from configurable_http_proxy import cli, configproxy, handlers
 
-from labkit.widgets.server.lab import LARGEST_MESSAGE
+from labkit.widgets.server.connection import LARGEST_MESSAGE
 
 
 class PromptProxyHandler(handlers.ProxyHandler):

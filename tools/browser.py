@@ -36,9 +36,39 @@ _ALL_RUN = """() => document.querySelector('[data-mime-type="application/vnd.jup
 @dataclass
 class Lab:
     browser: Browser
-    address: str
-    token: str
     folder: Path  # the workspace
+    command: tuple[str, ...]
+    address: str = ""
+    token: str = ""
+    server: subprocess.Popen | None = None
+
+    def start(self) -> None:
+        home, (name, *options) = self.folder.parent, self.command
+        places = {f"JUPYTER_{kind.upper()}_DIR": str(home / kind) for kind in ("config", "data", "runtime")}
+        line = [shutil.which(name, path=Path(sys.executable).parent) or name, *options, "--port=0", str(self.folder)]
+        shutil.rmtree(home / "runtime", ignore_errors=True)
+        with (home / "log").open("w") as log:
+            self.server = subprocess.Popen(line, env=os.environ | places, stdout=log, stderr=log)
+        deadline = time.monotonic() + PATIENCE_MS / 1000
+        while "is running at" not in (home / "log").read_text():
+            if self.server.poll() is not None or time.monotonic() > deadline:
+                raise RuntimeError(f"JupyterLab did not start:\n{(home / 'log').read_text()}")
+            time.sleep(0.1)
+        details = json.loads(next(home.glob("runtime/jpserver-*.json")).read_text())
+        self.address, self.token = details["url"], details["token"]
+
+    def stop(self) -> None:
+        if self.server:
+            self.server.terminate()
+            with suppress(subprocess.TimeoutExpired):  # it can hang if a kernel is restarting
+                self.server.wait(20)
+            self.server.kill()
+        self.server = None
+
+    def stop_kernels(self) -> None:
+        with self.browser.new_context(extra_http_headers={"Authorization": f"token {self.token}"}) as client:
+            for session in client.request.get(f"{self.address}api/sessions").json():
+                client.request.delete(f"{self.address}api/sessions/{session['id']}")
 
     @contextmanager
     def notebook(self, path: Path, run: bool = True) -> Iterator[Page]:
@@ -53,33 +83,41 @@ class Lab:
             cells = len(read_cells(path))  # they reach the page a few at a time
             expect(page.locator(".jp-Cell")).to_have_count(cells, timeout=PATIENCE_MS)
             if run:
-                start_all(page)
-                page.wait_for_function(_ALL_RUN, polling=200)
+                run_all(page)
             yield page
         except TimeoutError as error:
             error.add_note(f"Prompts: {page.locator('.jp-CodeCell .jp-InputPrompt').all_inner_texts()}")
             error.add_note((self.folder.parent / "log").read_text()[-3000:])
             raise
         finally:
-            headers = {"Authorization": f"token {self.token}"}
-            for session in page.request.get(f"{self.address}api/sessions", headers=headers).json():
-                page.request.delete(f"{self.address}api/sessions/{session['id']}", headers=headers)
+            if self.server:
+                self.stop_kernels()
             page.close()
 
 
-def _choose(page: Page, menu: str, command: str) -> None:
+def choose(page: Page, menu: str, command: str) -> None:
     page.locator(".lm-MenuBar").get_by_text(menu, exact=True).click()
     page.locator(".lm-Menu").get_by_text(command, exact=True).click()
 
 
 def start_all(page: Page) -> None:
-    _choose(page, "Edit", "Clear Outputs of All Cells")
+    choose(page, "Edit", "Clear Outputs of All Cells")
     begun = page.locator(".jp-CodeCell .jp-InputPrompt", has_text=re.compile(r"[*\d]")).first
     for _ in range(10):  # the command can be lost while the kernel is still connecting
-        _choose(page, "Run", "Run All Cells")
+        choose(page, "Run", "Run All Cells")
         with suppress(TimeoutError):
             begun.wait_for(timeout=5000)
             break
+
+
+def run_all(page: Page) -> None:
+    start_all(page)
+    page.wait_for_function(_ALL_RUN, polling=200)
+
+
+def save(page: Page) -> None:
+    with page.expect_response(lambda response: response.request.method == "PUT" and "/contents/" in response.url):
+        page.keyboard.press("ControlOrMeta+s")
 
 
 def cell(page: Page, text: str) -> Locator:
@@ -115,29 +153,14 @@ def jupyterlab(dark: bool = False, command: tuple[str, ...] = ("labkit", "lab", 
             file.parent.mkdir(parents=True, exist_ok=True)
             file.write_text(json.dumps(settings))
         (folder := home / "lessons").mkdir()
-        places = {"JUPYTER_CONFIG_DIR": str(home / "config"), "JUPYTER_RUNTIME_DIR": str(home / "runtime")}
-        program = shutil.which(command[0], path=Path(sys.executable).parent) or command[0]
-        with (home / "log").open("w") as log:
-            server = subprocess.Popen(
-                [program, *command[1:], "--port=0", str(folder)], env=os.environ | places, stdout=log, stderr=log
-            )
-        try:
-            details = _wait_for(server, home)
-            chromium = next(filter(None, map(shutil.which, CHROMIUM)))
-            with playwright.chromium.launch(executable_path=chromium, args=_FLAGS) as web:
-                yield Lab(web, details["url"], details["token"], folder)
-        finally:
-            server.terminate()
-            server.wait()
-
-
-def _wait_for(server: subprocess.Popen, home: Path) -> dict[str, str]:
-    deadline = time.monotonic() + PATIENCE_MS / 1000
-    while server.poll() is None and time.monotonic() < deadline:
-        if "is running at" in (home / "log").read_text():
-            return json.loads(next(home.glob("runtime/jpserver-*.json")).read_text())
-        time.sleep(0.1)
-    raise RuntimeError(f"JupyterLab did not start:\n{(home / 'log').read_text()}")
+        chromium = next(filter(None, map(shutil.which, CHROMIUM)))
+        with playwright.chromium.launch(executable_path=chromium, args=_FLAGS) as web:
+            lab = Lab(web, folder, command)
+            try:
+                lab.start()
+                yield lab
+            finally:
+                lab.stop()
 
 
 def screenshots(page: Page, folder: Path) -> Iterator[Path]:

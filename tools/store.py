@@ -9,7 +9,7 @@ import nbformat
 from nbclient import NotebookClient
 from nbclient.exceptions import CellExecutionError
 
-from labkit.widgets.server.shell import WIDGET_VIEW
+from labkit.widgets.toolkit.messages import LIVE, WIDGET_VIEW
 
 METADATA = {
     "kernelspec": {"display_name": "Python 3 (ipykernel)", "language": "python", "name": "python3"},
@@ -29,7 +29,8 @@ def store(path: Path) -> None:
         if cell.cell_type == "code":
             for output in cell.outputs:
                 data = output.get("data", {})
-                data.pop(WIDGET_VIEW, None)
+                if data.pop(WIDGET_VIEW, None):
+                    output.metadata[LIVE] = {}  # so that labkit's server says how to bring it to life
                 if "image/png" in data:  # the same picture, in a form that every viewer shows
                     data.pop("text/html", None)
             cell.outputs = [output for output in cell.outputs if output.get("data") != {}]

@@ -7,7 +7,8 @@ from dataclasses import replace
 from pathlib import Path
 
 import labkit as lk
-from labkit.widgets.toolkit.pictures import as_image, zoomed
+from labkit.widgets.toolkit.collage import zoomed
+from labkit.widgets.toolkit.pictures import as_image
 from labkit.workflow.run import Run
 from tests.firmware.edits import edited
 

@@ -1,22 +1,15 @@
 """Words that move about a plot. Matplotlib lays a text out afresh at every draw, which takes a millisecond each."""
 
 import functools
-from pathlib import Path
 from typing import Any
 
-import matplotlib
 import numpy as np
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
-from PIL import Image, ImageDraw, ImageFont
+from PIL import Image, ImageDraw
 
 from labkit.widgets import style
-
-
-@functools.cache
-def font(name: str, pixels: float) -> ImageFont.FreeTypeFont:
-    """One of the fonts that come with matplotlib."""
-    return ImageFont.truetype(Path(matplotlib.get_data_path(), "fonts", "ttf", f"{name}.ttf"), pixels)
+from labkit.widgets.toolkit.collage import font
 
 
 @functools.lru_cache(1024)

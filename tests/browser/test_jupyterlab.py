@@ -6,25 +6,14 @@ nbval runs every notebook. A browser takes as long again, so the later lessons o
 import os
 import re
 
-import nbformat
 import pytest
 from playwright.sync_api import expect
 
 from labkit import paths
-from tests import tools
 from tools import browser
-from tools.store import METADATA
 
 FIRST, PONG = "00-first-pixels.ipynb", "starter-pong.ipynb"
 LESSONS = sorted(path.name for path in paths.NOTEBOOKS.glob("[0-9]*.ipynb") if path.name != FIRST)
-expect.set_options(timeout=browser.PATIENCE_MS)
-
-
-@pytest.fixture(scope="module")
-def lab():
-    tools.program(*browser.CHROMIUM)
-    with browser.jupyterlab() as started:
-        yield started
 
 
 def wait_for_change(canvas, before):
@@ -88,10 +77,8 @@ def fade(x: lk.i16, y: lk.i16, time: lk.u16) -> lk.u8:
 lk.check("fade", fade)"""
 
 
-def test_drags_the_tilt_pad_errors_and_a_failed_check_reach_the_page(lab):
-    cells = [nbformat.v4.new_code_cell(code) for code in (GESTURES, WRONG_ANSWER)]
-    nbformat.write(nbformat.v4.new_notebook(cells=cells, metadata=METADATA), path := lab.folder / "gestures.ipynb")
-    with lab.notebook(path) as page:
+def test_drags_the_tilt_pad_errors_and_a_failed_check_reach_the_page(lab, written):
+    with lab.notebook(written("gestures.ipynb", GESTURES, WRONG_ANSWER)) as page:
         browser.pixels(canvas := page.locator(".labkit canvas"))
         canvas.drag_to(canvas, target_position={"x": 70, "y": 130})
         page.locator(".labkit-pad").hover(position={"x": 55, "y": 3})
@@ -115,10 +102,8 @@ while not os.path.exists("go"):
     time.sleep(0.05)"""
 
 
-def test_a_long_cell_shows_progress_the_view_above_it_shows_its_picture_and_a_large_upload_arrives(lab):
-    cells = [nbformat.v4.new_code_cell(code) for code in (UPLOAD, WAIT)]
-    nbformat.write(nbformat.v4.new_notebook(cells=cells, metadata=METADATA), path := lab.folder / "waiting.ipynb")
-    with lab.notebook(path, run=False) as page:
+def test_a_long_cell_shows_progress_the_view_above_it_shows_its_picture_and_a_large_upload_arrives(lab, written):
+    with lab.notebook(written("waiting.ipynb", UPLOAD, WAIT), run=False) as page:
         browser.start_all(page)
         expect(browser.cell(page, "time.sleep").locator(".jp-OutputArea:has(progress)")).to_contain_text("Working (")
         expect(page.locator(".labkit-caption")).to_have_text("0 bytes")

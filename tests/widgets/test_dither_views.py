@@ -6,12 +6,12 @@ import pytest
 from PIL import Image
 
 from labkit.widgets.dither import Pictures
-from labkit.widgets.toolkit import pictures
+from labkit.widgets.toolkit import collage
 from tests.widgets.viewer import Viewer
 
 
 def upload(view, grey):
-    content = pictures.encoded(Image.new("L", (128, 64), grey), "PNG")
+    content = collage.encoded(Image.new("L", (128, 64), grey), "PNG")
     file = {"name": "flat.png", "type": "image/png", "size": len(content), "last_modified": datetime.now()}
     view.controls[0].value = (file | {"content": memoryview(content)},)
 

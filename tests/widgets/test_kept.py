@@ -19,7 +19,7 @@ from labkit.widgets import maze
 from labkit.widgets.dither import Pictures
 from labkit.widgets.kept import file, notebook, work
 from labkit.widgets.scenes import SceneEditor
-from labkit.widgets.toolkit import pictures
+from labkit.widgets.toolkit import collage
 from tests.widgets.viewer import Viewer
 
 
@@ -71,7 +71,7 @@ def upload(control, content):
 
 
 def flat(grey):
-    return pictures.encoded(Image.new("L", (128, 64), grey), "PNG")
+    return collage.encoded(Image.new("L", (128, 64), grey), "PNG")
 
 
 CONTROLS = {

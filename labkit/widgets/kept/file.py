@@ -5,8 +5,9 @@ import hashlib
 import itertools
 import json
 import re
+import shutil
 import time
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, NamedTuple, TypeAlias
@@ -117,14 +118,21 @@ def write(folder: Path, entries: Mapping[Place, Entry]) -> None:
 
 
 def move(notebook: Path, to: Path) -> None:
-    """Take a notebook's kept work along to its new name. What a deleted notebook of that name left makes way."""
-    source, target = folder_of(notebook), folder_of(to)
-    if source.is_dir():
+    """Take a notebook's kept work along to its new name."""
+    _transfer(folder_of(notebook), folder_of(to), Path.rename)
+
+
+def copy(notebook: Path, to: Path) -> None:
+    _transfer(folder_of(notebook), folder_of(to), shutil.copytree)
+
+
+def _transfer(source: Path, target: Path, how: Callable[[Path, Path], object]) -> None:
+    if source.is_dir() and source != target:
         with naming_failures(target):
             target.parent.mkdir(exist_ok=True)
-            if target.exists() and not target.samefile(source):
+            if target.exists() and not target.samefile(source):  # a deleted notebook of that name left it
                 target.rename(_free(target))
-            source.rename(target)
+            how(source, target)
 
 
 @functools.lru_cache(8)

@@ -1,1 +1,2 @@
-from .lab import PromptConnection as PromptConnection
+from .connection import PromptConnection as PromptConnection
+from .contents import LessonFiles as LessonFiles

@@ -1,46 +1,43 @@
-"""What importing labkit does to an IPython shell: live results, progress bars, and no pauses between cells."""
+"""What importing labkit does to an IPython shell: live results and progress bars."""
 
 import contextvars
-import gc
 import html
 import threading
 import time
 from contextlib import ExitStack
-from typing import Any
+from typing import TYPE_CHECKING
 
 import ipywidgets
+from IPython.core.interactiveshell import InteractiveShell
 from IPython.display import display
 
 from labkit import progress
+from labkit.widgets.toolkit.messages import WIDGET_VIEW
 
-WIDGET_VIEW = "application/vnd.jupyter.widget-view+json"
+if TYPE_CHECKING:
+    from labkit.widgets.toolkit.view import Bundle, View
+    from labkit.workflow.run import Run
+
 _QUIET_SECONDS, _UPDATE_SECONDS = 0.7, 0.2
 
 
-def install(shell: Any) -> None:
+def install(shell: InteractiveShell) -> None:
+    assert shell.display_formatter
     shell.display_formatter.mimebundle_formatter.for_type_by_name("labkit.workflow.run", "Run", _live_board)
     if hasattr(shell, "kernel"):
         bar = ProgressBar()
         shell.events.register("pre_run_cell", bar.start)
         shell.events.register("post_run_cell", bar.stop)
         bar.start()  # for the rest of the cell that imports labkit
-        _leave_full_collections_to_cells(shell)
 
 
-def _leave_full_collections_to_cells(shell: Any) -> None:
-    """Searching all that numba and matplotlib hold for garbage would stall a slider for over 100 ms."""
-    usual = gc.get_threshold()[2]
-    shell.events.register("pre_run_cell", lambda _: gc.set_threshold(*gc.get_threshold()[:2], usual))
-    shell.events.register("post_run_cell", lambda _: gc.set_threshold(*gc.get_threshold()[:2], 100 * usual))
-
-
-def _live_board(run: Any) -> Any:
+def _live_board(run: "Run") -> "Bundle":
     from labkit.widgets.speaker import live_board
 
     return live_board(run)._repr_mimebundle_()
 
 
-def widget_view(widget: ipywidgets.Widget) -> dict[str, Any]:
+def widget_view(widget: ipywidgets.Widget) -> dict[str, object]:
     return {"version_major": 2, "version_minor": 0, "model_id": widget.model_id}
 
 
@@ -56,7 +53,7 @@ class ProgressBar:
         self._cleanup = ExitStack()
         self._latest: tuple[str, float | None, float] = ("", None, 0.0)  # a step, its fraction, and when it was heard
 
-    def start(self, *_: Any) -> None:
+    def start(self, *_: object) -> None:
         self._note("Working", None)
         ended = threading.Event()
         # The context tells the kernel to which cell this thread's output belongs.
@@ -66,7 +63,7 @@ class ProgressBar:
         self._cleanup.callback(ended.set)
         self._cleanup.enter_context(progress.listening(self._note))
 
-    def stop(self, *_: Any) -> None:
+    def stop(self, *_: object) -> None:
         self._cleanup.close()
 
     def _note(self, step: str, fraction: float | None) -> None:
@@ -87,6 +84,6 @@ class ProgressBar:
         label.close()
 
 
-def show(*views: Any) -> None:
+def show(*views: "View | None") -> None:
     """Show each view now, as an output of its own."""
     display(*filter(None, views))

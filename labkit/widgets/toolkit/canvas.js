@@ -1,9 +1,12 @@
 // The browser's half of a live view. It asks for each frame, so a view that nobody sees costs nothing.
+// keyboard.js comes before it, in one module.
 
 // A second request keeps the kernel busy while the first answer travels, and its packet acknowledges that
 // answer, which TCP would otherwise hold back.
 const MOST_IN_FLIGHT = 2;
 const LOST_AFTER_MS = 5000;
+const GONE = "This view has stopped, since its kernel has gone. To bring it to life, choose Run All Cells in the Run menu.";
+const OUT_OF_REACH = "This view has stopped, since its kernel cannot be reached. Is JupyterLab's server still running?";
 
 function add(parent, tag, className, text = "") {
   return parent.appendChild(Object.assign(document.createElement(tag), { className, textContent: text }));
@@ -44,32 +47,6 @@ function watchPointer(element, callback) {
     element.hasPointerCapture(event.pointerId) && report("up", event);
 }
 
-// Gives a function that lists the keys that are down, or have been since it was last called.
-function watchKeys(canvas, codes) {
-  const held = new Set();
-  let seen = new Set();
-  canvas.tabIndex = 0;
-  canvas.dataset.lmSuppressShortcuts = "true";
-  canvas.addEventListener("mousedown", (event) => {
-    event.stopPropagation(); // or the notebook takes the focus back
-    canvas.focus({ preventScroll: true });
-  });
-  canvas.onblur = () => held.clear();
-  canvas.onkeydown = canvas.onkeyup = (event) => {
-    if (event.type === "keyup") held.delete(event.code);
-    if (event.code === "Escape") canvas.blur();
-    if (!codes.includes(event.code) || event.ctrlKey || event.metaKey || event.altKey) return;
-    event.preventDefault();
-    event.stopPropagation();
-    if (event.type === "keydown") [held, seen].forEach((keys) => keys.add(event.code));
-  };
-  return () => {
-    const keys = [...seen];
-    seen = new Set(held);
-    return keys;
-  };
-}
-
 // Gives a function that tells how far the pad leans, from -1 to 1 rightwards and upwards.
 function addTiltPad(parent) {
   const pad = add(parent, "div", "labkit-pad", "drag to tilt");
@@ -81,6 +58,18 @@ function addTiltPad(parent) {
     Object.assign(knob.style, { left: `${100 * across}%`, top: `${100 * down}%` });
   });
   return () => lean;
+}
+
+// Calls back with why the kernel cannot answer, or with "" when it can again. Gives a function that ends this.
+function watchKernel(kernel, callback) {
+  let gone = false;
+  const look = () => {
+    gone ||= kernel.isDisposed || ["restarting", "autorestarting", "dead"].includes(kernel.status);
+    callback(gone ? GONE : kernel.connectionStatus === "connected" ? "" : OUT_OF_REACH);
+  };
+  const signals = [kernel?.statusChanged, kernel?.connectionStatusChanged, kernel?.disposed]; // only JupyterLab has them
+  signals.forEach((signal) => signal?.connect(look));
+  return () => signals.forEach((signal) => signal?.disconnect(look));
 }
 
 function render({ model, el }) {
@@ -97,6 +86,8 @@ function render({ model, el }) {
   const help = add(root, "div", "labkit-help", settings.keys ? `Click the picture to use the keys. ${settings.help}` : "");
   const error = add(root, "div", "labkit-error");
   error.setAttribute("role", "alert");
+  const stopped = add(root, "div", "labkit-stopped");
+  stopped.setAttribute("role", "status");
   const keys = settings.keys ? watchKeys(canvas, settings.keys) : () => [];
   const tilt = settings.tilt ? addTiltPad(stage) : () => [0, 0];
 
@@ -105,18 +96,19 @@ function render({ model, el }) {
   let pointer = [];
   let painting = Promise.resolve();
   const playing = () => settings.animated && !paused && !failed;
+  const send = (request) => stopped.textContent || model.send({ viewer, ...request });
 
   function ask(now) {
     const elapsed_ms = playing() && clock !== null ? Math.max(0, Math.round(now) - clock) : 0;
     clock = playing() ? Math.round(now) : null;
-    model.send({ type: "frame", viewer, elapsed_ms, pointer, keys: keys(), tilt: tilt() });
+    send({ type: "frame", elapsed_ms, pointer, keys: keys(), tilt: tilt() });
     [pointer, wanted, askedAt] = [[], false, now];
     inFlight += 1;
   }
 
   function tick(now) {
     scheduled = 0;
-    if (!visible || !(playing() || wanted)) return;
+    if (!visible || stopped.textContent || !(playing() || wanted)) return;
     if (now - askedAt > LOST_AFTER_MS) inFlight = Math.min(inFlight, MOST_IN_FLIGHT - 1);
     if (inFlight < MOST_IN_FLIGHT) ask(now);
     wake();
@@ -172,16 +164,24 @@ function render({ model, el }) {
   }
   const sight = new IntersectionObserver((entries) => {
     [visible, wanted, clock] = [entries.at(-1).isIntersecting, true, null];
-    visible ? wake() : model.send({ type: "hidden", viewer });
+    if (visible) fence(el.closest(".jp-OutputArea-output") ?? el); // only now is it surely in the page
+    visible ? wake() : send({ type: "hidden" });
   });
   sight.observe(root);
+  const stopWatching = watchKernel(model.widget_manager?.kernel, (why) => {
+    if (why === stopped.textContent) return;
+    say(stopped, why);
+    [wanted, clock, inFlight] = [true, null, 0];
+    wake();
+  });
   model.on("msg:custom", receive);
   receive(...model.get("first"));
   return () => {
     visible = false;
     sight.disconnect();
     model.off("msg:custom", receive);
-    model.send({ type: "hidden", viewer });
+    stopWatching();
+    send({ type: "hidden" });
   };
 }
 

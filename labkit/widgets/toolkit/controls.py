@@ -5,6 +5,7 @@ from contextlib import contextmanager
 from datetime import UTC, datetime
 from decimal import Decimal
 from math import log10
+from typing import TypeAlias
 
 import ipywidgets
 from traitlets import Bunch
@@ -13,7 +14,7 @@ from labkit.compiler import Param
 from labkit.errors import LabkitError
 from labkit.widgets.kept.work import Kept, keep
 
-Control = Param | ipywidgets.Widget | tuple | list | dict | bool  # what `control` makes a widget of
+Control: TypeAlias = Param | ipywidgets.Widget | tuple | list | dict | bool  # what `control` makes a widget of
 
 _LABELS = {"description_width": "150px"}
 _WIDTH = {"width": "440px", "max_width": "98%"}

@@ -2,9 +2,9 @@
 
 import math
 from collections.abc import Container
-from typing import Any
 
 from labkit.boards import BUTTONS, CONTROLS, Board
+from labkit.widgets.toolkit.messages import Request
 
 # By place on the keyboard, as browsers name them, so that W, A, S and D lie together in every layout.
 KEYS = {
@@ -34,7 +34,7 @@ def tilt_axes(tilt: bool | TiltAxes) -> TiltAxes | None:
     return ("tilt_y", "tilt_x") if tilt is True else tilt or None
 
 
-def controls_of(request: dict[str, Any], axes: TiltAxes | None) -> dict[str, int]:
+def controls_of(request: Request, axes: TiltAxes | None) -> dict[str, int]:
     """The controls that a browser's request for a frame holds."""
     held = {KEYS.get(code) for code in request.get("keys", ())}
     controls = {name: int(name in held) for name in BUTTONS}

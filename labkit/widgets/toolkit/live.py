@@ -6,7 +6,7 @@ import threading
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any
 
 import anywidget
 import ipywidgets
@@ -17,8 +17,10 @@ from labkit.compiler import Unsolved
 from labkit.errors import explained
 from labkit.widgets.kept.line import KeptLine
 from labkit.widgets.kept.work import Kept
+from labkit.widgets.toolkit.collage import captioned, figure, lettered
 from labkit.widgets.toolkit.controls import ActionButton, Control, control, kept_value
-from labkit.widgets.toolkit.view import View, captioned, figure, lettered
+from labkit.widgets.toolkit.messages import Outline, Picture, PointerKind, Reply, Request, Settings
+from labkit.widgets.toolkit.view import View
 
 _HERE = Path(__file__).parent
 
@@ -27,14 +29,14 @@ _HERE = Path(__file__).parent
 class Pointer:
     """A press, a drag or a release: in pixels of a screen's picture, or in the data of a plot's axes."""
 
-    kind: Literal["down", "drag", "up"]
+    kind: PointerKind
     x: float
     y: float
     axes: int = 0  # of a plot, counted from 0
 
 
 class Canvas(anywidget.AnyWidget):
-    _esm = (_HERE / "canvas.js").read_text(encoding="utf-8")
+    _esm = "".join((_HERE / name).read_text(encoding="utf-8") for name in ("keyboard.js", "canvas.js"))
     _css = (_HERE / "canvas.css").read_text(encoding="utf-8")
     settings = traitlets.Dict().tag(sync=True)
     first = traitlets.Any().tag(sync=True)  # a picture to show while the kernel is still busy with later cells
@@ -58,7 +60,7 @@ class Live(View):
         self.caption = ""
         self.error: Exception | None = None
         self.drawn = False
-        self.settings: dict[str, Any] = {"alt": alt, "pointer": on_pointer is not None}
+        self.settings: Settings = {"alt": alt, "pointer": on_pointer is not None}
         self._lock = threading.RLock()
         self._watchers: set[str] = set()  # the copies of this view that are on someone's screen
         self._followers: list[Live] = []  # the other views that show its buttons
@@ -79,18 +81,18 @@ class Live(View):
         """The last picture, at the size at which it is shown."""
         raise NotImplementedError
 
-    def packed(self) -> tuple[dict[str, Any], bytes]:
+    def packed(self) -> tuple[Picture, bytes]:
         """The last picture for the browser: its format and size, and its bytes."""
         raise NotImplementedError
 
     def checksum(self) -> str:
         raise NotImplementedError
 
-    def locate(self, kind: Any, across: float, down: float) -> Pointer | None:
+    def locate(self, kind: PointerKind, across: float, down: float) -> Pointer | None:
         """The pointer, from its place as fractions of the picture's width and height."""
         raise NotImplementedError
 
-    def advance(self, request: dict[str, Any]) -> None:
+    def advance(self, request: Request) -> None:
         """Take the time and the keys from a request for a frame."""
 
     @property
@@ -124,7 +126,7 @@ class Live(View):
         for follower in self._followers:
             follower.changed()
 
-    def point(self, kind: str, across: float, down: float) -> None:
+    def point(self, kind: PointerKind, across: float, down: float) -> None:
         if self.on_pointer and self.drawn and (pointer := self.locate(kind, across, down)):
             self.on_pointer(pointer)
 
@@ -174,7 +176,7 @@ class Live(View):
         rows = [ipywidgets.Box(buttons, layout={"flex_flow": "row wrap"})] if buttons else []
         return [self.canvas, *rows, *(widget for widget in self.controls if widget not in buttons)]
 
-    def receive(self, request: dict[str, Any]) -> None:
+    def receive(self, request: Request) -> None:
         def act() -> None:
             for event in request.get("pointer", ()):
                 self.point(*event)
@@ -190,16 +192,20 @@ class Live(View):
         if request.get("pointer"):
             self._note_work()
 
-    def _message(self) -> tuple[dict[str, Any], list[bytes]]:
-        message = {"caption": self.caption, "error": self.complaint, "unsolved": isinstance(self.error, Unsolved)}
+    def _message(self) -> tuple[Reply, list[bytes]]:
+        message: Reply = {
+            "caption": self.caption,
+            "error": self.complaint,
+            "unsolved": isinstance(self.error, Unsolved),
+        }
         if self.error or not self.drawn:
             return message, []
-        picture, data = self.packed()
-        return message | {"picture": picture}, [data]
+        message["picture"], data = self.packed()
+        return message, [data]
 
-    def _send(self, **more: Any) -> None:
+    def _send(self, **more: str) -> None:
         message, buffers = self._message()
-        self.canvas.send(message | more, buffers)
+        self.canvas.send({**message, **more}, buffers)
 
     @property
     def complaint(self) -> str:
@@ -215,6 +221,9 @@ class Live(View):
     def still(self) -> Image.Image:
         with self._lock:
             return lettered(self.complaint) if self.error else captioned(self.image(), self.caption)
+
+    def outline(self) -> Outline:
+        return {"canvas": self.canvas.model_id}
 
     def __repr__(self) -> str:
         with self._lock:

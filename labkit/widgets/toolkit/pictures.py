@@ -1,10 +1,9 @@
 """Arrays as pictures: their colours, their checksums and their encodings."""
 
-import io
 import zlib
-from typing import Any
 
 import numpy as np
+from numpy.typing import ArrayLike
 from PIL import Image
 
 from labkit.errors import LabkitError
@@ -14,7 +13,7 @@ LARGEST_SIDE = 4096
 _RGB565 = to_rgb(np.arange(1 << 16, dtype=np.uint16))
 
 
-def as_image(picture: Any) -> Image.Image:
+def as_image(picture: ArrayLike | Image.Image) -> Image.Image:
     """Rows of RGB565 (uint16), of greys (other integers 0-255, floats 0-1, booleans), or of RGB or RGBA."""
     if isinstance(picture, Image.Image):
         return picture.convert("RGB")
@@ -40,21 +39,10 @@ def natural_zoom(image: Image.Image) -> int:
     return max(1, min(512 // image.width, 384 // image.height))
 
 
-def zoomed(image: Image.Image, zoom: float) -> Image.Image:
-    size = (round(image.width * zoom), round(image.height * zoom))
-    return image.resize(size, Image.Resampling.NEAREST if zoom >= 1 else Image.Resampling.LANCZOS)
-
-
 def checksum(data: bytes) -> str:
     return f"{zlib.crc32(data):08x}"
 
 
-def encoded(image: Image.Image, form: str, **settings: Any) -> bytes:
-    file = io.BytesIO()
-    image.save(file, form, **settings)
-    return file.getvalue()
-
-
-def deflated(rgba: bytes) -> bytes:
+def deflated(rgba: bytes | memoryview) -> bytes:
     """Quicker to make than a PNG, and browsers unpack it natively."""
     return zlib.compress(rgba, 1)

@@ -12,7 +12,7 @@ from labkit.compiler import ChipFunction
 from labkit.errors import LabkitError
 from labkit.widgets.kept.work import Kept
 from labkit.widgets.toolkit import usage
-from labkit.widgets.toolkit.controls import button
+from labkit.widgets.toolkit.controls import Control, button
 from labkit.widgets.toolkit.screen import Screen
 
 _FRAME_MS = 20
@@ -26,7 +26,7 @@ class Play(Screen):
     """
 
     def __init__(
-        self, app: App | Callable[..., App], *controls: Any, board: BoardLike = "uno", start: float = 0.0,
+        self, app: App | Callable[..., App], *controls: Control | Kept, board: BoardLike = "uno", start: float = 0.0,
         **options: Any,
     ) -> None:  # fmt: skip
         if not (isinstance(app, App) or callable(app)) or isinstance(app, ChipFunction):
@@ -55,7 +55,7 @@ class Play(Screen):
             player.advance(Inputs(time_ms=time_ms, elapsed_ms=_FRAME_MS))
         return player
 
-    def _frame(self, inputs: Inputs, **_: Any) -> tuple[np.ndarray, str]:
+    def _frame(self, inputs: Inputs, **_: object) -> tuple[np.ndarray, str]:
         player = self.player
         inputs.time_ms = player.time_ms + inputs.elapsed_ms
         player.advance(inputs)

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
+from matplotlib.axis import Axis
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.collections import Collection
 from matplotlib.figure import Figure
@@ -13,12 +14,16 @@ from matplotlib.image import AxesImage
 from matplotlib.lines import Line2D
 from matplotlib.patches import Patch
 from matplotlib.text import Text
+from numpy.typing import ArrayLike
 from PIL import Image
 
 from labkit.widgets import style
+from labkit.widgets.kept.work import Kept
 from labkit.widgets.labels import Label
 from labkit.widgets.toolkit import pictures
+from labkit.widgets.toolkit.controls import Control
 from labkit.widgets.toolkit.live import Live, Pointer
+from labkit.widgets.toolkit.messages import Picture, PointerKind
 
 
 class Plot(Live):
@@ -32,14 +37,16 @@ class Plot(Live):
     """
 
     def __init__(
-        self, draw: Callable[..., Any], *controls: Any, alt: str = "A plot", setup: Callable[..., object] | None = None,
-        size: tuple[int, int] = (680, 300), grid: tuple[int, int] = (1, 1), subplots: dict[str, Any] | None = None,
-        rescale: bool = False, on_pointer: Callable[[Pointer], object] | None = None, **named: Any,
+        self, draw: Callable[..., object], *controls: Control | Kept, alt: str = "A plot",
+        setup: Callable[..., object] | None = None, size: tuple[int, int] = (680, 300), grid: tuple[int, int] = (1, 1),
+        subplots: dict[str, Any] | None = None, rescale: bool = False,
+        on_pointer: Callable[[Pointer], object] | None = None, **named: Control,
     ) -> None:  # fmt: skip
         super().__init__(controls, named, alt, on_pointer)
         self._draw, self._rescale = draw, rescale
         self.is_still = not (self.controls or on_pointer)
-        self._backdrop: tuple[Any, Any] = (None, None)  # what it depends on, and its pixels
+        self._backdrop: object = None  # its pixels
+        self._backdrop_shows: list[object] = []
         self._grabbed: int | None = None
         with style.styled():
             self.figure = Figure((size[0] / style.DPI, size[1] / style.DPI), style.DPI, layout="constrained")
@@ -75,9 +82,8 @@ class Plot(Live):
         moving = [*sorted(self._moving(), key=Artist.get_zorder), *(axes.title for axes in self.figure.axes)]
         for artist in moving:
             artist.set_animated(True)
-        depends_on = [_frame_of(axes) for axes in self.figure.axes]
-        if depends_on == self._backdrop[0]:
-            self._agg.restore_region(self._backdrop[1])
+        if self._backdrop_shows == [_frame_of(axes) for axes in self.figure.axes]:
+            self._agg.restore_region(self._backdrop)
         else:
             self._paint_backdrop(moving)
         for artist in moving:
@@ -93,8 +99,8 @@ class Plot(Live):
             image.set_visible(True)
         for axes in self.figure.axes if not self._rescale else ():
             axes.set_autoscale_on(False)
-        depends_on = [_frame_of(axes) for axes in self.figure.axes]
-        self._backdrop = (depends_on, self._agg.copy_from_bbox(self.figure.bbox))
+        self._backdrop_shows = [_frame_of(axes) for axes in self.figure.axes]
+        self._backdrop = self._agg.copy_from_bbox(self.figure.bbox)
 
     def _add_legend(self) -> None:
         self.figure.legends.clear()
@@ -114,16 +120,15 @@ class Plot(Live):
     def image(self) -> Image.Image:
         return pictures.as_image(np.asarray(self._agg.buffer_rgba()))
 
-    def packed(self) -> tuple[dict[str, Any], bytes]:
+    def packed(self) -> tuple[Picture, bytes]:
         width, height = self._agg.get_width_height()
-        size = {"format": "deflate", "width": width, "height": height, "zoom": 1}
-        return size, pictures.deflated(self._agg.buffer_rgba())
+        return Picture(format="deflate", width=width, height=height, zoom=1), pictures.deflated(self._agg.buffer_rgba())
 
     def checksum(self) -> str:
         """Of the data to three places, not of the pixels, which differ between versions of matplotlib."""
         return pictures.checksum(b"".join(map(_digest, self._data())))
 
-    def locate(self, kind: Any, across: float, down: float) -> Pointer | None:
+    def locate(self, kind: PointerKind, across: float, down: float) -> Pointer | None:
         place = (across * self.figure.bbox.width, (1 - down) * self.figure.bbox.height)
         if kind == "down":  # a drag stays with the axes in which it began
             self._grabbed = next((at for at, axes in enumerate(self.axes) if axes.bbox.contains(*place)), None)
@@ -134,7 +139,7 @@ class Plot(Live):
         return Pointer(kind, float(x), float(y), self._grabbed)
 
 
-def _frame_of(axes: Axes) -> tuple[Any, ...]:
+def _frame_of(axes: Axes) -> tuple[object, ...]:
     """Everything about `axes` that shows in the backdrop."""
     both = (axes.xaxis, axes.yaxis)
     return (
@@ -146,13 +151,13 @@ def _frame_of(axes: Axes) -> tuple[Any, ...]:
     )
 
 
-def _tick_labels(axis: Any) -> list[str]:
+def _tick_labels(axis: Axis) -> list[str]:
     fixed = getattr(axis.get_major_locator(), "locs", None)
     return [] if fixed is None else axis.get_major_formatter().format_ticks(fixed)
 
 
 def _digest(artist: Artist) -> bytes:
-    parts: list[Any] = []
+    parts: list[ArrayLike | None] = []
     if isinstance(artist, Text):
         return artist.get_text().encode()
     if isinstance(artist, Label):
@@ -168,7 +173,7 @@ def _digest(artist: Artist) -> bytes:
     return b"".join(map(_rounded, parts))
 
 
-def _rounded(numbers: Any) -> bytes:
+def _rounded(numbers: ArrayLike | None) -> bytes:
     values: np.ndarray = np.nan_to_num(np.ma.filled(np.ma.asarray(numbers, float), 0), posinf=0, neginf=0)
     largest = np.abs(values).max(initial=1e-30)
     # The odd offset keeps round numbers away from the edges at which their last bit would decide.

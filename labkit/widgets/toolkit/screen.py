@@ -2,17 +2,22 @@
 
 import inspect
 from collections.abc import Callable
-from typing import Any
 
+from numpy.typing import ArrayLike
 from PIL import Image
 
 from labkit.apps.inputs import Inputs
+from labkit.widgets.kept.work import Kept
+from labkit.widgets.toolkit import collage, pictures
 from labkit.widgets.toolkit import keys as keyboard
-from labkit.widgets.toolkit import pictures
+from labkit.widgets.toolkit.controls import Control
 from labkit.widgets.toolkit.live import Live, Pointer
+from labkit.widgets.toolkit.messages import Picture, PointerKind, Request
 
 LONGEST_STEP_MS = 100  # after a stall, slow down rather than leap
 LARGEST_EXACT = 320 * 240  # pixels; a larger picture travels as JPEG
+
+Frame = ArrayLike | Image.Image | tuple[ArrayLike | Image.Image, str]  # a picture, with a caption or without
 
 
 class Screen(Live):
@@ -23,9 +28,9 @@ class Screen(Live):
     """
 
     def __init__(
-        self, frame: Callable[..., Any], *controls: Any, alt: str = "A live picture", zoom: float | None = None,
-        on_pointer: Callable[[Pointer], object] | None = None, tilt: bool | keyboard.TiltAxes = False,
-        keys: bool | str = True, start: float = 0.0, **named: Any,
+        self, frame: Callable[..., Frame], *controls: Control | Kept, alt: str = "A live picture",
+        zoom: float | None = None, on_pointer: Callable[[Pointer], object] | None = None,
+        tilt: bool | keyboard.TiltAxes = False, keys: bool | str = True, start: float = 0.0, **named: Control,
     ) -> None:  # fmt: skip
         super().__init__(controls, named, alt, on_pointer)
         self.frame, self.zoom, self.tilt = frame, zoom, keyboard.tilt_axes(tilt)
@@ -37,7 +42,7 @@ class Screen(Live):
             self.settings |= {"keys": list(keyboard.KEYS), "help": keyboard.help_for() if keys is True else keys}
         self.refresh()
 
-    def advance(self, request: dict[str, Any]) -> None:
+    def advance(self, request: Request) -> None:
         elapsed = min(request.get("elapsed_ms", 0), LONGEST_STEP_MS)
         self.time_ms += elapsed
         self.inputs = Inputs(time_ms=self.time_ms, elapsed_ms=elapsed, **keyboard.controls_of(request, self.tilt))
@@ -55,17 +60,18 @@ class Screen(Live):
         return self.zoom or pictures.natural_zoom(self.picture)
 
     def image(self) -> Image.Image:
-        return pictures.zoomed(self.picture, self._zoom)
+        return collage.zoomed(self.picture, self._zoom)
 
-    def packed(self) -> tuple[dict[str, Any], bytes]:
+    def packed(self) -> tuple[Picture, bytes]:
         width, height = self.picture.size
-        size = {"width": width, "height": height, "zoom": self._zoom}
         if self.wants and width * height > LARGEST_EXACT:
-            return size | {"format": "jpeg"}, pictures.encoded(self.picture, "JPEG", quality=85)
-        return size | {"format": "deflate"}, pictures.deflated(self.picture.convert("RGBA").tobytes())
+            about = Picture(format="jpeg", width=width, height=height, zoom=self._zoom)
+            return about, collage.encoded(self.picture, "JPEG", quality=85)
+        about = Picture(format="deflate", width=width, height=height, zoom=self._zoom)
+        return about, pictures.deflated(self.picture.convert("RGBA").tobytes())
 
     def checksum(self) -> str:
         return pictures.checksum(self.picture.tobytes())
 
-    def locate(self, kind: Any, across: float, down: float) -> Pointer:
+    def locate(self, kind: PointerKind, across: float, down: float) -> Pointer:
         return Pointer(kind, across * self.picture.width, down * self.picture.height)

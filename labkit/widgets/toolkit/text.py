@@ -3,7 +3,7 @@
 import html
 import re
 from collections.abc import Iterable, Sequence
-from typing import Any
+from typing import Protocol
 
 import pygments
 from pygments.formatters import HtmlFormatter
@@ -15,7 +15,7 @@ from labkit.boards.description import OPTIONAL_PINS
 from labkit.compiler import ChipFunction
 from labkit.compiler.c.unit import standalone
 from labkit.widgets import style
-from labkit.widgets.toolkit.view import View
+from labkit.widgets.toolkit.view import Bundle, View
 
 
 class Markup(View):
@@ -28,7 +28,7 @@ class Markup(View):
     def markup(self) -> str:
         return self._markup
 
-    def _repr_mimebundle_(self, **_: Any) -> tuple[dict[str, Any], dict[str, Any]]:
+    def _repr_mimebundle_(self, **_: object) -> Bundle:
         return {"text/html": self._markup, "text/plain": self.text}, {}
 
     def __repr__(self) -> str:
@@ -55,7 +55,7 @@ def _with_code(line: str) -> str:
 class Table(Markup):
     """A table of text and numbers, with a caption under it."""
 
-    def __init__(self, header: Sequence[str], rows: Iterable[Sequence[Any]], caption: str = "") -> None:
+    def __init__(self, header: Sequence[str], rows: Iterable[Sequence[object]], caption: str = "") -> None:
         cells = [list(header), *([_spelt(cell) for cell in row] for row in rows)]
         widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
         lines = ["  ".join(map(str.ljust, row, widths)).rstrip() for row in cells]
@@ -69,7 +69,7 @@ class Table(Markup):
         super().__init__(*((table, text) if body else (under, caption)))
 
 
-def _spelt(cell: Any) -> str:
+def _spelt(cell: object) -> str:
     if isinstance(cell, float):
         return f"{cell:,.0f}" if abs(cell) >= 1000 else f"{cell:.4g}"
     return f"{cell:,}" if type(cell) is int else str(cell)
@@ -100,10 +100,15 @@ def _purpose(role: str, fixed: bool) -> str:
     return others.get(role.split("_")[0], "the display")
 
 
+class InC(Protocol):
+    @property
+    def c_source(self) -> str: ...
+
+
 class Listing(Markup):
     """The C of a chip function or of firmware, or any text. `only` picks one C function by its name."""
 
-    def __init__(self, code: Any, only: str | None = None, language: str = "c") -> None:
+    def __init__(self, code: str | InC, only: str | None = None, language: str = "c") -> None:
         if isinstance(code, ChipFunction):
             code = standalone(code.checked_form(), to_paste=False)
         source = code if isinstance(code, str) else code.c_source

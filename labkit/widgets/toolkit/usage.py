@@ -1,7 +1,7 @@
 """Which sliders and which controls a program uses, so that its view offers those and no others."""
 
 from collections.abc import Iterator
-from typing import Any
+from typing import TypedDict
 
 from labkit.apps.app import Program
 from labkit.apps.inputs import Inputs
@@ -21,13 +21,18 @@ def params(program: Program) -> list[Param]:
     return list(found)
 
 
-def input_options(program: Program) -> dict[str, Any]:
+class InputOptions(TypedDict):
+    keys: str
+    tilt: bool
+
+
+def input_options(program: Program) -> InputOptions:
     """The `keys` and `tilt` of a Screen for this program. Keys are for the controls that its board has."""
     read = {node.name for node in _nodes(program) if isinstance(node, ir.Field) and node.base.type is Inputs.chip_type}
     fitted = {role.removesuffix("_a") for role in program.board.pins}  # the encoder is encoder_a and encoder_b
     return {"keys": help_for(read & fitted), "tilt": bool(read & set(TILTS))}
 
 
-def _nodes(program: Program) -> Iterator[Any]:
+def _nodes(program: Program) -> Iterator[object]:
     sender = program.sender
     return ir.walk_calls(program.checked(program.update, Inputs), program.checked(sender.present, sender.memory))

@@ -1,0 +1,75 @@
+"""A notebook's live outputs at rest: as stills that need no kernel, and back again."""
+
+import base64
+import html
+import io
+import zlib
+from collections.abc import Container, Iterator, Mapping
+from contextlib import suppress
+from typing import NamedTuple
+
+from nbformat import NotebookNode
+from PIL import Image
+
+from labkit.widgets.toolkit import collage
+from labkit.widgets.toolkit.messages import LIVE, WIDGET_VIEW, Outline, Picture
+
+_LINE = "This is a still. To bring it to life, choose Run All Cells in the Run menu."
+# A student who takes the still for the game must not find that D, D has deleted a cell.
+_FENCE = (
+    'tabindex="-1" onmousedown="event.stopPropagation()" '
+    "onkeydown=\"if (!(event.ctrlKey || event.metaKey || event.key === 'Enter')) event.stopPropagation()\""
+)
+
+
+class Shown(NamedTuple):
+    """The last picture that a canvas was sent."""
+
+    picture: Picture
+    data: bytes
+    caption: str
+
+
+def rest(notebook: NotebookNode, shown: Mapping[str, Shown]) -> None:
+    """Make each live output a still of what its canvases last showed. Its widget's id moves to its metadata."""
+    for output in _live_outputs(notebook):
+        data, about = output["data"], output["metadata"].setdefault(LIVE, {})
+        if WIDGET_VIEW in data:
+            about["widget"] = data.pop(WIDGET_VIEW)
+        with suppress(KeyError):  # a canvas that this server has not seen keeps the still that it has
+            data["image/png"] = collage.png(_drawn(about["outline"], shown))
+        if "image/png" in data:
+            still = collage.image_tag(data["image/png"], str(output["metadata"].get("alt", "")))
+        else:
+            still = f"<pre>{html.escape(data.get('text/plain', ''))}</pre>"
+        if "alt" in output["metadata"] or "text/html" not in data:  # another library's widget may bring its own
+            data["text/html"] = f'<div class="labkit-still" {_FENCE}>{still}<i>{_LINE}</i></div>'
+
+
+def wake(notebook: NotebookNode, alive: Container[str]) -> None:
+    """Put back the widgets that the notebook's kernel still has, for a page that was only reloaded."""
+    for output in _live_outputs(notebook):
+        if (widget := output["metadata"][LIVE].get("widget")) and widget.get("model_id") in alive:
+            output["data"][WIDGET_VIEW] = widget
+
+
+def _live_outputs(notebook: NotebookNode) -> Iterator[NotebookNode]:
+    if "widgets" in notebook.get("metadata", {}):  # its owner has asked JupyterLab to save the widgets themselves
+        return
+    for cell in notebook.get("cells", ()):
+        for output in cell.get("outputs", ()):
+            if "data" in output and (WIDGET_VIEW in output["data"] or LIVE in output.setdefault("metadata", {})):
+                yield output
+
+
+def _drawn(outline: Outline, shown: Mapping[str, Shown]) -> Image.Image:
+    if "parts" in outline:
+        return collage.joined([_drawn(part, shown) for part in outline["parts"]], outline["across"])
+    if "png" in outline:
+        return Image.open(io.BytesIO(base64.b64decode(outline["png"])), formats=["PNG"])
+    picture, data, caption = shown[outline["canvas"]]
+    if picture["format"] == "jpeg":
+        image: Image.Image = Image.open(io.BytesIO(data), formats=["JPEG"])
+    else:
+        image = Image.frombytes("RGBA", (picture["width"], picture["height"]), zlib.decompress(data))
+    return collage.captioned(collage.zoomed(image.convert("RGB"), picture["zoom"]), caption)

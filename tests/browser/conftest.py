@@ -1,0 +1,28 @@
+import nbformat
+import pytest
+from playwright.sync_api import expect
+
+from tests import tools
+from tools import browser
+from tools.store import METADATA
+
+expect.set_options(timeout=browser.PATIENCE_MS)
+
+
+@pytest.fixture(scope="package")
+def lab():
+    tools.program(*browser.CHROMIUM)
+    with browser.jupyterlab() as started:
+        yield started
+
+
+@pytest.fixture(scope="package")
+def written(lab):
+    """Gives a function that writes a notebook of these cells in the workspace."""
+
+    def write(name, *codes):
+        cells = [nbformat.v4.new_code_cell(code) for code in codes]
+        nbformat.write(nbformat.v4.new_notebook(cells=cells, metadata=METADATA), lab.folder / name)
+        return lab.folder / name
+
+    return write
