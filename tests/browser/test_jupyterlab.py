@@ -120,6 +120,7 @@ def test_a_long_cell_shows_progress_the_view_above_it_shows_its_picture_and_a_la
 def test_a_lesson_runs_and_a_slider_changes_its_pixels(lab, name):
     with lab.notebook(lab.folder / name) as page:
         assert_no_errors(page)
+        assert not (lab.folder / "kept-work" / name.removesuffix(".ipynb")).exists()
         still = page.locator(".jp-Cell-outputArea:has(canvas):has([role=slider]):not(:has(.labkit-pause))").first
         still.scroll_into_view_if_needed()
         before = browser.pixels(canvas := still.locator("canvas").first)

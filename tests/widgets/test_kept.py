@@ -102,6 +102,19 @@ def test_nothing_is_written_for_defaults_for_what_a_cell_sets_or_for_a_password(
     assert [path.name for path in kernel.folder.iterdir()] == ["lesson.ipynb"]
 
 
+def test_the_browsers_rounding_to_a_step_is_no_change_and_spoils_no_later_one(kernel):
+    def show():
+        level = Param(f32, 1.6, 0.0, 2.5, 0.05)
+        (view := kernel.show(level)).controls[0].value = round(level.value, 2)
+        return view, kernel.show(level, cell="b").controls[0]
+
+    view, slider = show()
+    assert line(view) == ()
+    slider.value = 1.65
+    kernel.restart()
+    assert show()[1].value == 1.65
+
+
 def test_an_edited_default_wins_and_the_tuned_value_can_be_brought_back(kernel):
     kernel.show(it=lk.slider(2, 0, 9)).named["it"].value = 7
     assert kernel.show(it=lk.slider(5, 0, 9)).values == {"it": 5}

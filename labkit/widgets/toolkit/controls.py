@@ -1,10 +1,10 @@
 """Sliders and their kin: plain ipywidgets, laid out alike."""
 
+import math
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from datetime import UTC, datetime
 from decimal import Decimal
-from math import log10
 from typing import TypeAlias
 
 import ipywidgets
@@ -26,7 +26,7 @@ def slider(
     """A slider, of whole numbers if all the numbers given are. With `log`, `step` is in powers of ten."""
     looks = {"description": label, "style": _LABELS, "layout": _WIDTH}
     if log:
-        return ipywidgets.FloatLogSlider(value, min=log10(low), max=log10(high), step=step or 0.1, **looks)
+        return ipywidgets.FloatLogSlider(value, min=math.log10(low), max=math.log10(high), step=step or 0.1, **looks)
     if all(isinstance(number, int) for number in (value, low, high, step or 1)):
         return ipywidgets.IntSlider(value, low, high, step or 1, **looks)
     step = step or (high - low) / 100
@@ -132,9 +132,21 @@ def kept_value(widget: ipywidgets.Widget) -> Kept | None:
     trait = "label" if widget.has_trait("options") and widget.has_trait("label") else "value"  # options may be code
     if isinstance(widget, ipywidgets.FileUpload):
         _kept[widget] = keep(widget, name, lambda: _files_in(widget), lambda files: _give_files(widget, files))
+    elif isinstance(widget, ipywidgets.IntSlider | ipywidgets.FloatSlider | ipywidgets.FloatLogSlider):
+        _kept[widget] = keep(widget, name, lambda: _position(widget), lambda value: setattr(widget, "value", value))
     elif not widget.trait_metadata(trait, "to_json"):  # as a date would have
         _kept[widget] = keep(widget, name, lambda: getattr(widget, trait), lambda value: setattr(widget, trait, value))
     return _kept.get(widget)
+
+
+def _position(slider: ipywidgets.Widget) -> float:
+    """The browser moves a value to the slider's nearest step, which is no change of the student's."""
+    scale = (lambda value: math.log(value, slider.base)) if slider.has_trait("base") else float
+    known = [_kept[slider].entry.default, _kept[slider].entry.value] if slider in _kept else []
+    near = (
+        it for it in known if isinstance(it, int | float) and abs(scale(it) - scale(slider.value)) <= slider.step / 2
+    )
+    return next(near, slider.value)
 
 
 def _files_in(widget: ipywidgets.FileUpload) -> list[tuple[str, str, float, memoryview]]:
