@@ -70,8 +70,11 @@ def output_file(path: Path, kind: str) -> Iterator[BinaryIO]:
             write_whole(receipt, b"")
 
 
-def write_folder(folder: Path, contents: dict[str, bytes]) -> None:
-    """Write these files and delete those of the last time that are not among them, unless one was edited since."""
+def write_folder(folder: Path, contents: dict[str, bytes], skip_edited: bool = False) -> None:
+    """Write these files and delete those of the last time that are not among them.
+
+    If one was edited since, nothing is written or, with `skip_edited`, all the others are.
+    """
     with naming_failures(folder):
         before = _read_manifest(folder)
         after = {name: hashlib.sha256(data).hexdigest() for name, data in contents.items()}
@@ -80,6 +83,9 @@ def write_folder(folder: Path, contents: dict[str, bytes]) -> None:
         ours = {name: digest for name, digest in present.items() if digest in before.get(name, "").split()}
         changing = [name for name in contents if present.get(name) != after[name]]
         if edited := sorted(name for name in changing if name in present and name not in ours):
+            if skip_edited:
+                write_folder(folder, {name: data for name, data in contents.items() if name not in edited})
+                return
             raise WriteError(
                 f"Exporting to {folder} would overwrite your own work in {', '.join(edited)}. "
                 "Export to another folder, or move those files away."

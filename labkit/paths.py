@@ -9,6 +9,7 @@ _ROOT = _PACKAGE if (_PACKAGE / "firmware").is_dir() else _PACKAGE.parent
 
 FIRMWARE = _ROOT / "firmware"
 NOTEBOOKS = _ROOT / "notebooks"
+DOCS = _ROOT / "docs"
 DATA = _ROOT / "data"
 
 

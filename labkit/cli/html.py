@@ -9,7 +9,7 @@ from labkit.cli._shared import FOLDER
 @click.command()
 @click.argument("folder", metavar="DIR", type=FOLDER)
 def command(folder: Path) -> None:
-    """Write the lessons as web pages, without solutions."""
+    """Write the lessons and the manual as web pages, without solutions."""
     with progress.shown():
         from labkit.course.edition import write_edition
 

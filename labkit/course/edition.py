@@ -1,4 +1,4 @@
-"""The lessons as web pages: labkit's own copies, with their stored pictures and their exercises unsolved.
+"""The lessons and the manual as web pages. The lessons have their stored pictures, and their exercises unsolved.
 
 A page loads nothing from elsewhere, so it reads without a network.
 """
@@ -6,16 +6,16 @@ A page loads nothing from elsewhere, so it reads without a network.
 import html
 import re
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import nbformat
 from latex2mathml.converter import convert
 from nbconvert.filters.markdown_mistune import IPythonRenderer, MarkdownWithMath
 from pygments.formatters import HtmlFormatter
 
+from labkit.course import manual
 from labkit.course.cells import originals, read_cells, title
 from labkit.course.workspace import INDEX
-from labkit.outputs import write_folder
 
 _CONTENTS = """# labkit
 
@@ -36,12 +36,29 @@ th, td { padding: 0.2em 0.8em; border-bottom: 1px solid #ddd; text-align: left; 
 """ + HtmlFormatter().get_style_defs(".highlight")
 
 
+class _Page(NamedTuple):
+    title: str
+    body: str
+
+
 class _Renderer(IPythonRenderer):
     def block_math(self, body: str) -> str:
         return convert(body, display="block")
 
     def inline_math(self, body: str) -> str:
         return convert(body)
+
+    def block_code(self, code: str, info: str | None = None) -> str:
+        return super().block_code(code, "python" if info and info.startswith("py") else "text")
+
+    def heading(self, text: str, level: int, **attrs: Any) -> str:
+        """With the anchor that GitHub gives it, which is what links in the manual name."""
+        words = html.unescape(re.sub("<.*?>", "", text)).lower()
+        anchor = re.sub(r"[^\w -]", "", words).replace(" ", "-")
+        return f'<h{level} id="{anchor}">{text}</h{level}>\n'
+
+    def link(self, text: str, url: str, title: str | None = None) -> str:
+        return super().link(text, re.sub(r"^([\w./-]+)\.(ipynb|md)\b", r"\1.html", url), title)
 
 
 def _prose(markdown: str) -> str:
@@ -57,24 +74,45 @@ def _output(output: Any) -> str:
 
 def _cell(cell: Any) -> str:
     if cell.cell_type != "code":
-        return re.sub(r'(href="[\w-]+)\.ipynb', r"\1.html", _prose(cell.source))
+        return _prose(cell.source)
     outputs = "".join(f'<div class="output">{_output(output)}</div>' for output in cell.outputs)
     return _Renderer().block_code(cell.source, "python") + (outputs or "<br>")
 
 
-def _page(name: str, body: str) -> bytes:
+def _whole(page: _Page) -> bytes:
     return (
         '<!DOCTYPE html>\n<html lang="en"><meta charset="utf-8"><meta name="viewport" content="width=device-width">\n'
-        f"<title>{html.escape(name)}</title>\n<style>{_STYLE}</style>\n{body}</html>\n"
+        f"<title>{html.escape(page.title)}</title>\n<style>{_STYLE}</style>\n{page.body}</html>\n"
     ).encode()
+
+
+def _lesson_pages() -> dict[str, _Page]:
+    pages = {}
+    for lesson in originals():
+        if lesson.name != INDEX:
+            body = "\n".join(map(_cell, nbformat.read(lesson, 4).cells))
+            pages[f"{lesson.stem}.html"] = _Page(title(read_cells(lesson)), body)
+    return pages
+
+
+def _manual_pages() -> dict[str, _Page]:
+    return {
+        name.removesuffix(".md") + ".html": _Page(text.partition("\n")[0].lstrip("# "), _prose(text))
+        for name, text in manual.pages().items()
+    }
+
+
+def _links(pages: dict[str, _Page]) -> str:
+    return "".join(f"- [{page.title}]({name})\n" for name, page in pages.items())
 
 
 def write_edition(folder: Path) -> Path:
     """Gives the page of contents."""
-    titles = {lesson: title(read_cells(lesson)) for lesson in originals() if lesson.name != INDEX}
-    links = "\n".join(f"- [{name}]({lesson.stem}.html)" for lesson, name in titles.items())
-    pages, back = {"index.html": _page("labkit", _prose(_CONTENTS + links))}, _prose("[All lessons](index.html)")
-    for lesson, name in titles.items():
-        pages[f"{lesson.stem}.html"] = _page(name, "\n".join([back, *map(_cell, nbformat.read(lesson, 4).cells), back]))
-    write_folder(folder, pages)
+    lessons, docs = _lesson_pages(), _manual_pages()
+    contents = f"{_CONTENTS}## Lessons\n\n{_links(lessons)}\n## Manual\n\n{_links(docs)}"
+    files = {"index.html": _whole(_Page("labkit", _prose(contents)))}
+    for name, page in (lessons | docs).items():
+        back = _prose(f"[Contents]({'../' * name.count('/')}index.html)")
+        files[name] = _whole(page._replace(body=back + page.body + back))
+    manual.write_tree(folder, files | manual.pictures())
     return folder / "index.html"

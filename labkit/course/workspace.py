@@ -8,6 +8,7 @@ from typing import Any
 
 from labkit import boards
 from labkit.boards import Board, BoardLike
+from labkit.course import manual
 from labkit.course.cells import original, originals
 from labkit.errors import LabkitError
 from labkit.outputs import is_vacant
@@ -60,6 +61,7 @@ def create(folder: Path, board_name: str | None = None) -> list[str]:
         if is_vacant(folder / lesson.name):
             write_whole(folder / lesson.name, _without_outputs(lesson))
             added.append(lesson.name)
+    manual.refresh(folder)
     return added
 
 

@@ -19,10 +19,10 @@ def folder(tmp_path, monkeypatch):
     return tmp_path
 
 
-def test_init_copies_every_lesson_without_outputs_and_nothing_else(folder):
+def test_init_copies_every_lesson_without_outputs_and_the_manual(folder):
     assert labkit("init", folder / "my lessons").exit_code == 0
     lessons = {path.name for path in paths.NOTEBOOKS.glob("*.ipynb")}
-    assert {path.name for path in (folder / "my lessons").iterdir()} == lessons | {"labkit.toml"}
+    assert {path.name for path in (folder / "my lessons").iterdir()} == lessons | {"labkit.toml", "docs"}
     for name in lessons:
         assert not any(cell.get("outputs") for cell in nbformat.read(folder / "my lessons" / name, 4).cells)
 
