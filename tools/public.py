@@ -1,11 +1,13 @@
 """labkit's public names: those that a package exports, and those that the manual or a lesson shows."""
 
 import ast
+import inspect
 import pkgutil
 import re
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
+import labkit
 from labkit.course.cells import originals, read_cells
 
 ROOT = Path(__file__).parent.parent
@@ -19,7 +21,16 @@ def public_names() -> list[str]:
     texts = [page.read_text(encoding="utf-8") for page in pages]
     texts += ["\n".join(cell.text for cell in read_cells(lesson)) for lesson in originals()]
     exported = {f"{package}.{name}" for package in PACKAGES for name in pkgutil.resolve_name(package).__all__}
-    return sorted(exported.union(PACKAGES, *(shown(text, _source) for text in texts)))
+    return sorted(exported.union(PACKAGES, _results(), *(shown(text, _source) for text in texts)))
+
+
+def _results() -> Iterator[str]:
+    """The classes of what `lk.export` and its like give, whose methods a user calls without naming the class."""
+    yield "labkit.compiler.ChipFunction"
+    for function in filter(inspect.isfunction, (getattr(labkit, name) for name in labkit.__all__)):
+        kind = inspect.signature(function).return_annotation
+        if inspect.isclass(kind) and re.match(r"labkit\.(?!widgets)", kind.__module__):
+            yield f"{kind.__module__}.{kind.__name__}"
 
 
 def _source(module: str) -> str:
@@ -50,4 +61,5 @@ def _defined(source: str) -> Iterator[str]:
         if isinstance(node, ast.FunctionDef | ast.ClassDef):
             yield node.name
         elif isinstance(node, ast.Assign | ast.AnnAssign):
-            yield from re.findall(r"\w+", re.split("[:=]", ast.unparse(node))[0])
+            text = ast.unparse(node)
+            yield from re.findall(r"\w+", text if text.startswith("__all__") else re.split("[:=]", text)[0])

@@ -27,6 +27,8 @@ class Panel:
 
 @dataclass(frozen=True, repr=False)
 class Board:
+    """A chip, its panel and their wiring, as `lk.board` gives them."""
+
     name: str
     title: str
     family: str  # names its folder in firmware/, and its modules in boards/families/, toolchain/families/ and virtual/

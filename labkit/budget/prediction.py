@@ -16,6 +16,8 @@ _FORMATS = {False: (1,), True: (12, 16, 18)}  # bits in a pixel, by whether the 
 
 @dataclass(frozen=True, repr=False)
 class Prediction:
+    """How long a design takes over a frame, and what it spends the time on."""
+
     design: Design
     bus_hz: float  # that the chip really makes
     bus_bytes: int  # a frame, with commands, addresses and control bytes

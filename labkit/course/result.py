@@ -18,6 +18,8 @@ _HEADLINES = {
 
 @dataclass(frozen=True, repr=False)
 class Result:
+    """What `lk.check` found. It shows itself when it is the last line of a cell."""
+
     exercise: Exercise
     status: Status
     details: tuple[str, ...] = ()

@@ -17,6 +17,8 @@ from labkit.toolchain.sizes import check_fits
 
 @dataclass(frozen=True, repr=False)
 class Firmware:
+    """An app built for a board: its C project and its image, as `lk.export` gives them."""
+
     program: Program
     files: dict[str, str]
     code: generated.AppCode

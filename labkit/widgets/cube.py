@@ -20,6 +20,7 @@ _FACE_COLOURS = np.array([to_rgb(colour) for colour in ("black", *style.COLOURS[
 
 
 def three_passes(cube: Cube) -> Screen:
+    """The cube's picture after each pass of its renderer, side by side."""
     inspector = Inspector(cube)
 
     def frame(resolution: str, seconds: float) -> tuple[np.ndarray, str]:

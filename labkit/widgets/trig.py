@@ -131,6 +131,8 @@ def series_plot(series: Callable[..., np.ndarray], bound: Callable[..., np.ndarr
 
 
 def fold_diagram() -> Plot:
+    """Two angles with the same sine on a circle, beside a plot of `fold`."""
+
     def draw(circle: Axes, folded: Axes) -> None:
         turn = np.linspace(-np.pi / 2, np.pi / 2, 91)
         circle.plot(np.cos(turn), np.sin(turn), color=style.BLUE, label="kept")

@@ -25,6 +25,8 @@ LONGEST_CALL_SECONDS = 20  # of board time
 
 @dataclass(frozen=True, repr=False)
 class Cost:
+    """What `lk.measure` found: `results` and `cycles` for each input, and `flash_bytes`."""
+
     name: str
     board: Board
     results: Any  # per input, as the chip worked them out
