@@ -59,5 +59,7 @@ if typing.TYPE_CHECKING:  # which tells mypy to check these after the modules th
     from .workflow.deploy import deploy as deploy
     from .workflow.export import export as export
     from .workflow.measure import measure as measure
+    from .workflow.steps import steps as steps
     from .workflow.timing import profile as profile
     from .workflow.timing import trace as trace
+    from .workflow.translation import translate as translate

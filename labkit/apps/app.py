@@ -13,9 +13,10 @@ from labkit.apps.sound import Sound
 from labkit.boards import Board, BoardLike
 from labkit.budget.wire import check_range
 from labkit.compiler import Array, ChipFunction, Param, Record, f32, ir, u16
+from labkit.compiler.faults import Overflow
 from labkit.compiler.signature import Argument
 from labkit.compiler.snapshot import Snapshot
-from labkit.compiler.values import ArrayAnnotation, as_record
+from labkit.compiler.values import ArrayAnnotation, as_record, memory_of
 from labkit.display import sender_for
 from labkit.display.sending import Sender
 from labkit.errors import LabkitError
@@ -109,19 +110,35 @@ class Program:
 
 
 class Player:
-    """Runs a program in the notebook, under numba, a frame at a time."""
+    """Runs a program in the notebook, under numba, a frame at a time.
 
-    def __init__(self, program: Program, snapshot: tuple[Snapshot, Snapshot] | None = None) -> None:
-        self.program = program
-        self._update: Callable[..., None]
-        self._render: Callable[..., None]
+    With `stop_at_overflow`, the first overflow in the user's own functions raises. If `update` raises, `state` and
+    `inputs` are what it was given, so the call can be made again and stepped through.
+    """
+
+    def __init__(
+        self, program: Program, snapshot: tuple[Snapshot, Snapshot] | None = None, stop_at_overflow: bool = False
+    ) -> None:
+        self.program, self.stop_at_overflow = program, stop_at_overflow
         self._update, self._render = snapshot or (program.update, program.sender.render)
         self.state = copy.copy(program.state)
-        self.time_ms = 0
+        self.inputs = Inputs()  # of the latest frame
+        self.frames = self.time_ms = 0
 
     def advance(self, inputs: Inputs) -> None:
-        self.time_ms = inputs.time_ms
-        self._update(self.state, copy.copy(inputs))
+        self.inputs, before = inputs, memory_of(self.state).tobytes()
+        try:
+            self._call(self._update, copy.copy(inputs), self.frames + 1)
+        except LabkitError:
+            memory_of(self.state)[...] = np.frombuffer(before, memory_of(self.state).dtype)[0]
+            raise
+        self.frames, self.time_ms = self.frames + 1, inputs.time_ms
+
+    def _call(self, function: ChipFunction | Snapshot, second: Inputs | np.ndarray, frame: int) -> None:
+        try:
+            (function.checked if self.stop_at_overflow else function)(self.state, second)
+        except Overflow as error:
+            raise Overflow(f"In frame {frame:,}, at {self.inputs.time_ms / 1000:.2f} s: {error}") from None
 
     @property
     def status(self) -> str:
@@ -132,7 +149,7 @@ class Player:
         """The screen now, as rows of RGB565."""
         panel = self.program.board.panel
         picture = np.zeros((panel.height, panel.width), np.uint16)
-        self._render(self.state, picture)
+        self._call(self._render, picture, self.frames)
         return picture
 
     def frame(self, elapsed_ms: int = 20, **controls: int) -> np.ndarray:

@@ -20,6 +20,7 @@ from labkit.outputs import check_output, note_input, output_file
 @click.option("--vcd", type=FILE, help="Save the display's bus, for PulseView or GTKWave.")
 @click.option("--wav", type=FILE, help="Save what the speaker played.")
 @click.option("--profile", is_flag=True, help="Also list where the cycles went, from the first frame on.")
+@click.option("--stop-at-overflow", is_flag=True, help="End with an error at the first overflow in your own code.")
 @json_option
 def command(
     target: str,
@@ -31,6 +32,7 @@ def command(
     vcd: Path | None,
     wav: Path | None,
     profile: bool,
+    stop_at_overflow: bool,
     as_json: bool,
 ) -> None:
     """Run an app or an image on the virtual board."""
@@ -54,6 +56,8 @@ def command(
             seconds = max([2.0, *(min(step.ms / 1000 + 0.25, 3600) for step in script)])
         run = Run(*firmware_or_image(target, board, settings)).play(script)
         _check_outputs(outputs)  # again, now that the app has read its files
+        if stop_at_overflow:
+            run.stop_at_overflow()
         speaker = Speaker(run.virtual) if wav else None
         with dumping(run.virtual, vcd) if vcd else contextlib.nullcontext():
             spent = run.start(seconds).profile(max(0, seconds - run.seconds)) if profile else None

@@ -11,7 +11,7 @@ import numpy as np
 
 from labkit.compiler import ChipFunction, Unsolved
 from labkit.compiler.check.subset import has_gap
-from labkit.compiler.host.reports import Overflow
+from labkit.compiler.faults import Overflow
 from labkit.course import exercises
 from labkit.course.exercise import Exercise, Trial, as_rows
 from labkit.course.result import Result

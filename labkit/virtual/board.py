@@ -46,6 +46,7 @@ class VirtualBoard:
         self.board, self.image, self._seed = board, image, seed
         self.machine = new_machine(board, image, seed)
         self.listeners: list[Callable[[np.ndarray], None]] = []  # each is given every event
+        self.on_latch: list[Callable[[bytes], None]] = []  # each is given a frame's inputs, before the app is
         self._due: list[tuple[int, int, Callable[[], None]]] = []
         self._order = itertools.count()
         self._encoder_place, self._encoder_free_at = 0, 0
@@ -158,6 +159,8 @@ class VirtualBoard:
         if mark == "latched":
             inputs = self.image.symbols["lk_inputs"]
             self._latched.append(machine.read(inputs.address, inputs.size))
+            for listener in self.on_latch:
+                listener(self._latched[-1])
             self._last = self._last or self._totals()
         elif mark == "shown":
             reason = self.panel.why_not_shown(machine.time)

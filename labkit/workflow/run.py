@@ -12,6 +12,7 @@ from labkit.apps.app import Player
 from labkit.apps.inputs import Inputs
 from labkit.boards import Board
 from labkit.compiler.values import view
+from labkit.errors import LabkitError
 from labkit.toolchain.image import Image
 from labkit.toolchain.project import Firmware
 from labkit.virtual.board import Frame, VirtualBoard
@@ -25,8 +26,13 @@ _RECENT_FRAMES, _STILL_AFTER = 30, 500 * MILLISECOND
 
 
 def inputs_of(frame: Frame) -> Inputs:
-    """As the firmware latched them. An AVR's record lacks the padding at the end."""
-    memory = np.frombuffer(frame.inputs.ljust(_INPUTS.itemsize, b"\0"), _INPUTS)
+    """As the firmware latched them."""
+    return _as_inputs(frame.inputs)
+
+
+def _as_inputs(latched: bytes) -> Inputs:
+    """An AVR's record lacks the padding at the end."""
+    memory = np.frombuffer(latched.ljust(_INPUTS.itemsize, b"\0"), _INPUTS)
     return view(Inputs.chip_type, memory[0, ...])
 
 
@@ -78,6 +84,24 @@ class Run:
         """Arrange for the controls to move as `script` says, once the board runs."""
         for ms, control, value in script:
             self.virtual.control(control, value, round(ms * MILLISECOND))
+        return self
+
+    def stop_at_overflow(self) -> "Run":
+        """Have the first overflow in the user's `update` or `draw` raise. Call this before the board has run.
+
+        The notebook tries each frame before the board does, so an overflow that would hang the board is found too.
+        """
+        if not self.firmware:
+            raise LabkitError("Overflows are found in an app's Python, and this is an image without it.")
+        if self.seconds:
+            raise LabkitError("This board has run already. Ask it to stop at an overflow before it does.")
+        witness = Player(self.firmware.program, self.firmware.snapshot, stop_at_overflow=True)
+
+        def try_frame(latched: bytes) -> None:
+            witness.advance(_as_inputs(latched))
+            witness.picture()
+
+        self.virtual.on_latch.append(try_frame)
         return self
 
     def frames(self, seconds: float, finish: bool = True) -> Iterator[Frame]:

@@ -6,23 +6,11 @@ import numpy as np
 
 from labkit.compiler import ir
 from labkit.compiler import types as t
+from labkit.compiler.faults import BadIndex, EndlessLoop, Overflow
 from labkit.compiler.host.lower import LOG_BYTES, LOOP_LIMIT, log_size
 from labkit.compiler.values import view
-from labkit.errors import LabkitError
 
 MAX_PRINTED_LINES = 200
-
-
-class BadIndex(LabkitError, IndexError):
-    """An index outside its array."""
-
-
-class EndlessLoop(LabkitError, RuntimeError):
-    """A loop that ran far longer than any frame could."""
-
-
-class Overflow(LabkitError, OverflowError):
-    """A result that did not fit its type."""
 
 
 def fault(function: ir.Function, subject: Any, operands: list[int]) -> Exception:
