@@ -19,9 +19,10 @@ def mend_carries(assembly: str) -> str:
     def detour(found: re.Match[str]) -> str:
         label = f".Lcarry{found.start()}"
         *_, last = lines = found[0].splitlines(keepends=True)
+        line_number = "".join(re.findall(r"\t\.loc\t\d+ \d+", assembly[: found.start()])[-1:])
         return (
             f"\tjmp\t{label}\n{''.join(lines[1:-1])}{label}_back:\n"
-            f'\t.pushsection\t.text{label},"ax",@progbits\n{label}:\n{lines[0]}{last}'
+            f'\t.pushsection\t.text{label},"ax",@progbits\n{label}:\n{line_number}\n{lines[0]}{last}'
             f"\tbrcs\t1f\n\tsec\n\tjmp\t{label}_back\n1:\tclc\n\tjmp\t{label}_back\n\t.popsection\n"
         )
 

@@ -22,6 +22,8 @@ COMMON_FLAGS = [
     "-std=c99", "-Os", "-g", "-ffreestanding", "-ffp-contract=off", "-fno-math-errno", "-ffunction-sections",
     "-fdata-sections",
 ]  # fmt: skip
+# Only the line table is read, and the AVR's assembler gives the rest relocations that the linker does not know.
+_OTHER_DEBUG_SECTIONS = re.compile(r"^\t\.section\t\.debug_(?!line).*\n(?:(?!\t\.section\t).*\n)*", re.MULTILINE)
 Files = Mapping[str, str]  # a project's text, by file name
 
 
@@ -54,7 +56,7 @@ def _compile(name: str, flags: list[str], mend: Callable[[str], str] | None, fol
             _zig([*clang, "-fno-verbose-asm", "-S", name, "-o", f"{name}.s"], folder)
             assembly = (folder / f"{name}.s").read_text(encoding="utf-8")
             if (mended := mend(assembly)) != assembly:
-                (folder / f"{name}.s").write_text(mended, encoding="utf-8")
+                (folder / f"{name}.s").write_text(_OTHER_DEBUG_SECTIONS.sub("", mended), encoding="utf-8")
                 plain.result()
                 _zig([*clang, "-g0", "-c", f"{name}.s", "-o", f"{name}.o"], folder)
         plain.result()

@@ -8,8 +8,10 @@ from typing import NamedTuple
 
 from elftools.elf.elffile import ELFFile
 
-from labkit.toolchain.image import from_elf
+from labkit.toolchain.image import Image, from_elf
 from labkit.virtual.assembly import Instruction
+
+_NAMELESS = "(out of line)"
 
 
 class Routine(NamedTuple):
@@ -28,16 +30,7 @@ class Disassembly:
         else:
             from labkit.virtual.cortex_m.disassembly import disassemble
         self._disassemble = disassemble
-        # Where several names share an address, the longest routine is the one. A label inside one is not another.
-        named = [
-            (s.address, -s.size, name) for name, s in image.symbols.items() if not s.in_ram and name[0] not in "$."
-        ]
-        starts = [*sorted({address for address, _, _ in named}), image.end]
-        self._spans: list[tuple[range, str]] = []
-        for address, size, name in sorted(named):
-            if address < image.end and not (self._spans and address in self._spans[-1][0]):
-                end = address - size if size else starts[bisect.bisect_right(starts, address, hi=len(starts) - 1)]
-                self._spans.append((range(address, end), name))
+        self._spans = _spans(image)
 
     def reached_from(self, address: int) -> list[Routine]:
         """The routine at `address`, and then all that it calls or jumps to."""
@@ -61,6 +54,19 @@ class Disassembly:
         for offset in range(0, len(code), 4):
             word = code[offset : offset + 4]
             yield Instruction(start + offset, len(word), ".word", f"0x{word[::-1].hex()}")
+
+
+def _spans(image: Image) -> list[tuple[range, str]]:
+    """All of the image, in named parts. A routine takes in the labels inside it, and its shorter aliases."""
+    in_flash = {name: symbol for name, symbol in image.symbols.items() if not symbol.in_ram and name[0] not in "$."}
+    named = sorted((symbol.address, -symbol.size, name) for name, symbol in in_flash.items())
+    spans, end = [], image.start
+    for (address, minus_size, name), (following, _, _) in itertools.pairwise([*named, (image.end, 0, "")]):
+        if address > end:
+            spans.append((range(end, address), _NAMELESS))
+        if address >= end:
+            spans.append((range(address, end := address - minus_size if minus_size else following), name))
+    return [*spans, (range(end, image.end), _NAMELESS)]
 
 
 def _data_marks(elf: bytes) -> dict[int, bool]:

@@ -122,7 +122,7 @@ def test_avr_branches_name_their_conditions_and_targets():
 @onchip
 def halve(n: i16) -> i16:
     half = n // 2
-    return half
+    return max(half, 0)
 
 
 @onchip
