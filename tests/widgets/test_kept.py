@@ -105,7 +105,8 @@ def test_nothing_is_written_for_defaults_for_what_a_cell_sets_or_for_a_password(
 def test_the_browsers_rounding_to_a_step_is_no_change_and_spoils_no_later_one(kernel):
     def show():
         level = Param(f32, 1.6, 0.0, 2.5, 0.05)
-        (view := kernel.show(level)).controls[0].value = round(level.value, 2)
+        view = kernel.show(level)
+        view.controls[0].value = round(level.value, 2)
         return view, kernel.show(level, cell="b").controls[0]
 
     view, slider = show()
