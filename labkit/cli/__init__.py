@@ -6,7 +6,9 @@ Each command is a module here. They import the library only when they run, so th
 import atexit
 import gc
 import importlib
+import io
 import pkgutil
+import sys
 from typing import Any
 
 import click
@@ -36,5 +38,7 @@ class Commands(click.Group):
 @click.version_option(package_name="labkit-workbook")
 def main() -> None:
     """Real-time graphics on microcontrollers: the Python that you edit is the firmware."""
+    if isinstance(sys.stdout, io.TextIOWrapper):  # a pipe on Windows has no room for most of the world's file names
+        sys.stdout.reconfigure(errors="backslashreplace")
     gc.set_threshold(50_000)  # imports and compilations make many objects, and next to no garbage
     atexit.register(gc.freeze)  # nor need they be searched on the way out

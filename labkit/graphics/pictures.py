@@ -48,7 +48,7 @@ def load_picture(
     except UnidentifiedImageError:
         advice = f"Save it with 8 bits a channel, as one of: {', '.join(FORMATS)}."
         raise LabkitError(f"{name} is not a picture that labkit reads, or is damaged. {advice}") from None
-    except (OSError, ValueError, SyntaxError, EOFError, RuntimeError) as error:
+    except (OSError, ValueError, SyntaxError, EOFError, RuntimeError, TypeError) as error:  # as damaged files do
         reason = str(getattr(error, "strerror", None) or error).strip()
         raise LabkitError(f"{name} cannot be read: {reason.rstrip('.')}.") from None
 

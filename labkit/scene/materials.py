@@ -49,8 +49,8 @@ def _entries_of_parts(obj: ObjFile, files: Files) -> list[MtlEntry | None]:
 
 
 def _loosely(name: str) -> str:
-    """Without capitals, quotes or a comment. The # of 3ds Max's `Material #25` starts none."""
-    return re.split(r"\s#(?!\d)", name)[0].strip().strip('"').casefold()
+    """Without capitals, quotes, odd spaces or a comment. The # of 3ds Max's `Material #25` starts none."""
+    return " ".join(re.split(r"\s#(?!\d)", name)[0].split()).strip('"').casefold()
 
 
 def _read_libraries(obj: ObjFile, files: Files) -> dict[str, MtlEntry]:

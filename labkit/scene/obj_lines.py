@@ -24,6 +24,7 @@ _FORMS = {
 }
 _NUMBERS_ALONE = bytes.maketrans(b"vtnfVTNF/\t\n", b" " * 11)
 _IS_IN_WORD = np.array([bytes([code]).isalnum() or code == ord("_") for code in range(256)])
+_INDENT = re.compile("\n(?:[ \t]|\N{NO-BREAK SPACE}|\N{BYTE ORDER MARK})++".encode())  # files get pasted and joined
 _CONTINUED = re.compile(rb"\n(?:[^\n#\\]*+\\[ \t]*+\n)++[^\n]*+")  # not a comment that ends in a Windows folder
 
 
@@ -92,7 +93,7 @@ class ObjLines:
 def statements(path: Path) -> bytes:
     """An OBJ or MTL file in UTF-8, with a line feed before each line, no indents, and continued lines joined."""
     # Bytes that are not UTF-8 are spelled out, so that two names in another encoding stay two.
-    text = re.sub(rb"\n[ \t]+", b"\n", b"\n" + read_text(path, MAX_MEGABYTES, errors="backslashreplace").encode())
+    text = _INDENT.sub(b"\n", b"\n" + read_text(path, MAX_MEGABYTES, errors="backslashreplace").encode())
     return _CONTINUED.sub(_joined, text) if b"\\" in text else text
 
 

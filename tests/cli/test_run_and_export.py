@@ -90,3 +90,8 @@ def test_a_mistake_ends_in_one_message_and_a_failing_status(arguments, cause, tm
 def test_help_loads_neither_numpy_nor_numba():
     code = "import sys, labkit.cli as c; c.main(['--help'], standalone_mode=False); sys.exit('numpy' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", code], capture_output=True).returncode == 0
+
+
+def test_a_name_that_the_terminal_cannot_spell_is_no_crash(tmp_path):
+    result = CliRunner(charset="cp1252").invoke(main, ["init", str(tmp_path / "課")], catch_exceptions=False)
+    assert result.exit_code == 0 and "\\u8ab2" in result.stdout

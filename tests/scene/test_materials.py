@@ -103,7 +103,7 @@ def test_two_names_are_two_materials(names, encoding):
     assert [each.colour for each in materials(library, *names, encoding=encoding)] == [(1, 0, 0), (0, 1, 0)]
 
 
-@pytest.mark.parametrize(("defined", "used"), [("red # paint", "red"), ("red", "red #paint"), ("Red", '"red"')])
+@pytest.mark.parametrize(("defined", "used"), [("red # paint", "red"), ("red", "red #paint"), ("A\xa0b", '"a b"')])
 def test_a_comment_or_a_capital_does_not_hide_a_material(defined, used):
     assert materials(f"newmtl {defined}\nKd 1 0 0 # bright", used)[0].colour == (1, 0, 0)
 

@@ -121,7 +121,9 @@ def test_a_comment_that_ends_in_a_backslash_does_not_swallow_the_next_line():
 
 
 GAPS = st.sampled_from([" ", "  ", "\t", " \\\n "])
-ENDS = st.sampled_from(["\n", "\r\n", " \n\n", " # v 1 2 3\n", "\ng v f\n  ", "\nvp 1 2\n", "\ns off\n\t"])
+ENDS = st.sampled_from(
+    ["\n", "\r\n", " \n\n", " # v 1 2 3\n", "\ng v f\n  ", "\nvp 1 2\n", "\ns off\n\t", "\n\ufeff\xa0"]
+)
 SPELLINGS = st.sampled_from(["{:g}", "{:+.3f}", "{:E}", "{:.0f}."])
 
 

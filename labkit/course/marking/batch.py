@@ -36,7 +36,7 @@ def grade(
 ) -> Batch:
     """Mark the notebooks in `source`. The marks go to `to`, and the feedback to a folder beside it."""
     feedback = to.with_name(f"{to.stem}-feedback")
-    if to.suffix.lower() in (".ipynb", ".zip", ".py"):
+    if to.suffix.lower() not in (".csv", ".txt", ""):
         raise LabkitError(f"The marks are a CSV file, so {to} is not a name for them.")
     _refuse_existing(to, force)
     seed = secrets.randbelow(10**9) + 1 if seed is None else seed
