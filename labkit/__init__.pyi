@@ -47,6 +47,8 @@ if typing.TYPE_CHECKING:  # which tells mypy to check these after the modules th
     from .widgets import Plot as Plot
     from .widgets import Row as Row
     from .widgets import Screen as Screen
+    from .widgets import SideBySide as SideBySide
+    from .widgets import Stepper as Stepper
     from .widgets import Still as Still
     from .widgets import Table as Table
     from .widgets import Wiring as Wiring

@@ -120,6 +120,8 @@ class Player:
         self, program: Program, snapshot: tuple[Snapshot, Snapshot] | None = None, stop_at_overflow: bool = False
     ) -> None:
         self.program, self.stop_at_overflow = program, stop_at_overflow
+        self._update: ChipFunction | Snapshot
+        self._render: ChipFunction | Snapshot
         self._update, self._render = snapshot or (program.update, program.sender.render)
         self.state = copy.copy(program.state)
         self.inputs = Inputs()  # of the latest frame

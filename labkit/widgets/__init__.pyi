@@ -1,3 +1,5 @@
+from .inspection.side_by_side import SideBySide as SideBySide
+from .inspection.stepper import Stepper as Stepper
 from .kept.work import keep as keep
 from .toolkit.controls import button as button
 from .toolkit.controls import choice as choice

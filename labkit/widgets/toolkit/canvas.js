@@ -5,6 +5,7 @@
 // answer, which TCP would otherwise hold back.
 const MOST_IN_FLIGHT = 2;
 const LOST_AFTER_MS = 5000;
+const ONE_FRAME_MS = 20;
 const GONE = "This view has stopped, since its kernel has gone. To bring it to life, choose Run All Cells in the Run menu.";
 const OUT_OF_REACH = "This view has stopped, since its kernel cannot be reached. Is JupyterLab's server still running?";
 
@@ -82,10 +83,12 @@ function render({ model, el }) {
   canvas.setAttribute("aria-label", settings.alt);
   const under = add(root, "div", "labkit-under");
   const pause = settings.animated && add(under, "button", "labkit-pause", "Pause");
+  const next = settings.animated && add(under, "button", "labkit-next", "Next frame");
   const caption = add(under, "div", "labkit-caption");
   const help = add(root, "div", "labkit-help", settings.keys ? `Click the picture to use the keys. ${settings.help}` : "");
   const error = add(root, "div", "labkit-error");
   error.setAttribute("role", "alert");
+  const details = add(root, "div", "labkit-details");
   const stopped = add(root, "div", "labkit-stopped");
   stopped.setAttribute("role", "status");
   const keys = settings.keys ? watchKeys(canvas, settings.keys) : () => [];
@@ -93,16 +96,17 @@ function render({ model, el }) {
 
   let [visible, paused, failed, wanted] = [false, false, false, false];
   let [inFlight, askedAt, clock, scheduled, frames] = [0, 0, null, 0, 0];
+  let [resume, stepping] = [false, false]; // the student has asked to go on; and by one frame only
   let pointer = [];
   let painting = Promise.resolve();
   const playing = () => settings.animated && !paused && !failed;
   const send = (request) => stopped.textContent || model.send({ viewer, ...request });
 
   function ask(now) {
-    const elapsed_ms = playing() && clock !== null ? Math.max(0, Math.round(now) - clock) : 0;
+    const elapsed_ms = playing() && clock !== null ? Math.max(0, Math.round(now) - clock) : stepping * ONE_FRAME_MS;
     clock = playing() ? Math.round(now) : null;
-    send({ type: "frame", elapsed_ms, pointer, keys: keys(), tilt: tilt() });
-    [pointer, wanted, askedAt] = [[], false, now];
+    send({ type: "frame", elapsed_ms, pointer, keys: keys(), tilt: tilt(), paused: paused || failed, resume });
+    [pointer, wanted, askedAt, resume, stepping] = [[], false, now, false, false];
     inFlight += 1;
   }
 
@@ -135,13 +139,19 @@ function render({ model, el }) {
     canvas.style.display = frames ? "" : "none";
     say(caption, message.caption);
     say(error, message.error);
+    if (message.details || details.firstChild) details.innerHTML = message.details ?? "";
     error.classList.toggle("unsolved", message.unsolved);
+  }
+
+  function showButtons() {
+    say(pause, playing() ? "Pause" : "Play");
+    next.hidden = playing();
   }
 
   function receive(message, buffers) {
     if (message.answers === viewer) inFlight = Math.max(0, inFlight - 1);
     failed = Boolean(message.error);
-    if (pause) say(pause, playing() ? "Pause" : "Play");
+    if (pause) showButtons();
     const decoded = message.picture && decode(message.picture, buffers[0]); // side by side, but painted in order
     painting = painting.then(async () => paint(message, await decoded)).catch(console.error);
     wake();
@@ -157,17 +167,22 @@ function render({ model, el }) {
   }
   if (pause) {
     pause.onclick = () => {
-      [paused, failed, clock] = [playing(), false, null];
-      say(pause, paused ? "Play" : "Pause");
+      [paused, resume, failed, clock, wanted] = [playing(), !playing(), false, null, true];
+      showButtons();
+      wake();
+    };
+    next.onmousedown = (event) => event.preventDefault(); // the picture keeps the keys that are held
+    next.onclick = () => {
+      paused = resume = stepping = wanted = true;
       wake();
     };
   }
   const sight = new IntersectionObserver((entries) => {
     [visible, wanted, clock] = [entries.at(-1).isIntersecting, true, null];
-    if (visible) fence(el.closest(".jp-OutputArea-output") ?? el); // only now is it surely in the page
     visible ? wake() : send({ type: "hidden" });
   });
   sight.observe(root);
+  const stopFencing = fenceOnceShown(el);
   const stopWatching = watchKernel(model.widget_manager?.kernel, (why) => {
     if (why === stopped.textContent) return;
     say(stopped, why);
@@ -180,6 +195,7 @@ function render({ model, el }) {
     visible = false;
     sight.disconnect();
     model.off("msg:custom", receive);
+    stopFencing();
     stopWatching();
     send({ type: "hidden" });
   };

@@ -37,6 +37,13 @@ function fence(output) {
   });
 }
 
+// For a view that is not yet in the page. Gives a function that ends the wait.
+function fenceOnceShown(el) {
+  const sight = new IntersectionObserver(() => el.isConnected && fence(el.closest(".jp-OutputArea-output") ?? el));
+  sight.observe(el);
+  return () => sight.disconnect();
+}
+
 // Gives a function that lists the keys that are down, or have been since it was last called.
 function watchKeys(canvas, codes) {
   const held = new Set();

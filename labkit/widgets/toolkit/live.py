@@ -95,6 +95,10 @@ class Live(View):
     def advance(self, request: Request) -> None:
         """Take the time and the keys from a request for a frame."""
 
+    def details(self) -> str:
+        """HTML to show under the picture."""
+        return ""
+
     @property
     def values(self) -> dict[str, Any]:
         return {name: widget.value for name, widget in self.named.items()}
@@ -198,6 +202,8 @@ class Live(View):
             "error": self.complaint,
             "unsolved": isinstance(self.error, Unsolved),
         }
+        if details := self.details():
+            message["details"] = details
         if self.error or not self.drawn:
             return message, []
         message["picture"], data = self.packed()

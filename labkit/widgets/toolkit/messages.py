@@ -28,6 +28,8 @@ class Request(TypedDict):
     pointer: NotRequired[list[tuple[PointerKind, float, float]]]
     keys: NotRequired[list[str]]
     tilt: NotRequired[tuple[float, float]]
+    paused: NotRequired[bool]  # then any elapsed time is one frame, on request
+    resume: NotRequired[bool]  # Play or Next frame was just pressed
 
 
 class Picture(TypedDict):
@@ -44,6 +46,7 @@ class Reply(TypedDict):
     error: str
     unsolved: bool
     picture: NotRequired[Picture]
+    details: NotRequired[str]  # HTML, for a view that stands still
     answers: NotRequired[str]  # the viewer that asked
 
 

@@ -1,19 +1,23 @@
 """An app, played in the notebook under numba."""
 
+import copy
 from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 
-from labkit.apps.app import App, Player, Program
+from labkit.apps.app import App, Player
 from labkit.apps.inputs import Inputs
 from labkit.boards import BoardLike
-from labkit.compiler import ChipFunction
+from labkit.compiler import ChipFunction, Record
+from labkit.compiler.faults import Overflow
 from labkit.errors import LabkitError
 from labkit.widgets.kept.work import Kept
 from labkit.widgets.toolkit import usage
 from labkit.widgets.toolkit.controls import Control, button
+from labkit.widgets.toolkit.messages import Request
 from labkit.widgets.toolkit.screen import Screen
+from labkit.widgets.toolkit.variables import fields_of, value_table
 
 _FRAME_MS = 20
 
@@ -22,20 +26,24 @@ class Play(Screen):
     """Plays `app` as it would look on `board`, with a slider for each Param that it uses.
 
     `app` may also be a function from the named controls' values to an app. The first picture is taken
-    `start` seconds in. The other options are those of `Screen`.
+    `start` seconds in. With `stop_at_overflow`, the first overflow in your own functions pauses it. While it is paused
+    it shows its state. The other options are those of `Screen`.
     """
 
     def __init__(
         self, app: App | Callable[..., App], *controls: Control | Kept, board: BoardLike = "uno", start: float = 0.0,
-        **options: Any,
+        stop_at_overflow: bool = False, **options: Any,
     ) -> None:  # fmt: skip
         if not (isinstance(app, App) or callable(app)) or isinstance(app, ChipFunction):
             raise LabkitError("Only an app can be played. Make one with labkit.App(state, update, draw).")
         self._make = (lambda: app) if isinstance(app, App) else app
-        self._board, self._start = board, start
+        self._board, self._start, self._stop_at_overflow = board, start, stop_at_overflow
+        self._paused = False
+        self._request: Request | None = None  # that the next picture answers
+        self._earlier: Record | None = None  # the state a frame ago, while paused
         self._players: dict[str, Player] = {}
         if isinstance(app, App):
-            self._players[repr({})] = player = self._new_player(app.program(board))
+            self._players[repr({})] = player = Player(app.program(board), stop_at_overflow=stop_at_overflow)
             if all(isinstance(given, Kept) for given in controls):
                 controls = (*usage.params(player.program), *controls)
             options = {"alt": f"The {app.name} app, playing", **usage.input_options(player.program), **options}
@@ -46,17 +54,36 @@ class Play(Screen):
         """The player for the named controls as they stand."""
         key = repr(self.values)
         if key not in self._players:
-            self._players[key] = self._new_player(self._make(**self.values).program(self._board))
+            program = self._make(**self.values).program(self._board)
+            self._players[key] = Player(program, stop_at_overflow=self._stop_at_overflow)
         return self._players[key]
 
-    def _new_player(self, program: Program) -> Player:
-        player = Player(program)
-        for time_ms in range(_FRAME_MS, round(self._start * 1000) + 1, _FRAME_MS):
-            player.advance(Inputs(time_ms=time_ms, elapsed_ms=_FRAME_MS))
-        return player
+    @property
+    def state(self) -> Record:
+        """A copy of the app's state, as it is now."""
+        with self._lock:
+            return copy.copy(self.player.state)
+
+    def advance(self, request: Request) -> None:
+        super().advance(request)
+        self._paused, self._request = request.get("paused", False), request
+
+    def details(self) -> str:
+        if not (self._paused or self.error) or not (player := self._players.get(repr(self.values))):
+            return ""
+        heading = f"<b>The state after frame {player.frames:,}</b>, at {player.time_ms / 1000:.2f} s"
+        return heading + value_table(fields_of(player.state), fields_of(self._earlier or player.state))
 
     def _frame(self, inputs: Inputs, **_: object) -> tuple[np.ndarray, str]:
+        request, self._request = self._request, None
+        if request and isinstance(self.error, Overflow) and not request.get("resume"):
+            raise self.error.with_traceback(None)  # the browser had asked for this frame before it heard of that
         player = self.player
-        inputs.time_ms = player.time_ms + inputs.elapsed_ms
-        player.advance(inputs)
+        just_looking = request and self._paused and not inputs.elapsed_ms
+        if not (just_looking and player.frames):
+            while player.time_ms + _FRAME_MS <= round(self._start * 1000):
+                player.advance(Inputs(time_ms=player.time_ms + _FRAME_MS, elapsed_ms=_FRAME_MS))
+            self._earlier = copy.copy(player.state) if self._paused else None
+            inputs.time_ms = player.time_ms + inputs.elapsed_ms
+            player.advance(inputs)
         return player.picture(), "\n".join([player.status, *player.program.app.notes]).strip()

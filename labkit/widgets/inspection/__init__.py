@@ -1,0 +1,1 @@
+"""Views of what a chip function does: its instructions, and its steps."""
