@@ -18,6 +18,8 @@ from tests.manual import reader
 from tests.manual.pages import PAGES, ROOT, commands, examples
 
 SMALLEST = {"--frames": "2", "--seconds": "0.5"}
+# The blocks of the reference are signatures.
+WITH_EXAMPLES = [page for page in PAGES if page.name != "reference.md" and any(examples(page))]
 IN_A_CLONE = {"python": [], "pytest": ["-m", "pytest"], "jupytext": ["-m", "jupytext"]}
 
 
@@ -27,7 +29,7 @@ def own_files(tmp_path_factory):
     return folder
 
 
-@pytest.mark.parametrize("page", [page for page in PAGES if any(examples(page))], ids=lambda page: page.name)
+@pytest.mark.parametrize("page", WITH_EXAMPLES, ids=lambda page: page.name)
 def test_the_examples_on_a_page_run(page, own_files, tmp_path, monkeypatch):
     reader.copy(own_files, tmp_path)
     if needs_clone(page):
