@@ -5,7 +5,7 @@ on:
   pull_request:
   workflow_dispatch:
   schedule:
-    - cron: "17 5 1 * *" # monthly: no versions are locked, so this finds dependencies that have drifted
+    - cron: "17 5 1 * *" # monthly: few versions are locked, so this finds dependencies that have drifted
 
 permissions:
   contents: read
@@ -15,8 +15,8 @@ jobs:
     strategy:
       fail-fast: false
       matrix:
-        os: [ubuntu-latest, macos-latest, windows-latest]
-        python: ["3.11", "3.12"]
+        os: [ubuntu-latest, windows-latest, macos-latest] # the Mac has Apple silicon
+        python: ["3.11", "3.14"] # the oldest and the newest
     runs-on: ${{ matrix.os }}
     timeout-minutes: 60
     steps:
@@ -27,9 +27,11 @@ jobs:
         with:
           python-version: ${{ matrix.python }}
           enable-cache: false
-      - run: uv sync
+      - name: Every dependency has a wheel, since students have no compiler
+        run: uv pip compile --quiet --only-binary ":all:" pyproject.toml
       - run: uv run labkit doctor
       - name: Tests, and every notebook under nbval
-        run: uv run pytest -n auto
+        # On Windows, unicorn takes memory through exceptions that it handles, and faulthandler would print each.
+        run: uv run pytest -n auto ${{ runner.os == 'Windows' && '-p no:faulthandler' || '' }}
         env:
           CI: "" # tests that compare with an outside tool are skipped where it is missing; .ci/run installs them all

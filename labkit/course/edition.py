@@ -51,12 +51,6 @@ class _Renderer(IPythonRenderer):
     def block_code(self, code: str, info: str | None = None) -> str:
         return super().block_code(code, "python" if info and info.startswith("py") else "text")
 
-    def heading(self, text: str, level: int, **attrs: Any) -> str:
-        """With the anchor that GitHub gives it, which is what links in the manual name."""
-        words = html.unescape(re.sub("<.*?>", "", text)).lower()
-        anchor = re.sub(r"[^\w -]", "", words).replace(" ", "-")
-        return f'<h{level} id="{anchor}">{text}</h{level}>\n'
-
     def link(self, text: str, url: str, title: str | None = None) -> str:
         return super().link(text, re.sub(r"^([\w./-]+)\.(ipynb|md)\b", r"\1.html", url), title)
 

@@ -16,7 +16,7 @@ FOLDER = "docs"
 def pages() -> dict[str, str]:
     """Each page's Markdown, by its path from the lessons."""
     files = sorted(paths.DOCS.glob("*.md"))
-    return {f"{FOLDER}/{file.name}": _relinked(file.read_text(encoding="utf-8")) for file in files}
+    return {f"{FOLDER}/{file.name}": _anchored(_relinked(file.read_text(encoding="utf-8"))) for file in files}
 
 
 def pictures() -> dict[str, bytes]:
@@ -29,6 +29,18 @@ def _relinked(text: str) -> str:
     """The lessons are one folder up, and the rest of the repository is not there."""
     text = re.sub(r"\[([^\]]+)\]\(\.\./(?!notebooks/)[^)]*\)", r"\1", text)
     return text.replace("](../notebooks/", "](../")
+
+
+def _anchored(text: str) -> str:
+    """Links name a heading as GitHub does, and JupyterLab has another way. So each heading gets GitHub's anchor."""
+
+    def anchored(match: re.Match[str]) -> str:
+        if not match["words"]:  # a block of code, whose comments are no headings
+            return match[0]
+        anchor = re.sub(r"[^\w -]", "", match["words"].lower()).replace(" ", "-")
+        return f'<a id="{anchor}"></a>\n\n{match[0]}'
+
+    return re.sub(r"(?m)^```(?s:.*?)^```|^##+ (?P<words>.+)", anchored, text)
 
 
 def write_tree(folder: Path, files: Mapping[str, bytes], skip_edited: bool = False) -> None:
