@@ -3,6 +3,7 @@ import errno
 import json
 import os
 import re
+import subprocess
 from pathlib import Path
 
 import pytest
@@ -91,6 +92,13 @@ def test_a_restore_on_a_full_disk_leaves_the_students_lesson_in_its_place(monkey
     assert lesson.read_text() == "my work"
 
 
+def test_a_compiler_with_no_room_is_not_called_a_fault_in_labkit(monkeypatch):
+    failed = subprocess.CompletedProcess([], 1, "", "error: IO failure on output stream: No space left on device")
+    monkeypatch.setattr(subprocess, "run", lambda *args, **options: failed)
+    with pytest.raises(LabkitError, match="the disk that holds .* is full"):
+        labkit.export(labkit.apps.Shader(), "uno")
+
+
 def test_a_damaged_manifest_makes_every_differing_file_the_users():
     write_folder(Path("out"), OLD)
     Path("out", MANIFEST).write_text('{"a.c": "12')
@@ -150,7 +158,6 @@ def test_no_command_replaces_the_users_file(words, cause):
 WRITE_DIRECTLY = {
     "writing.py",
     "flash/drive.py",
-    "flash/programmers.py",
     "toolchain/build.py",
     "course/marking/marks.py",
     "course/marking/submissions.py",

@@ -16,6 +16,7 @@ from labkit.boards import Board
 from labkit.boards.families.stm32c5 import DEVICE_ID, ID_ADDRESS, PYOCD_TARGET
 from labkit.flash.candidate import FlashError
 from labkit.toolchain.image import Image
+from labkit.writing import write_whole
 
 LONGEST_SECONDS = 120
 _CUBE, _FILE = "STM32_Programmer_CLI", "firmware.bin"
@@ -58,7 +59,7 @@ def program(image: Image, board: Board, serial: str) -> None:
                 raise FlashError(f"{name} failed:\n{printed[-600:]}")
             return printed
 
-        Path(folder, _FILE).write_bytes(image.flat())
+        write_whole(Path(folder, _FILE), image.flat())
         write = _with_cube if name.lower() == _CUBE.lower() else _with_pyocd
         write(tool, serial, f"{image.start:#x}", board)
 

@@ -15,6 +15,7 @@ from labkit import cache, progress
 from labkit.errors import LabkitError
 from labkit.toolchain.families import Recipe
 from labkit.toolchain.sizes import TooLarge
+from labkit.writing import WriteError, write_whole
 
 _ZIG_HOME = Path(ziglang.__file__).parent
 _ZIG_VERSION = importlib.metadata.version("ziglang")
@@ -39,6 +40,8 @@ def _zig(arguments: list[str], folder: Path) -> None:
     done = subprocess.run([_ZIG_HOME / "zig", *arguments], cwd=folder, capture_output=True, encoding="utf-8")
     if done.returncode and re.search(r"error: (array is too large|type .* is too large|stack frame size)", done.stderr):
         raise TooLarge("Its arrays take 64 KB or more, which this chip cannot even address.")
+    if done.returncode and re.search(r"(?i)no space (left )?on device|not enough space|quota exceeded", done.stderr):
+        raise WriteError(f"The firmware cannot be built, since the disk that holds {folder.parent} is full.")
     if done.returncode:
         raise BuildError(f"The firmware did not build, which is a fault in labkit:\n{done.stderr[-3000:]}")
 
@@ -71,12 +74,12 @@ def build(files: Files, recipe: Recipe, entry: str = "") -> bytes:
     with tempfile.TemporaryDirectory() as scratch, ThreadPoolExecutor() as pool:
         folder = Path(scratch)
         for name, text in files.items():
-            (folder / name).write_text(text, encoding="utf-8")
+            write_whole(folder / name, text)
 
         def object_file(name: str) -> str:
             key = (_ZIG_VERSION, flags, mending, name, _with_headers(name, files))
             code = cache.kept("objects", key, lambda: _compile(name, flags, recipe.mend, folder))
-            (folder / f"{name}.o").write_bytes(code)
+            write_whole(folder / f"{name}.o", code)
             return f"{name}.o"
 
         objects = pool.map(object_file, filter(is_source, files))
