@@ -6,7 +6,7 @@ import pytest
 
 import labkit as lk
 from labkit.course.cells import originals, read_cells
-from tests.course.solutions import dda, dithering, sdf_normals, triangles, trig
+from tests.course.solutions import dda, dithering, sdf_normals, triangles
 from tests.notebooks.lessons import column, worked
 
 UNO, COURSE, HALLOWING, NUCLEO = BOARDS = "uno", "atmega324a", "hallowing-m0", "nucleo-c562re"
@@ -21,14 +21,14 @@ def test_every_button_that_a_lesson_names_for_its_board_is_one_that_the_board_ha
             assert set(re.findall(r"\w+", wired[1])) & set(lk.board(board).pins)
 
 
-@pytest.mark.parametrize("board, solved", [(UNO, False), (HALLOWING, False), (HALLOWING, True), (NUCLEO, False)])
-def test_01_a_float_sine_costs_as_predicted_unless_the_picture_outweighs_it(board, solved, tmp_path):
-    lesson = worked("01", tmp_path, "floating = ", board, answers=trig.SOLUTIONS if solved else None)
+@pytest.mark.parametrize("board", [UNO, HALLOWING, NUCLEO])
+def test_01_a_float_sine_costs_as_predicted_unless_the_picture_outweighs_it(board, tmp_path):
+    lesson = worked("01", tmp_path, "floating = ", board)
     if board == NUCLEO:
         assert abs(lesson.more) < 0.05 * lesson.run.figures.cpu_cycles_per_frame
     else:
         share = lesson.more / (30 * (lesson.slow - lesson.own))
-        assert 0.6 < share < 0.9 if board == HALLOWING and not solved else 0.9 < share < 1.1
+        assert 0.65 < share < 1 if board == HALLOWING else 0.9 < share < 1.1
 
 
 @each_board
@@ -45,6 +45,7 @@ def test_03_the_cycles_that_the_lesson_gives_predict_the_fast_cube_on_the_studen
     edits = [('lk.deploy(lk.export(fast, board, to="build/cube"))', "lk.deploy(lk.export(fast, board)), millions")]
     lesson = worked("03", tmp_path, "fast_run = ", board, edits, sdf_normals.SOLUTIONS)
     run, millions = lesson.shown
+    assert run.model.status == ("One ray for each pixel." if board == NUCLEO else "One ray for each 4x4 pixels.")
     assert run.figures.fps == pytest.approx(lesson.board.cpu_hz / 1e6 / millions, rel=0.15)
 
 

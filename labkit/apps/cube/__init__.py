@@ -30,6 +30,7 @@ from labkit.graphics.strip import Strip
 Method = Literal["fast", "march"]
 Resolution = Literal["128x64", "64x32", "32x16"]
 RESOLUTIONS = get_args(Resolution)
+RAY_COVERS = ("pixel", "2x2 pixels", "4x4 pixels")  # at each of those
 COARSEST = len(RESOLUTIONS) - 1
 TUMBLE_RATE, SPIN_RATE = 0.7, 1.1  # radians a second
 FIRST_POSE = -0.2, 0.55
@@ -128,7 +129,7 @@ class Cube(App):
 
         super().__init__(CubeState(scene=Scene(tumble=FIRST_POSE[0], spin=FIRST_POSE[1])), update, draw, "cube")
         self.notes = notes
-        self.status = lambda state: f"Resolution: {RESOLUTIONS[state.scene.coarseness]}."
+        self.status = lambda state: f"One ray for each {RAY_COVERS[state.scene.coarseness]}."
 
     def screen(self, board: Board, free_ram: int) -> Sender:
         if board.panel.colour:  # its usual strip is one column, and the tracer works along rows
