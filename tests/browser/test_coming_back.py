@@ -7,6 +7,7 @@ import json
 from PIL import Image
 from playwright.sync_api import expect
 
+from labkit.widgets.kept.notebook import WRITE_AFTER
 from tools import browser
 
 TUNED = """\
@@ -26,8 +27,17 @@ def upload(page, file, content):
     chooser.value.set_files(file)
 
 
+def name_it(page, command, name):
+    browser.choose(page, "File", command)
+    page.locator(".jp-Dialog input").fill(name)
+    with page.expect_response(lambda it: it.request.method in ("PUT", "PATCH") and "/contents/" in it.url):
+        page.keyboard.press("Enter")
+
+
 def test_work_and_stills_outlast_a_reload_the_kernel_and_the_server(lab, written, tmp_path):
-    with lab.notebook(path := written("mine.ipynb", TUNED, LATER, OTHER)) as page:
+    with lab.notebook(written("Untitled.ipynb", TUNED, LATER, OTHER), run=False) as page:
+        name_it(page, "Rename Notebook…", "mine.ipynb")  # its kernel has started under the old name
+        browser.run_all(page)
         caption, stopped = page.locator(".labkit-caption"), page.locator(".labkit-stopped")
         browser.pixels(page.locator(".labkit canvas"))
         page.get_by_role("slider").first.press("End")
@@ -43,6 +53,7 @@ def test_work_and_stills_outlast_a_reload_the_kernel_and_the_server(lab, written
         lab.stop()
         expect(stopped).to_contain_text("This view has stopped")
 
+    path = lab.folder / "mine.ipynb"
     outputs = [cell["outputs"][0] for cell in json.loads(path.read_bytes())["cells"]]
     assert "jupyter.widget-view" not in path.read_text()
     assert Image.open(io.BytesIO(base64.b64decode(outputs[0]["data"]["image/png"]))).getpixel((9, 9)) == (200,) * 3
@@ -68,3 +79,13 @@ def test_work_and_stills_outlast_a_reload_the_kernel_and_the_server(lab, written
         page.locator(".jp-Dialog").get_by_text("Restart", exact=True).click()
         expect(page.locator(".labkit-stopped")).to_contain_text("its kernel has gone")
         page.locator(".jp-Notebook-ExecutionIndicator[data-status=idle]").wait_for()
+
+
+def test_save_as_takes_the_kept_work_along(lab, written):
+    with lab.notebook(written("first.ipynb", TUNED)) as page:
+        page.get_by_role("slider").press("End")
+        expect(page.get_by_text("Your changes are kept")).to_be_visible()
+        page.wait_for_timeout(1000 * WRITE_AFTER + 500)
+        kept = lab.folder / "kept-work/first/values.json"
+        name_it(page, "Save Notebook As…", "second.ipynb")
+        assert (lab.folder / "kept-work/second/values.json").read_text() == kept.read_text()

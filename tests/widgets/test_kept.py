@@ -38,7 +38,7 @@ class Kernel:
             self.book.write()
         work._holders.clear()
         (self.folder / name).write_text(json.dumps({"cells": [{"id": id, "source": ""} for id in cells]}))
-        self.book = notebook.Notebook(self.folder / name)
+        self.book = notebook.Notebook(lambda: self.folder / name)
 
     @contextmanager
     def cell(self, id="a"):
@@ -270,14 +270,6 @@ def test_a_fresh_lesson_starts_afresh_and_the_old_copy_takes_its_work_along(kern
     workspace.restore("0", kernel.folder)
     assert kernel.show(it=(0, 9)).values == {"it": 0}
     kernel.restart("old/00-first-pixels-1.ipynb")
-    assert kernel.show(it=(0, 9)).values == {"it": 7}
-
-
-def test_a_running_kernel_follows_its_notebook_to_a_new_name(kernel):
-    slider = kernel.show(it=(0, 9)).named["it"]
-    (kernel.folder / "lesson.ipynb").rename(kernel.folder / "mine.ipynb")
-    slider.value = 7
-    kernel.restart("mine.ipynb")
     assert kernel.show(it=(0, 9)).values == {"it": 7}
 
 

@@ -1,5 +1,6 @@
 """The stored form of one notebook's kept work: kept-work/NAME/values.json, and a file for each upload."""
 
+import filecmp
 import functools
 import hashlib
 import itertools
@@ -17,6 +18,7 @@ from labkit.writing import naming_failures, write_whole
 
 VERSION = 1
 FOLDER, VALUES = "kept-work", "values.json"
+NOTEBOOK_VARIABLE = "JPY_SESSION_NAME"  # in which a Jupyter server gives a kernel the path of its notebook
 _ATTACHED = re.compile(r"[0-9a-f]{32}\.bin")
 
 Value: TypeAlias = "bool | int | float | str | bytes | list[Value] | dict[str, Value] | None"
@@ -123,7 +125,9 @@ def move(notebook: Path, to: Path) -> None:
 
 
 def copy(notebook: Path, to: Path) -> None:
-    _transfer(folder_of(notebook), folder_of(to), shutil.copytree)
+    source, target = folder_of(notebook), folder_of(to)
+    if not filecmp.cmpfiles(source, target, [VALUES], shallow=False)[0]:  # it is there already
+        _transfer(source, target, shutil.copytree)
 
 
 def _transfer(source: Path, target: Path, how: Callable[[Path, Path], object]) -> None:

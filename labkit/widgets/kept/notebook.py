@@ -42,14 +42,13 @@ def current() -> "Notebook | None":
     shell = get_ipython()
     if not (shell and hasattr(shell, "kernel")):
         return None
-    named = shell.user_ns.get("__vsc_ipynb_file__") or os.environ.get("JPY_SESSION_NAME")
-    if named:
-        found = [Path(named)] if Path(named).is_file() else []
-    else:
-        assert shell.history_manager
-        run = {code.strip() for code in shell.history_manager.input_hist_raw[1:]}
-        found = [path for path in Path.cwd().glob("*.ipynb") if run and run <= set(_saved_cells(path).values())]
-    return Notebook(found[0]) if len(found) == 1 else None
+    if named := shell.user_ns.get("__vsc_ipynb_file__") or os.environ.get(file.NOTEBOOK_VARIABLE):
+        is_console = not named.endswith(".ipynb")
+        return None if is_console else Notebook(lambda: Path(os.environ.get(file.NOTEBOOK_VARIABLE, named)))
+    assert shell.history_manager
+    run = {code.strip() for code in shell.history_manager.input_hist_raw[1:]}
+    found = [path for path in Path.cwd().glob("*.ipynb") if run and run <= set(_saved_cells(path).values())]
+    return Notebook(lambda: found[0]) if len(found) == 1 else None
 
 
 def _saved_cells(path: Path) -> dict[str, str]:
@@ -61,8 +60,8 @@ def _saved_cells(path: Path) -> dict[str, str]:
 
 
 class Notebook:
-    def __init__(self, path: Path) -> None:
-        self._path, self._identity = path, path.stat()
+    def __init__(self, path: Callable[[], Path]) -> None:
+        self._path = path  # it may be renamed
         self.problem = ""  # why the work could not be read or kept
         self.on_problem: list[Callable[[], object]] = []
         self._stored: dict[Place, Entry] = {}
@@ -73,27 +72,17 @@ class Notebook:
         self._names: Counter[tuple[str, str]] = Counter()
         self._cells_run: set[str] = set()
 
-    @property
-    def path(self) -> Path:
-        """A kernel is not told when its notebook is renamed."""
-        for path in (self._path, *self._path.parent.glob("*.ipynb")):
-            with suppress(OSError):
-                if os.path.samestat(path.stat(), self._identity):
-                    self._path = path
-                    break
-        return self._path
-
     def next_place(self, name: str) -> Place | None:
         """A place for one more thing of the running cell. It takes over from a cell that is no longer there."""
         if not (now := running()):
             return None
-        cell = now.cell or next((id for id, text in _saved_cells(self.path).items() if text == now.code.strip()), "")
+        cell = now.cell or next((id for id, text in _saved_cells(self._path()).items() if text == now.code.strip()), "")
         place = Place(cell, name, self._names[now.request, name])
         self._names[now.request, name] += 1
         self._cells_run.add(cell)
         entries = self.entries()
         others = [other for other in entries if other[1:] == place[1:] and other.cell not in self._cells_run]
-        if others and place not in entries and (saved := _saved_cells(self.path)):
+        if others and place not in entries and (saved := _saved_cells(self._path())):
             if orphan := next((other for other in others if other.cell not in saved), None):
                 self.put(place, entries[orphan])
                 self.put(orphan, None)
@@ -108,7 +97,7 @@ class Notebook:
 
     def _entries(self) -> dict[Place, Entry]:
         with self._lock:
-            folder, stamp = file.folder_of(self.path), None
+            folder, stamp = file.folder_of(self._path()), None
             with suppress(OSError):
                 status = (folder / file.VALUES).stat()
                 stamp = (status.st_mtime_ns, status.st_ino)
@@ -131,7 +120,7 @@ class Notebook:
                     self._timer, written = None, dict(self._unwritten)
                     entries = self._entries()
                 if written:
-                    file.write(file.folder_of(self.path), entries)
+                    file.write(file.folder_of(self._path()), entries)
             except LabkitError as error:
                 self._report(f"Your changes are not kept. {error}")
                 return

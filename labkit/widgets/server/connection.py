@@ -25,7 +25,7 @@ class Witness:
     def note(self, kernel: str, header: dict[str, str], content: bytes, buffers: list[bytes]) -> None:
         if self._widgets.get(kernel, ("",))[0] != header["session"]:
             self._widgets[kernel] = (header["session"], set())
-        if not header["msg_type"].startswith("comm_"):
+        if header["msg_type"] not in ("comm_open", "comm_msg", "comm_close"):
             return
         message = json.loads(content)
         widget = message["comm_id"]

@@ -33,10 +33,13 @@ class Shown(NamedTuple):
 def rest(notebook: NotebookNode, shown: Mapping[str, Shown]) -> None:
     """Make each live output a still of what its canvases last showed. Its widget's id moves to its metadata."""
     for output in _live_outputs(notebook):
-        data, about = output["data"], output["metadata"].setdefault(LIVE, {})
+        data, about = output["data"], output["metadata"].get(LIVE)
+        output["metadata"][LIVE] = about if isinstance(about, dict) else {}
+        about = output["metadata"][LIVE]  # a notebook keeps a copy of a dict
         if WIDGET_VIEW in data:
             about["widget"] = data.pop(WIDGET_VIEW)
-        with suppress(KeyError):  # a canvas that this server has not seen keeps the still that it has
+        # With a canvas that this server has not seen, or an outline that is damaged, the old still stays.
+        with suppress(KeyError, TypeError, ValueError, OSError):
             data["image/png"] = collage.png(_drawn(about["outline"], shown))
         if "image/png" in data:
             still = collage.image_tag(data["image/png"], str(output["metadata"].get("alt", "")))
@@ -49,8 +52,14 @@ def rest(notebook: NotebookNode, shown: Mapping[str, Shown]) -> None:
 def wake(notebook: NotebookNode, alive: Container[str]) -> None:
     """Put back the widgets that the notebook's kernel still has, for a page that was only reloaded."""
     for output in _live_outputs(notebook):
-        if (widget := output["metadata"][LIVE].get("widget")) and widget.get("model_id") in alive:
-            output["data"][WIDGET_VIEW] = widget
+        match output["metadata"][LIVE]:
+            case {"widget": {"model_id": str(id)} as widget} if id in alive:
+                output["data"][WIDGET_VIEW] = widget
+
+
+def widgets_in(notebook: NotebookNode) -> set[str]:
+    """The ids of the widgets that it shows live."""
+    return {it["data"][WIDGET_VIEW].get("model_id") for it in _live_outputs(notebook) if WIDGET_VIEW in it["data"]}
 
 
 def _live_outputs(notebook: NotebookNode) -> Iterator[NotebookNode]:
@@ -58,8 +67,9 @@ def _live_outputs(notebook: NotebookNode) -> Iterator[NotebookNode]:
         return
     for cell in notebook.get("cells", ()):
         for output in cell.get("outputs", ()):
-            if "data" in output and (WIDGET_VIEW in output["data"] or LIVE in output.setdefault("metadata", {})):
-                yield output
+            match output:
+                case {"data": dict(data), "metadata": dict(metadata)} if WIDGET_VIEW in data or LIVE in metadata:
+                    yield output
 
 
 def _drawn(outline: Outline, shown: Mapping[str, Shown]) -> Image.Image:

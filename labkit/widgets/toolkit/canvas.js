@@ -128,7 +128,7 @@ function render({ model, el }) {
       if (canvas.width !== width || canvas.height !== height || !frames) {
         Object.assign(canvas, { width, height });
         canvas.style.width = `${width * zoom}px`;
-        under.style.maxWidth = help.style.maxWidth = `${Math.max(width * zoom, 440)}px`;
+        for (const part of [under, help, stopped]) part.style.maxWidth = `${Math.max(width * zoom, 440)}px`;
         canvas.classList.toggle("pixels", zoom > 1);
       }
       const context = canvas.getContext("2d", { alpha: false });

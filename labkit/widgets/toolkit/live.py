@@ -17,6 +17,7 @@ from labkit.compiler import Unsolved
 from labkit.errors import explained
 from labkit.widgets.kept.line import KeptLine
 from labkit.widgets.kept.work import Kept
+from labkit.widgets.server.garbage import put_off_full_collections
 from labkit.widgets.toolkit.collage import captioned, figure, lettered
 from labkit.widgets.toolkit.controls import ActionButton, Control, control, kept_value
 from labkit.widgets.toolkit.messages import Outline, Picture, PointerKind, Reply, Request, Settings
@@ -116,6 +117,8 @@ class Live(View):
     def changed(self, first: Callable[[], object] | None = None) -> None:
         """Redraw for whoever is looking. A view that is out of sight is redrawn when it comes back."""
         with self._lock:
+            if self._watchers:
+                put_off_full_collections()
             if first or self._watchers:
                 self.refresh(first)
                 self._send()
@@ -191,6 +194,8 @@ class Live(View):
                 self._watchers.discard(request["viewer"])
                 return
             self._watchers.add(request["viewer"])
+            if request.get("pointer"):
+                put_off_full_collections()
             self.refresh(act)
             self._send(answers=request["viewer"])
         if request.get("pointer"):
