@@ -37,11 +37,12 @@ function fence(output) {
   });
 }
 
-// For a view that is not yet in the page. Gives a function that ends the wait.
+// A view gets its size as it enters the page, even if only its controls are in sight.
+// Gives a function that ends the wait.
 function fenceOnceShown(el) {
-  const sight = new IntersectionObserver(() => el.isConnected && fence(el.closest(".jp-OutputArea-output") ?? el));
-  sight.observe(el);
-  return () => sight.disconnect();
+  const arrival = new ResizeObserver(() => el.isConnected && fence(el.closest(".jp-OutputArea-output") ?? el));
+  arrival.observe(el);
+  return () => arrival.disconnect();
 }
 
 // Gives a function that lists the keys that are down, or have been since it was last called.
