@@ -14,9 +14,10 @@ from labkit.boards import Board, BoardLike
 from labkit.budget.wire import check_range
 from labkit.compiler import Array, ChipFunction, Param, Record, f32, ir, u16
 from labkit.compiler.faults import Overflow
+from labkit.compiler.memory import memory_of
 from labkit.compiler.signature import Argument
 from labkit.compiler.snapshot import Snapshot
-from labkit.compiler.values import ArrayAnnotation, as_record, memory_of
+from labkit.compiler.values import ArrayAnnotation, is_record_class, stored
 from labkit.display import sender_for
 from labkit.display.sending import Sender
 from labkit.errors import LabkitError
@@ -40,12 +41,12 @@ class App:
     ) -> None:
         if not isinstance(sound, Sound | None):
             raise LabkitError("An app's sound is a labkit.Sound(Mixer, exchange, sample).")
-        if not isinstance(state, Record | type):
+        if not is_record_class(state if isinstance(state, type) else type(state)):
             raise LabkitError("An app's state is a record: a class whose fields have chip types, as in `x: i16`.")
         for role, function, second in (("update", update, "inputs: Inputs"), ("draw", draw, "strip: Strip")):
             if not isinstance(function, ChipFunction) or len(function.signature.parameters) != 2:
                 raise LabkitError(f"An app's {role} is a chip function: @onchip def {role}(state, {second}).")
-        self.state: Record = state if isinstance(state, Record) else as_record(state).python()
+        self.state = stored(state)
         self.update, self.draw, self.name, self.sound = update, draw, name, sound
         if sound:
             sound.checked(self.state)

@@ -2,7 +2,7 @@
 
 from labkit.compiler import ChipFunction, Record, ir, u8
 from labkit.compiler.signature import Argument
-from labkit.compiler.values import as_record
+from labkit.compiler.values import stored
 from labkit.errors import LabkitError
 
 SAMPLE_HZ = 8000
@@ -23,7 +23,7 @@ class Sound:
         for role, function, parameters in (("exchange", exchange, ["state", "mixer"]), ("sample", sample, ["mixer"])):
             if not isinstance(function, ChipFunction) or len(function.signature.parameters) != len(parameters):
                 raise LabkitError(f"A sound's {role} is a chip function: @onchip def {role}({', '.join(parameters)}).")
-        self.mixer: Record = mixer if isinstance(mixer, Record) else as_record(mixer).python()
+        self.mixer = stored(mixer)
         self.exchange, self.sample = exchange, sample
 
     def checked(self, state: Record) -> tuple[ir.Function, ir.Function]:

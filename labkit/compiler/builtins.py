@@ -4,11 +4,12 @@ The checker recognises these very objects, and folds calls on constants with the
 """
 
 import math
+from copy import deepcopy
 from typing import Any
 
 import numpy as np
 
-from labkit.compiler.values import memory_of
+from labkit.compiler.memory import memory_of
 
 
 def trunc_div(a: int, b: int) -> int:
@@ -45,6 +46,9 @@ def floor(x: float) -> float:
     return float(np.floor(x))
 
 
-def copy(target: Any, source: Any) -> None:
-    """Copy an array or a record into another of the same type."""
+def copy(target: Any, source: Any = None) -> Any:
+    """`copy(target, source)` fills an array or a record from another of its type. `copy(thing)` makes a new one."""
+    if source is None:
+        return deepcopy(target)
     memory_of(target)[...] = memory_of(source)
+    return None

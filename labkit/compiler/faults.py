@@ -7,6 +7,10 @@ class BadIndex(LabkitError, IndexError):
     """An index outside its array."""
 
 
+class Untrue(LabkitError, AssertionError):
+    """An `assert` that failed."""
+
+
 class EndlessLoop(LabkitError, RuntimeError):
     """A loop that ran far longer than any frame could."""
 

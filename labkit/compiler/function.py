@@ -7,14 +7,16 @@ import threading
 import typing
 from collections.abc import Callable
 from contextlib import suppress
+from types import MethodType
 from typing import Any, overload
 
 from labkit.compiler import ir
 from labkit.compiler.check.body import check
 from labkit.compiler.check.subset import has_gap, refuse_foreign_syntax
 from labkit.compiler.signature import Argument, Specialisable, is_concrete
-from labkit.compiler.source import CompileError, DefinedLater, Source, Unsolved
-from labkit.compiler.values import ChipTypeError, annotated_type
+from labkit.compiler.source import CompileError, DefinedLater, Unsolved
+from labkit.compiler.types import SELF, ChipTypeError
+from labkit.compiler.values import annotated_type
 
 _checking = threading.RLock()  # widget callbacks may arrive on another thread
 
@@ -25,6 +27,11 @@ class ChipFunction(Specialisable):
     def __init__(
         self, python: Callable[..., Any], guards: bool = True, inline: bool | None = None, driver: bool = False
     ) -> None:
+        if _is_decorated(python):
+            raise CompileError(
+                "@onchip stands above another decorator, which a chip cannot run. Put @onchip nearest to the `def`: "
+                "the other decorator then applies to calls from Python."
+            )
         if not inspect.isfunction(python):
             raise CompileError("@onchip goes above a `def`. A record class needs no decorator.")
         functools.update_wrapper(self, python)
@@ -34,18 +41,30 @@ class ChipFunction(Specialisable):
         self._checked: dict[tuple[Argument, ...], ir.Function] = {}
         self._shortcuts: list[Callable[[tuple, dict[str, Any]], Any]] = []  # see host/shortcut.py
         self._under_way = False
-        if not self.library:  # the library's own functions are checked on first use, to start quickly
+        self._owner: type | None = None  # the class of a method
+        # The library's own functions are checked on first use, to start quickly, and so are methods.
+        if not self.library and not self.source.owner:
             self._check_now()
+
+    @staticmethod
+    @functools.lru_cache(1024)
+    def method(python: Callable[..., Any], owner: type) -> "ChipFunction":
+        function = ChipFunction(python)
+        function.__set_name__(owner, python.__name__)
+        return function
+
+    def __set_name__(self, owner: type, name: str) -> None:
+        self._owner = owner
+
+    def __get__(self, record: object, owner: type) -> Any:
+        """Bind a method to its record, as a plain function would be."""
+        return MethodType(self, record) if record is not None and self.source.owner else self
 
     def _check_now(self) -> None:
         refuse_foreign_syntax(self.source)
         if (arguments := self.declared_arguments()) is not None:
             with suppress(DefinedLater, Unsolved):
                 self.specialise(*arguments)
-
-    @functools.cached_property
-    def source(self) -> Source:
-        return Source(self.python)
 
     @property
     def is_stub(self) -> bool:
@@ -54,8 +73,9 @@ class ChipFunction(Specialisable):
 
     @functools.cached_property
     def _annotations(self) -> dict[str, Any]:
+        classes = {cls.__name__: cls for cls in self._owner.__mro__[::-1]} if self._owner else {}
         try:
-            return inspect.get_annotations(self.python, eval_str=True)
+            return inspect.get_annotations(self.python, locals=classes, eval_str=True)
         except NameError as error:
             raise self.source.error(self.source.tree, f"In an annotation, {error}.") from None
 
@@ -72,6 +92,8 @@ class ChipFunction(Specialisable):
         }
 
     def _parameter_type(self, node: Any) -> Any:
+        if self.source.owner and node.arg in ("self", "cls"):
+            return SELF if node.arg == "self" else Specialisable
         if node.arg not in self._annotations:
             raise self.source.error(node, f"`{node.arg}` needs a type, as in `{node.arg}: i16`.")
         annotation = self._annotations[node.arg]
@@ -154,6 +176,17 @@ class ChipFunction(Specialisable):
     def __repr__(self) -> str:
         parameters = ", ".join(self.signature.parameters)
         return f"<chip function {self.__name__}({parameters})>"
+
+
+def _is_decorated(function: object) -> bool:
+    """Whether this is what some decorator made of a function, with `functools.wraps` or without."""
+    if hasattr(function, "__wrapped__") or isinstance(function, property):
+        return True
+    if not inspect.isfunction(function) or function.__annotations__ or "<locals>" not in function.__qualname__:
+        return False
+    with suppress(ValueError):  # a cell that is still empty
+        return any(inspect.isfunction(cell.cell_contents) for cell in function.__closure__ or ())
+    return False
 
 
 @overload

@@ -3,10 +3,11 @@
 import ast
 from collections.abc import Callable, Hashable, Iterator
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
+from labkit.compiler.memory import Live
 from labkit.compiler.source import Source
 from labkit.compiler.types import ArrayType, RecordType, Scalar, TupleType, Type
-from labkit.compiler.values import Live
 
 
 @dataclass(eq=False)
@@ -18,8 +19,19 @@ class Local:
     flash: bool = False
     owns: bool = False
     temporary: bool = False
+    shared: bool = False  # a parameter that may be a part of another
     written: bool = False  # through the reference
     refers_to: set["Local"] = field(default_factory=set)
+
+
+class Way(NamedTuple):
+    """From a variable down to one of its parts: by fields, by indices, and by None for an index that varies."""
+
+    root: Local
+    steps: tuple[str | int | None, ...]
+
+
+NOWHERE = ast.Pass()  # a statement's place in the text, until the checker fills that in
 
 
 @dataclass(eq=False)
@@ -56,11 +68,15 @@ class Captured(Expr):
 
 @dataclass(eq=False)
 class Operation(Expr):
-    """An operator by its Python spelling, a built-in by its name, or `neg`, `cast`, `select` or `tuple`."""
+    """An operator by its Python spelling, a built-in by its name, or `neg`, `cast`, `select` or `tuple`.
+
+    `is` tells whether two records lie in the same place.
+    """
 
     op: str
     args: list[Expr]
     node: ast.AST | None = None
+    exact: bool = False  # the text names no type at which this may wrap, so the notebook stops if it does
 
 
 @dataclass(eq=False)
@@ -110,7 +126,7 @@ class Let(Expr):
 
 @dataclass(eq=False, kw_only=True)
 class Stmt:
-    node: ast.stmt = ast.Pass()  # the checker puts the statement that this came from here
+    node: ast.stmt = NOWHERE
 
 
 @dataclass(eq=False)
@@ -141,6 +157,14 @@ class Evaluate(Stmt):
 class Print(Stmt):
     parts: list[Expr]
     template: str  # for str.format
+
+
+@dataclass(eq=False)
+class Assert(Stmt):
+    """A guard of the notebook's. Its test changes nothing, and a board leaves it out."""
+
+    test: Expr
+    message: str
 
 
 @dataclass(eq=False)
@@ -195,10 +219,13 @@ class Function:
     # What each outside name meant when this was checked, its callees' included.
     bindings: dict[Hashable, tuple[Callable[[], object], object]]
     dropped_lines: set[int]  # whose comments describe no code
+    out: Local | None = None  # the last parameter, if that is where an array or a record is returned
+    replaced: frozenset[Way] = frozenset()  # the parts of its arguments in whose place it puts new ones
+    changed: frozenset[Way] = frozenset()  # those that it writes to otherwise
 
     @property
     def name(self) -> str:
-        return self.source.name
+        return f"{self.source.owner}.{self.source.name}".lstrip(".")
 
     @property
     def has_effects(self) -> bool:

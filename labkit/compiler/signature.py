@@ -1,10 +1,13 @@
-"""What a chip function's parameters accept."""
+"""A chip function as the checker sees it, and what its parameters accept."""
 
 import inspect
+from collections.abc import Callable
+from functools import cached_property
 from typing import Any, NamedTuple, TypeVar
 
 from labkit.compiler import ir
 from labkit.compiler import types as t
+from labkit.compiler.source import Source
 
 
 class Argument(NamedTuple):
@@ -12,20 +15,52 @@ class Argument(NamedTuple):
 
     type: Any
     flash: bool = False
+    shared: bool = False  # it may be a part of another argument
 
 
 class Specialisable:
     """A chip function as the checker sees it. The class also stands for the type of a function parameter."""
 
     __name__: str
+    python: Callable[..., Any]
     signature: inspect.Signature
+    guards: bool
+    inline: bool | None
+    library: bool
+    driver: bool
+    # A test that spares a caller from writing an f-string for nothing. It gets those arguments whose names it shares,
+    # with the most letters that the text can have in the text's place.
+    worth_calling: "Specialisable | None" = None
+
+    @cached_property
+    def source(self) -> Source:
+        return Source(self.python)
 
     @property
     def parameter_types(self) -> dict[str, Any]:
         raise NotImplementedError
 
+    @property
+    def result_annotation(self) -> Any:
+        raise NotImplementedError
+
     def specialise(self, *arguments: Argument) -> ir.Function:
         raise NotImplementedError
+
+    @staticmethod
+    def method(python: Callable[..., Any], owner: type) -> "Specialisable":
+        """The chip function for a plain method of a record class."""
+        raise NotImplementedError
+
+
+RUNTIME: dict[str, Specialisable] = {}  # the chip functions that the checker itself may call, by name
+Function = TypeVar("Function", bound=Specialisable)
+
+
+def offered(function: Function) -> Function:
+    """Let the checker call this chip function, which it cannot import."""
+    RUNTIME[function.__name__] = function
+    return function
 
 
 def accepts(wanted: Any, given: Any, variables: dict[Any, t.Type]) -> bool:
@@ -33,10 +68,13 @@ def accepts(wanted: Any, given: Any, variables: dict[Any, t.Type]) -> bool:
     if isinstance(wanted, TypeVar):
         allowed = not wanted.__constraints__ or given in wanted.__constraints__
         return allowed and variables.setdefault(wanted, given) == given
+    if isinstance(wanted, t.ArrayType) and isinstance(given, t.TextType):
+        return wanted.length is None and wanted.item in (t.U8, t.LETTER)
     if isinstance(wanted, t.ArrayType) and isinstance(given, t.ArrayType):
-        return wanted.length in (None, given.length) and accepts(wanted.item, given.item, variables)
+        letters = {wanted.item, given.item} == {t.U8, t.LETTER}
+        return wanted.length in (None, given.length) and (letters or accepts(wanted.item, given.item, variables))
     if isinstance(wanted, t.RecordType) and isinstance(given, t.RecordType):
-        return issubclass(given.python, wanted.python)
+        return issubclass(given.python, wanted.declared)
     return wanted == given
 
 

@@ -6,7 +6,7 @@ from typing import Self
 import numpy as np
 
 from labkit.compiler import ir
-from labkit.compiler.values import Live, memory_of
+from labkit.compiler.memory import Live, memory_of
 
 
 @dataclass(frozen=True)

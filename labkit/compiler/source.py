@@ -30,6 +30,7 @@ class Unsolved(LabkitError):
 class Source:
     def __init__(self, function: Callable[..., Any]) -> None:
         self.name = function.__name__
+        self.owner = function.__qualname__.rpartition("<locals>.")[2].rpartition(".")[0]  # a method's class
         self.path = function.__code__.co_filename
         try:
             self.lines, self.first_line = inspect.getsourcelines(function)
@@ -67,6 +68,11 @@ class Source:
         """The first line of `node`, as it was typed."""
         end = node.end_col_offset if node.end_lineno == node.lineno else None
         return self.line(node.lineno).encode()[node.col_offset : end].decode()
+
+    def quote(self, node: ast.AST) -> str:
+        """All of `node` on one line, for advice that rewrites it."""
+        one_line = getattr(node, "lineno", 0) == getattr(node, "end_lineno", None)
+        return self.text(node) if one_line else ast.unparse(node)
 
     def defines_later(self, name: str) -> bool:
         rest = linecache.getlines(self.path)[self.first_line + len(self.lines) - 1 :]

@@ -1,13 +1,20 @@
 """The types of the chip language, and how each is laid out in the notebook's memory."""
 
+import enum
 import math
 from dataclasses import dataclass
-from functools import cached_property
-from typing import Any
+from functools import cache, cached_property
+from typing import Any, TypeVar
 
 import numpy as np
 
+from labkit.errors import LabkitError
+
 MAX_BYTES = 1 << 20  # eight times the RAM of the largest board
+
+
+class ChipTypeError(LabkitError, TypeError):
+    """A value or an annotation has no place among the chip's types."""
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -52,6 +59,10 @@ class Scalar:
             return 0 if math.isnan(value) else int(min(max(float(value), self.min), self.max))
         return (int(value) - self.min) % (1 << self.bits) + self.min
 
+    def meaning(self, number: Any) -> Any:
+        """What Python sees where the chip holds `number`."""
+        return number
+
     def __call__(self, value: Any = 0) -> Any:
         """Cast outside a chip function, with the same result as inside one."""
         if np.ndim(value) == 0:
@@ -77,6 +88,50 @@ SCALARS = {scalar.dtype: scalar for scalar in (I8, U8, I16, U16, I32, U32, F32, 
 
 def integer_type(bits: int, signed: bool) -> Scalar:
     return SCALARS[np.dtype(f"{'i' if signed else 'u'}{bits // 8}")]
+
+
+class LetterType(Scalar):
+    """An item of a text. It is a `u8` in arithmetic, and a letter where it is shown."""
+
+    def meaning(self, number: int) -> str:
+        return chr(number)
+
+
+LETTER = LetterType("letter", U8.dtype)
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class EnumType(Scalar):
+    """An `IntEnum`'s members are stored as their values, and another enum's as their places in it."""
+
+    python: type[enum.Enum]
+    codes: dict[enum.Enum, int]
+
+    @property
+    def numeric(self) -> bool:
+        return issubclass(self.python, int)
+
+    @property
+    def first(self) -> int:
+        """What a field starts as."""
+        return 0 if 0 in self.codes.values() or issubclass(self.python, enum.Flag) else next(iter(self.codes.values()))
+
+    def meaning(self, number: int) -> Any:
+        return next((member for member, code in self.codes.items() if code == number), number)
+
+    def __reduce__(self) -> Any:
+        return enum_type, (self.python,)
+
+
+@cache
+def enum_type(cls: type[enum.Enum]) -> EnumType:
+    if issubclass(cls, enum.Flag) and not issubclass(cls, int):
+        raise ChipTypeError(f"Flags are bits of a number on a chip. Write `class {cls.__name__}(IntFlag):`.")
+    codes = {member: member.value if isinstance(member, int) else place for place, member in enumerate(cls)}
+    for kind in (U8, I8, I16):
+        if codes and all(kind.min <= code <= kind.max for code in codes.values()):
+            return EnumType(cls.__name__, kind.dtype, cls, codes)
+    raise ChipTypeError(f"The enum {cls.__name__} needs members, with values that fit i16.")
 
 
 @dataclass(frozen=True, repr=False)
@@ -110,7 +165,7 @@ VOID = TupleType(())
 class ArrayType:
     """`length` is None in a parameter's annotation that accepts any length."""
 
-    item: Any
+    item: Any  # a Type or, in a parameter's annotation, a TypeVar
     length: int | None
 
     @cached_property
@@ -125,6 +180,8 @@ class ArrayType:
 class RecordType:
     python: type
     fields: dict[str, "Type"]
+    defaults: dict[str, np.ndarray]  # of the fields that do not start at zero
+    declared: type  # the class as the user wrote it, which `python` is or derives from
 
     @property
     def name(self) -> str:
@@ -138,11 +195,39 @@ class RecordType:
         return self.name
 
 
+class TextType(RecordType):
+    """A `length`, and room for that many `letters` or more."""
+
+    @property
+    def room(self) -> int:
+        return self.fields["letters"].dtype.itemsize
+
+
 Type = Scalar | TupleType | ArrayType | RecordType
+SELF = TypeVar("SELF")  # the record whose method is being checked
+
+
+def innermost(kind: Type) -> Type:
+    """What an array of arrays holds."""
+    return innermost(kind.item) if isinstance(kind, ArrayType) else kind
+
+
+def contains(whole: Type, part: Type) -> bool:
+    """Whether a `whole` is a `part`, or has one somewhere inside it."""
+    inner = (
+        whole.fields.values() if isinstance(whole, RecordType) else [whole.item] if isinstance(whole, ArrayType) else []
+    )
+    return whole == part or any(contains(kind, part) for kind in inner)
 
 
 def by_reference(kind: object) -> bool:
     return isinstance(kind, ArrayType | RecordType)
+
+
+def is_frozen(kind: Type) -> bool:
+    """Whether this is a dataclass that cannot be changed, so that a copy is as good as the thing itself."""
+    settings = getattr(kind.declared, "__dataclass_params__", None) if isinstance(kind, RecordType) else None
+    return bool(settings and settings.frozen)
 
 
 def is_integer(kind: object) -> bool:

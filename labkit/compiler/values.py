@@ -1,80 +1,24 @@
-"""Chip values as Python sees them: vectors, arrays, records and slider parameters."""
+"""What a user declares for chip functions: arrays, records and slider parameters, and the types that these mean."""
 
+import ast
+import dataclasses
+import enum
+import functools
 import inspect
-import operator
+import textwrap
 import typing
-from collections.abc import Callable, Iterator
-from numbers import Real
 from typing import Any, ClassVar, Self, TypeVar
 
 import numpy as np
 
 from labkit.compiler import types as t
-from labkit.errors import LabkitError
-
-
-class ChipTypeError(LabkitError, TypeError):
-    """A value or an annotation has no place among the chip's types."""
-
-
-class DoesNotFit(LabkitError, OverflowError, ValueError):
-    """A number is outside the range of the type that it was given to."""
-
-
-def _componentwise(operation: Callable[[Any, Any], Any]) -> Callable[..., Any]:
-    def method(self: "Vector", other: Any) -> "Vector":
-        with np.errstate(all="ignore"):
-            return type(self)(*operation(np.array(self, np.float32), np.array(other, np.float32)))
-
-    return method
-
-
-class Vector(tuple):
-    chip_type: ClassVar[t.TupleType]
-    __array_ufunc__ = None  # so that a NumPy number times a vector is a vector
-
-    def __new__(cls, *components: float) -> Self:
-        if len(components) != len(cls.chip_type.items):
-            raise ChipTypeError(f"{cls.__name__} takes {len(cls.chip_type.items)} numbers.")
-        return super().__new__(cls, map(t.F32.convert, components))
-
-    def __getnewargs__(self) -> tuple:
-        return tuple(self)
-
-    x = property(operator.itemgetter(0))
-    y = property(operator.itemgetter(1))
-    __add__ = __radd__ = _componentwise(operator.add)
-    __sub__ = _componentwise(operator.sub)
-    __rsub__ = _componentwise(lambda a, b: b - a)
-    __mul__ = __rmul__ = _componentwise(operator.mul)
-    __truediv__ = _componentwise(operator.truediv)
-    __rtruediv__ = _componentwise(lambda a, b: b / a)
-
-    def __abs__(self) -> Self:
-        return type(self)(*map(abs, self))
-
-    def __neg__(self) -> Self:
-        return type(self)(*(-component for component in self))
-
-    def __repr__(self) -> str:
-        return f"{type(self).__name__}({', '.join(str(np.float32(c)) for c in self)})"
-
-
-class vec2(Vector):
-    """Two f32, `x` and `y`. Arithmetic works on each."""
-
-    chip_type = t.VEC2
-
-
-class vec3(Vector):
-    """Three f32, `x`, `y` and `z`. Arithmetic works on each."""
-
-    chip_type = t.VEC3
-    z = property(operator.itemgetter(2))
+from labkit.compiler.memory import Held, Stored, new_memory, to_memory, view
+from labkit.compiler.types import ChipTypeError
+from labkit.compiler.vector import Vector
 
 
 class ArrayAnnotation:
-    """What `Array[u8, 16]` gives. Calling it makes a zeroed array."""
+    """What `Array[u8, 16]` gives. Calling it makes a new array."""
 
     def __init__(self, chip_type: t.ArrayType) -> None:
         self.chip_type = chip_type
@@ -82,7 +26,7 @@ class ArrayAnnotation:
     def __call__(self, *contents: Any) -> Any:
         if contents:
             raise ChipTypeError(f"{self}() starts at zero. For an array with contents, write np.array(xs, np.int16).")
-        return view(self.chip_type, np.zeros((), storable(self.chip_type).dtype))
+        return view(self.chip_type, new_memory(storable(self.chip_type)))
 
     def __repr__(self) -> str:
         return repr(self.chip_type)
@@ -101,55 +45,55 @@ class Array:
         return ArrayAnnotation(kind)
 
 
-class Stored:
-    """A record, or an array of records, over NumPy's memory."""
+class _Field:
+    """Stands in a record's class where a default stood, so that a record reads its own memory instead."""
 
-    chip_type: Any
-    _memory: np.ndarray
+    def __init__(self, name: str, default: object) -> None:
+        self.name, self.default = name, default
 
+    def __get__(self, record: "Record | None", owner: type) -> Any:
+        return self.default if record is None else record.__getattr__(self.name)
 
-class RecordArray(Stored):
-    def __init__(self, chip_type: t.ArrayType, memory: np.ndarray) -> None:
-        self.chip_type, self._memory = chip_type, memory
-
-    def __len__(self) -> int:
-        return len(self._memory)
-
-    def __getitem__(self, index: int) -> Any:
-        return view(self.chip_type.item, self._memory[index, ...])
-
-    def __iter__(self) -> Iterator[Any]:
-        return (self[index] for index in range(len(self)))
-
-    def __repr__(self) -> str:
-        return repr(list(self))
+    def __set__(self, record: "Record", value: Any) -> None:
+        Record.__setattr__(record, self.name, value)
 
 
 class Record(Stored):
-    """Base of annotated classes. Fields start at zero; a name without an annotation is a constant."""
+    """Base of classes whose annotated fields a chip function can read and write.
 
-    def __init_subclass__(cls) -> None:
-        inherited = getattr(cls, "chip_type", None)
-        fields = dict(inherited.fields) if inherited else {}
-        for name, annotation in inspect.get_annotations(cls, eval_str=True).items():
-            if typing.get_origin(annotation) is ClassVar:
-                continue
-            if name in vars(cls):
-                raise ChipTypeError(
-                    f"{cls.__name__}.{name} has a default, but fields start at zero. "
-                    f"Give it when you make the record: {cls.__name__}({name}={vars(cls)[name]!r})."
-                )
+    A field starts at its default, or else at zero. A name without an annotation is a constant.
+    """
+
+    def __init_subclass__(cls, declared: type | None = None) -> None:
+        inherited = None if declared else getattr(cls, "chip_type", None)
+        fields, defaults = (dict(inherited.fields), dict(inherited.defaults)) if inherited else ({}, {})
+        for name, annotation in _annotations(declared or cls).items():
             try:
                 fields[name] = storable(annotated_type(annotation))
             except ChipTypeError as error:
                 raise ChipTypeError(f"{cls.__name__}.{name}: {error}") from None
-        cls.chip_type = t.RecordType(cls, fields)
+            defaults[name] = new_memory(fields[name])
+        for name, kind in fields.items():
+            given = getattr(declared, "__dataclass_fields__", {}).get(name) or getattr(cls, name, dataclasses.MISSING)
+            if isinstance(given, dataclasses.Field) and given.default_factory is dataclasses.MISSING:
+                given = given.default
+            default = given.default_factory() if isinstance(given, dataclasses.Field) else given  # type: ignore[operator]
+            if default is not dataclasses.MISSING:
+                defaults[name] = new_memory(kind)
+                defaults[name][...] = to_memory(kind, default, f"{cls.__name__}.{name}")
+            if declared or default is not dataclasses.MISSING:
+                setattr(cls, name, _Field(name, given))
+        defaults = {name: memory for name, memory in defaults.items() if any(memory.tobytes())}
+        cls.chip_type = t.RecordType(cls, fields, defaults, declared or cls)
+
+    def __new__(cls, *unnamed: Any, **values: Any) -> Self:
+        return view(cls.chip_type, new_memory(storable(cls.chip_type)))
 
     def __init__(self, *unnamed: Any, **values: Any) -> None:
-        if unnamed:
-            raise ChipTypeError(f"Name each value that you give {type(self).__name__}, as in x=1.")
-        vars(self)["_memory"] = np.zeros((), storable(self.chip_type).dtype)
-        for name, value in values.items():
+        fields = list(self.chip_type.fields)
+        if len(unnamed) > len(fields) or values.keys() & fields[: len(unnamed)]:
+            raise ChipTypeError(f"{type(self).__name__} takes one value each for {', '.join(fields)}.")
+        for name, value in (*zip(fields, unnamed, strict=False), *values.items()):
             setattr(self, name, value)
 
     def _field(self, name: str) -> t.Type:
@@ -159,15 +103,13 @@ class Record(Stored):
         return self.chip_type.fields[name]
 
     def __getattr__(self, name: str) -> Any:
-        return view(self._field(name), self._memory[name])
+        return self._read(name, self._field(name))
 
     def __setattr__(self, name: str, value: Any) -> None:
-        kind = self._field(name)
-        self._memory[name] = to_memory(kind, value, f"{type(self).__name__}.{name}")
-
-    def __copy__(self) -> Self:
-        memory = np.frombuffer(bytearray(self._memory.tobytes()), self._memory.dtype)  # NumPy goes field by field
-        return view(self.chip_type, memory[0, ...])
+        if name not in self.chip_type.fields and isinstance(getattr(type(self), name, None), property):
+            object.__setattr__(self, name, value)
+        else:
+            self._write(name, self._field(name), value, f"{type(self).__name__}.{name}")
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, type(self)) and bool(self._memory == other._memory)
@@ -177,7 +119,16 @@ class Record(Stored):
         return f"{type(self).__name__}({fields})"
 
 
-class Param:
+@functools.cache
+def text_type(room: int) -> t.TextType:
+    """The type of texts of up to `room` letters, whose length is known only on the chip."""
+    fields: dict[str, t.Type] = {"length": t.U8, "letters": t.ArrayType(t.U8, max(room, 1))}
+    made: Any = type(f"Text{room}", (Record,), {"__annotations__": fields})
+    made.chip_type = t.TextType(made, fields, {}, made)
+    return made.chip_type
+
+
+class Param(Held):
     """A number that a slider can change without a compilation. An export takes its current value."""
 
     def __init__(
@@ -205,18 +156,53 @@ class Param:
         return f"Param({self.chip_type}, {self._memory[()]})"
 
 
-Live = np.ndarray | Stored | Param  # what a chip function can read from outside without being compiled again
+def _annotations(cls: type) -> dict[str, Any]:
+    """The fields that a class declares in its body or, as in `self.x: i16 = x`, in `__init__`."""
+    found: dict[str, Any] = {}
+    for base in reversed(cls.__mro__):
+        if base is cls or not (issubclass(base, Held) or base is object):
+            found |= inspect.get_annotations(base, eval_str=True) | _annotations_in_init(base)
+    return {name: kind for name, kind in found.items() if (typing.get_origin(kind) or kind) is not ClassVar}
+
+
+def _annotations_in_init(cls: type) -> dict[str, Any]:
+    init = inspect.unwrap(vars(cls).get("__init__", object.__init__))
+    try:
+        tree = ast.parse(textwrap.dedent(inspect.getsource(init)))
+    except (OSError, TypeError):  # nobody typed it
+        return {}
+    return {
+        node.target.attr: eval(ast.unparse(node.annotation), init.__globals__)
+        for node in ast.walk(tree)
+        if isinstance(node, ast.AnnAssign) and isinstance(node.target, ast.Attribute)
+    }
+
+
+def is_record_class(value: object) -> bool:
+    if not isinstance(value, type) or issubclass(value, Vector | enum.Enum):
+        return False
+    return "chip_type" in vars(value) or bool(_annotations(value))
 
 
 def as_record(cls: type) -> t.RecordType:
-    """The type of a record class. A plain annotated class is a record too."""
+    """The type of a record class. A plain annotated class is a record too, by way of a twin that holds memory."""
     if issubclass(cls, tuple):
         raise ChipTypeError(f"A named tuple is not a record. Write `class {cls.__name__}(Record):`.")
     if "chip_type" not in vars(cls):
-        members = {k: v for k, v in vars(cls).items() if not k.startswith("__")}
-        members |= {"__annotations__": inspect.get_annotations(cls), "__module__": cls.__module__}
-        cls.chip_type = type(cls.__name__, (Record,), members).chip_type  # type: ignore[attr-defined]
+        members = {"__module__": cls.__module__, "__setattr__": Record.__setattr__}
+        twin: Any = type(cls.__name__, (cls, Record), members, declared=cls)
+        cls.chip_type = twin.chip_type  # type: ignore[attr-defined]
     return vars(cls)["chip_type"]
+
+
+def stored(value: Any) -> Record:
+    """A record itself, a new one of a record class, or a copy of an object of a plain annotated class."""
+    if isinstance(value, Record):
+        return value
+    if isinstance(value, type):
+        return as_record(value).python()
+    kind = as_record(type(value))
+    return view(kind, to_memory(kind, value, kind.name))
 
 
 def annotated_type(annotation: Any) -> Any:
@@ -225,6 +211,12 @@ def annotated_type(annotation: Any) -> Any:
         return t.VOID
     if annotation is bool:
         return t.BOOL
+    if annotation is str:
+        return t.ArrayType(t.LETTER, None)
+    if annotation is Self:
+        return t.SELF
+    if isinstance(annotation, type) and issubclass(annotation, enum.Enum):
+        return t.enum_type(annotation)
     if isinstance(annotation, t.Type | TypeVar):
         return annotation
     if typing.get_origin(annotation) is tuple:
@@ -234,13 +226,17 @@ def annotated_type(annotation: Any) -> Any:
         return t.TupleType(items)
     if isinstance(annotation, type | ArrayAnnotation) and "chip_type" in vars(annotation):
         return vars(annotation)["chip_type"]
-    if isinstance(annotation, type) and inspect.get_annotations(annotation):
+    if is_record_class(annotation):
         return as_record(annotation)
     if isinstance(annotation, tuple):
         raise ChipTypeError(f"Several values are written tuple[{', '.join(map(repr, annotation))}].")
-    advice = {int: "Say how wide it is: i8, u8, i16, u16, i32 or u32.", float: "Write f32."}
+    advice = {
+        int: "Say how wide it is: i8, u8, i16, u16, i32 or u32.",
+        float: "Write f32.",
+        list: "Write its type and length, as in Array[i16, 8].",
+    }
     otherwise = "Use i8, u8, i16, u16, i32, u32, f32, bool, vec2, vec3, Array[u8, 16] or a record class."
-    hint = advice.get(annotation, otherwise) if isinstance(annotation, type) else otherwise
+    hint = advice.get(typing.get_origin(annotation) or annotation, otherwise) if callable(annotation) else otherwise
     raise ChipTypeError(f"`{getattr(annotation, '__name__', annotation)}` is not a chip type. {hint}")
 
 
@@ -248,6 +244,8 @@ def storable(kind: Any) -> Any:
     """`kind`, if memory can be set aside for it."""
     size, item = 1, kind
     while isinstance(item, t.ArrayType):
+        if item.length is None and item.item is t.LETTER:
+            raise ChipTypeError("Text cannot be stored. Keep the texts in a list outside, and store an index into it.")
         if item.length is None:
             raise ChipTypeError(f"{kind} needs a length here, as in Array[u8, 16].")
         size, item = size * item.length, item.item
@@ -258,11 +256,6 @@ def storable(kind: Any) -> Any:
     if size * item.dtype.itemsize > t.MAX_BYTES:
         raise ChipTypeError(f"{kind} is over {t.MAX_BYTES:,} bytes, more than any board holds.")
     return kind
-
-
-def memory_of(value: Any) -> np.ndarray:
-    """The NumPy memory behind an array, a record or a parameter."""
-    return value if isinstance(value, np.ndarray) else value._memory
 
 
 def type_of(value: Any) -> t.Type:
@@ -276,52 +269,3 @@ def type_of(value: Any) -> t.Type:
             f"Convert it first, as in `.astype(np.{suggestion})`."
         )
     return storable(Array[(t.SCALARS[value.dtype], *value.shape)].chip_type)  # type: ignore[misc]
-
-
-def view(kind: t.Type, memory: np.ndarray) -> Any:
-    """The Python value for `memory`, which holds one `kind`. Arrays and records share the memory."""
-    if isinstance(kind, t.RecordType):
-        record: Any = object.__new__(kind.python)
-        vars(record)["_memory"] = memory
-        return record
-    if isinstance(kind, t.ArrayType):
-        return RecordArray(kind, memory) if memory.dtype.names else memory
-    if isinstance(kind, t.Scalar):
-        return memory.item()
-    if kind.name:
-        return (vec2 if kind == t.VEC2 else vec3)(*memory)
-    return tuple(view(item, memory[name]) for name, item in kind.fields.items()) or None
-
-
-def to_memory(kind: t.Type, value: Any, what: str) -> np.ndarray:
-    """`value`, or many such values, in the layout of `kind`. Numbers that do not fit are refused."""
-    if type(value) is int and isinstance(kind, t.Scalar) and kind.integer and kind.min <= value <= kind.max:
-        return np.array(value, kind.dtype)  # the commonest case, in a tenth of the time
-    if isinstance(value, Stored | Param):
-        if value.chip_type != kind:
-            raise ChipTypeError(f"{what} is {kind}, not {value.chip_type}.")
-        return value._memory
-    if isinstance(kind, t.TupleType) and not kind.name:
-        if not isinstance(value, tuple | list) or len(value) != len(kind.items):
-            raise ChipTypeError(f"{what} is {kind}, so give it {len(kind.items)} values in a tuple.")
-        parts = zip(kind.items, value, strict=True)
-        return np.array(tuple(to_memory(item, part, what) for item, part in parts), kind.dtype)
-    scalar = t.SCALARS.get(kind.dtype.base)
-    given = np.asarray(value)
-    numbers = given.dtype.kind in "iufb" or all(isinstance(item, Real) for item in given.flat)
-    if scalar is None or not numbers:
-        raise ChipTypeError(f"{what} is {kind}, not {type(value).__name__}.")
-    shape = kind.dtype.shape
-    if shape and given.shape[-len(shape) :] != shape:
-        raise ChipTypeError(f"{what} is {kind}, but what it was given has shape {given.shape}.")
-    if scalar != t.F32 and given.dtype != scalar.dtype:
-        wrong = np.asarray((given < scalar.min) | (given > scalar.max), bool)
-        if given.dtype.kind not in "iub":
-            with np.errstate(invalid="ignore"):
-                wrong = wrong | (given % 1 != 0)
-        if wrong.any():
-            raise DoesNotFit(
-                f"{given[wrong].flat[0]} does not fit {what}: "
-                f"{scalar} holds whole numbers from {scalar.min} to {scalar.max}."
-            )
-    return given.astype(scalar.dtype, copy=False)

@@ -14,7 +14,7 @@ from labkit.compiler import types as t
 from labkit.compiler.c.data import initialiser
 from labkit.compiler.c.statements import Line
 from labkit.compiler.c.unit import Unit, Written, join, lines_of, paragraphs
-from labkit.compiler.values import memory_of
+from labkit.compiler.memory import memory_of
 from labkit.toolchain.families import Recipe
 
 

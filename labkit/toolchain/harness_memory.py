@@ -8,7 +8,8 @@ from labkit.compiler import types as t
 from labkit.compiler.c.data import initialiser
 from labkit.compiler.c.unit import Unit
 from labkit.compiler.host.sharing import Block, blocks
-from labkit.compiler.values import ChipTypeError, type_of
+from labkit.compiler.types import ChipTypeError
+from labkit.compiler.values import type_of
 
 
 def references(unit: Unit, kinds: Sequence[t.Type], memory: Sequence[np.ndarray]) -> tuple[list[str], dict[int, str]]:

@@ -11,7 +11,7 @@ from labkit import progress
 from labkit.apps.app import Player
 from labkit.apps.inputs import Inputs
 from labkit.boards import Board
-from labkit.compiler.values import view
+from labkit.compiler.memory import view
 from labkit.errors import LabkitError
 from labkit.toolchain.image import Image
 from labkit.toolchain.project import Firmware

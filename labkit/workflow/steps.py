@@ -13,8 +13,8 @@ from labkit.compiler.host.call import bind, unpack
 from labkit.compiler.host.kernel import Kernel
 from labkit.compiler.host.lower import Checks
 from labkit.compiler.host.stepping import DEEPEST, DEPTH, MOST_STEPS, STACK, STOP_AT, TAKEN, Stopped
+from labkit.compiler.memory import view
 from labkit.compiler.source import Source
-from labkit.compiler.values import view
 from labkit.errors import LabkitError
 
 

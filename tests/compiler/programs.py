@@ -66,7 +66,7 @@ class Writer:
         forms.append(f"{kind}({one} if {self.test(depth - 1)} else {self.value(kind, 0)})")
         if kind == "f32":
             return rng.choice([*forms, f"({a} / {b})", f"sqrt({one})", f"floor({one})"])
-        count = rng.choice([rng.randint(0, bits(kind) + 1), rng.randint(0, 7), self.value(rng.choice([*RANGES]), 0),
+        count = rng.choice([rng.randrange(bits(kind)), rng.randint(0, 7), self.value(rng.choice([*RANGES]), 0),
                             f"({self.value('u8', 0)} & 7)"])  # fmt: skip
         forms += [f"({a} {op} {b})" for op in ("//", "%", "&", "|", "^")]
         forms += [f"({one} << {count})", f"({one} >> {count})", f"(~{one})", f"({one} {rng.choice(['//', '%'])} 8)"]

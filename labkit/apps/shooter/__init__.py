@@ -18,7 +18,7 @@ from labkit.apps.shooter.state import PLAYING, Game
 from labkit.apps.sound import Sound
 from labkit.boards import Board
 from labkit.compiler import ChipFunction, copy, onchip, u8
-from labkit.compiler.values import memory_of
+from labkit.compiler.memory import memory_of
 from labkit.display.sending import Sender
 from labkit.errors import LabkitError
 from labkit.graphics import sprites as projection

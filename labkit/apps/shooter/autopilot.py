@@ -11,7 +11,7 @@ from labkit.apps.shooter.combat import in_sight
 from labkit.apps.shooter.levels import LOCKED_DOOR
 from labkit.apps.shooter.rules import TURN_PER_TRANSITION
 from labkit.apps.shooter.state import Game
-from labkit.compiler.values import memory_of
+from labkit.compiler.memory import memory_of
 from labkit.graphics.maps import WALL, Cell, Map
 from labkit.graphics.raycast import CELL
 

@@ -46,6 +46,9 @@ def initialiser(kind: t.Type, memory: np.ndarray, style: str = "") -> str:
     def braces(kind: t.Type, memory: Any) -> str:
         if isinstance(kind, t.Scalar):
             return terms.literal(memory.item(), kind).text
+        if isinstance(kind, t.TextType):
+            letters = memory["letters"][: memory["length"]].tolist() or [0]
+            return f"{{{memory['length']}, {{{', '.join(_spelt(letter, t.U8, 'text') for letter in letters)}}}}}"
         if isinstance(kind, t.RecordType):
             parts = [braces(field, memory[name]) for name, field in kind.fields.items()]
         elif isinstance(kind, t.ArrayType) and t.is_integer(kind.item):
@@ -57,5 +60,7 @@ def initialiser(kind: t.Type, memory: np.ndarray, style: str = "") -> str:
     text = braces(kind, memory)
     if len(text) < 60:
         return text
+    if isinstance(kind, t.ArrayType) and isinstance(kind.item, t.TextType):
+        return "{\n" + "".join(f"    {braces(kind.item, item)},\n" for item in memory) + "}"
     rows = text[1:-1].split("}, {") if style == "text" else textwrap.wrap(text[1:-1], 96, break_on_hyphens=False)
     return "{\n    " + ("},\n    {" if style == "text" else "\n    ").join(rows) + "\n}"

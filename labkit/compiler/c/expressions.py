@@ -112,6 +112,8 @@ class ExpressionWriter:
             for test in rest:
                 joined = replace(infix(_LOGIC[op], joined, test), rank=Rank.INT)
             return joined
+        if op == "is":
+            return infix("==", *(Term(self.reference(arg), UNARY) for arg in args))
         if op == "not":
             return replace(terms.prefix("!", self.value(args[0])), rank=Rank.INT)
         if t.is_integer(kind) and expr.type != t.BOOL:

@@ -12,7 +12,7 @@ from labkit.compiler.c.colours import colours_in
 from labkit.compiler.c.names import Names, fenced
 from labkit.compiler.c.results import Result, result_of, unpackings
 from labkit.compiler.c.statements import FunctionWriter, Line, heading
-from labkit.compiler.values import memory_of
+from labkit.compiler.memory import memory_of
 
 _INCLUDES = "#include <stdbool.h>\n#include <stdint.h>"
 _MACROS = {
@@ -100,7 +100,7 @@ class Unit:
     def constant(self, constant: ir.Const, colour: bool = False) -> terms.Term:
         if constant.name.startswith("-"):
             return self._negated(constant)
-        spelling = constant.spelling or (data.hexadecimal(constant.value) if colour else "")
+        spelling = constant.spelling or (data.hexadecimal(int(constant.value)) if colour else "")
         value = terms.literal(constant.value, constant.type, spelling)
         if not constant.name:
             return value

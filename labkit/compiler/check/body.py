@@ -1,62 +1,84 @@
 """Checking one whole function for one list of argument types."""
 
-from typing import Any
-
 from labkit.compiler import ir
 from labkit.compiler import types as t
+from labkit.compiler.check import statements
+from labkit.compiler.check.hoisting import hoisted
 from labkit.compiler.check.operands import Static
-from labkit.compiler.check.statements import Statements
+from labkit.compiler.check.places import Places
+from labkit.compiler.check.scope import Learnt, Scope
+from labkit.compiler.check.sharing import Sharing
 from labkit.compiler.signature import Argument, Specialisable, accepts, describe
 from labkit.compiler.source import CompileError
+from labkit.compiler.values import text_type
 
 MAX_LOCAL_BYTES = 1 << 17  # the RAM of the largest board; also keeps the notebook's own stack safe
 
 
-def check(function: Any, arguments: tuple[Argument, ...]) -> ir.Function:
-    """Go over the body until no pass learns the type of another variable."""
-    learnt: dict[str, t.Scalar] = {}
+def check(function: Specialisable, arguments: tuple[Argument, ...]) -> ir.Function:
+    """Go over the body until a pass learns nothing new about its variables."""
+    learnt = Learnt()
     while True:
-        known = len(learnt)
-        checker = Statements(function.python, function.source, learnt)
+        scope = Scope(function, learnt)
         try:
-            checked = _one_pass(checker, function, arguments)
+            params = _parameters(scope, arguments)
+            body = [] if function.driver else statements.block(scope, function.source.tree.body)
         except CompileError:
-            if len(learnt) == known:
+            if scope.settled:
                 raise
         else:
-            if len(learnt) == known:
-                return checked
+            if scope.settled:
+                return _finished(scope, params, body)
 
 
-def _one_pass(checker: Statements, function: Any, arguments: tuple[Argument, ...]) -> ir.Function:
-    tree = function.source.tree
+def _parameters(scope: Scope, arguments: tuple[Argument, ...]) -> list[ir.Local]:
+    function, tree = scope.function, scope.source.tree
     params = []
     for (name, wanted), given in zip(function.parameter_types.items(), arguments, strict=True):
         if wanted is Specialisable:
-            checker.variables[name] = Static(given.type, name)
-        elif accepts(wanted, given.type, checker.type_variables):
-            params.append(local := ir.Local(name, given.type, given.flash))
-            checker.variables[name] = local
+            scope.variables[name] = Static(given.type, name)
+        elif accepts(wanted, given.type, scope.type_variables):
+            params.append(local := ir.Local(name, given.type, given.flash, shared=given.shared))
+            scope.variables[name] = local
         else:
-            raise checker.error(tree, f"`{name}` of {function.__name__} is {describe(wanted, given.type)}.")
-        checker.assigned.add(name)
-    checker.result = checker.chip_type(function.result_annotation, tree.returns or tree)
-    if t.by_reference(checker.result):
-        raise checker.error(tree.returns, "An array or a record cannot be returned. Pass one in, and fill it.")
-    body = [] if function.driver else checker.block(tree.body)
-    if checker.reachable and checker.result != t.VOID and not function.driver:
-        raise checker.error(tree.body[-1], f"The function can end here without returning {checker.result}.")
-    if checker.misfits:
-        raise checker.misfits[0]
-    variables = {node.local for node in ir.walk(*body) if isinstance(node, ir.Var)}
-    if sum(local.type.dtype.itemsize for local in variables if local.owns) > MAX_LOCAL_BYTES:
-        raise checker.error(tree, f"Its arrays need over {MAX_LOCAL_BYTES:,} bytes, more RAM than any board has.")
-    written = [local for local in variables if local.written]
+            raise scope.error(tree, f"`{name}` of {function.__name__} is {describe(wanted, given.type)}.")
+        scope.assigned.add(name)
+        if isinstance(given.type, type) and function.source.owner and name == "cls":
+            scope.type_variables[t.SELF] = scope.chip_type(given.type, tree)
+    if function.result_annotation is str:
+        scope.result = text_type(scope.learnt.letters.get("return", 0))
+    else:
+        scope.result = scope.chip_type(function.result_annotation, tree.returns or tree)
+    if isinstance(scope.result, t.ArrayType) and scope.result.length is None:
+        raise scope.error(tree.returns, "An array that is returned needs a length, as in Array[u8, 16].")
+    if t.by_reference(scope.result):
+        scope.out = ir.Local("my_result" if "result" in scope.variables else "result", scope.result, written=True)
+        params.append(scope.out)
+    return params
+
+
+def _finished(scope: Scope, params: list[ir.Local], body: list[ir.Stmt]) -> ir.Function:
+    function, tree = scope.function, scope.source.tree
+    if scope.reachable and scope.result != t.VOID and not function.driver:
+        raise scope.error(tree.body[-1], f"The function can end here without returning {scope.result}.")
+    body = hoisted(body, tree, scope.has_blocks)
+    used = {node.local for node in ir.walk(*body) if isinstance(node, ir.Var)}
+    if sum(local.type.dtype.itemsize for local in used if local.owns) > MAX_LOCAL_BYTES:
+        raise scope.error(tree, f"Its arrays need over {MAX_LOCAL_BYTES:,} bytes, more RAM than any board has.")
+    written = [local for local in used if local.written]
     for local in written:
         written += [target for target in local.refers_to if not target.written]
         for target in local.refers_to:
             target.written = True
-    return ir.Function(
-        function.source, params, checker.result, body, function.guards, function.inline, function.library,
-        function.driver, function.driver or checker.calls_driver, checker.bindings, checker.dropped_lines,
+    checked = ir.Function(
+        function.source, params, t.VOID if scope.out else scope.result, body, function.guards, function.inline,
+        function.library, function.driver, function.driver or scope.calls_driver, scope.bindings, scope.dropped_lines,
+        scope.out,
     )  # fmt: skip
+    if scope.replaces or checked.has_effects:
+        places = Places(body)
+        checked.changed = frozenset(way for way in places.changed(*body) if way.root in params)
+        if scope.replaces:
+            checked.replaced = frozenset(way for way in places.replaced(*body) if way.root in params)
+            checked.body = Sharing(scope, body, params, places).resolved(body)
+    return checked

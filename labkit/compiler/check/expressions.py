@@ -1,247 +1,288 @@
-"""Names, attributes, subscripts and conditions."""
+"""Each form of expression, from its syntax to an operand."""
 
 import ast
-import builtins
-import difflib
-import inspect
+import enum
 from collections.abc import Callable
 from typing import Any, TypeVar
 
-import labkit
 from labkit.compiler import ir
-from labkit.compiler import types as t
-from labkit.compiler.check.operands import Group, Open, Operand, Static
-from labkit.compiler.check.operators import Operators
-from labkit.compiler.source import DefinedLater, Source
-from labkit.compiler.values import ChipTypeError, annotated_type
+from labkit.compiler.check import (
+    built_ins,
+    chip_calls,
+    choices,
+    comparisons,
+    constants,
+    conversions,
+    members,
+    names,
+    operators,
+    runs,
+    texts,
+    variables,
+)
+from labkit.compiler.check.operands import (
+    UNKNOWN,
+    Each,
+    Group,
+    Method,
+    Operand,
+    Static,
+    Table,
+    Turn,
+    constant_of,
+    is_bool,
+)
+from labkit.compiler.check.scope import Scope, stored_names
+from labkit.compiler.signature import Specialisable
 
-MISSING = object()
+Visit = Callable[[Operand, Turn], list[ir.Stmt]]
 
 
-def outside_value(function: Any, name: str) -> Any:
-    """What `name` means now in the scopes around `function`."""
-    if name in function.__code__.co_freevars:
-        try:
-            return function.__closure__[function.__code__.co_freevars.index(name)].cell_contents
-        except ValueError:
-            return MISSING
-    return function.__globals__.get(name, vars(builtins).get(name, MISSING))
-
-
-def did_you_mean(name: str, known: Any) -> str:
-    return "".join(f" Did you mean `{close}`?" for close in difflib.get_close_matches(name, list(known), 1))
-
-
-class Expressions(Operators):
-    def __init__(self, function: Any, source: Source, learnt: dict[str, t.Scalar]) -> None:
-        super().__init__(source)
-        self.function = function
-        self.learnt = learnt  # types that earlier passes found for variables that start as plain numbers
-        self.variables: dict[str, ir.Local | Static] = {}
-        self.untyped: set[str] = set()
-        self.assigned: set[str] = set()  # on every path to here
-        self.type_variables: dict[Any, t.Type] = {}
-        self.bindings: dict[Any, tuple[Callable[[], Any], Any]] = {}
-
-    def expression(self, node: ast.expr) -> Operand:
-        visit = getattr(self, f"on_{type(node).__name__}", None)
-        if visit is None:
-            raise self.error(node, "This has no meaning on a chip. Text with values in it is only for print.")
-        return visit(node)
-
-    def bind(self, key: Any, look_up: Callable[[], Any]) -> Any:
-        self.bindings[key] = (look_up, value := look_up())
-        if isinstance(value, list):  # which can change without becoming another object
-            items = list(value)
-            self.bindings[key, list] = (lambda: list(map(id, value)) == list(map(id, items)), True)
-        return value
-
-    def chip_type(self, annotation: Any, node: ast.AST) -> Any:
-        """The type that `annotation` means, with this specialisation's type variables filled in."""
-        try:
-            kind = annotated_type(annotation)
-        except ChipTypeError as error:
-            raise self.error(node, str(error)) from None
-        if isinstance(kind, TypeVar):
-            if kind not in self.type_variables:
-                raise self.error(node, f"No parameter says what {kind.__name__} is. Annotate one with it.")
-            return self.type_variables[kind]
-        if isinstance(kind, t.ArrayType):
-            return t.ArrayType(self.chip_type(kind.item, node), kind.length)
-        if isinstance(kind, t.TupleType):
-            return t.TupleType(tuple(self.chip_type(item, node) for item in kind.items), kind.name)
-        return kind
-
-    def static(self, node: ast.expr, what: str) -> Any:
-        def plain(operand: Operand) -> Any:
-            if isinstance(operand, Group):
-                return tuple(map(plain, operand.items))
-            if not isinstance(operand, Static | ir.Const):
-                raise self.error(node, f"{what} must be known before the program runs. Use a constant.")
-            return operand.value
-
-        return plain(self.expression(node))
-
-    def on_Constant(self, node: ast.Constant) -> Operand:
-        text = self.source.text(node).replace("_", "")
-        return Static(node.value, spelling=text if text.lower().startswith("0x") else "")
-
-    def on_Tuple(self, node: ast.Tuple) -> Operand:
-        return Group([self.expression(item) for item in node.elts])
-
-    def on_Name(self, node: ast.Name) -> Operand:
-        name, function = node.id, self.function
-        if name in function.__code__.co_varnames:
-            return self.variable(node)
-        if name == self.source.name:
-            raise self.error(node, "A chip function cannot call itself: the stack is too small. Use a loop.")
-        value = self.bind((function, name), lambda: outside_value(function, name))
-        if value is MISSING:
-            known = [other for other in (*self.variables, *function.__globals__) if not other.startswith("_")]
-            hint = f" Import it: `from labkit import {name}`." if name in labkit.__all__ else did_you_mean(name, known)
-            message = f"`{name}` is not defined.{hint or ' Run the cell that makes it.'}"
-            if self.source.defines_later(name):
-                raise DefinedLater(self.source.point(node, message))
-            raise self.error(node, message)
-        return self.lift(value, name, node)
-
-    def variable(self, node: ast.Name) -> Operand:
-        name = node.id
-        if name not in self.assigned:
-            if name not in self.variables and isinstance(self.function.__globals__.get(name), int | float):
-                raise self.error(
-                    node,
-                    f"`{name}` has no value here: since this function assigns to it, it is not the `{name}` outside. "
-                    "Keep a value that outlasts a call in a record, and pass that as a parameter.",
-                )
-            raise self.error(
-                node,
-                f"`{name}` may have no value here. Give it one earlier, outside any `if` or loop. "
-                "(A for loop's own variable ends with its loop.)",
+def expression(scope: Scope, node: ast.expr) -> Operand:
+    match node:
+        case ast.Name():
+            return names.meaning(scope, node)
+        case ast.Constant():
+            text = scope.source.text(node).replace("_", "") if type(node.value) is int else ""
+            return Static(node.value, spelling=text if text.lower().startswith("0x") else "")
+        case ast.Attribute():
+            return members.attribute(scope, expression(scope, node.value), node.attr, node)
+        case ast.BinOp():
+            operands = [expression(scope, node.left), expression(scope, node.right)]
+            return operators.operate(scope, operators.OPERATORS[type(node.op)][0], operands, node)
+        case ast.Call():
+            return _call(scope, node)
+        case ast.Subscript():
+            return _subscript(scope, node)
+        case ast.Compare():
+            return _chain(scope, expression(scope, node.left), list(zip(node.ops, node.comparators, strict=True)), node)
+        case ast.UnaryOp(op=ast.Not()):
+            return operators.negation(condition(scope, node.operand))
+        case ast.UnaryOp(op=ast.UAdd()):
+            return expression(scope, node.operand)
+        case ast.UnaryOp():
+            return operators.operate(
+                scope, operators.OPERATORS[type(node.op)][0], [expression(scope, node.operand)], node
             )
-        local = self.variables[name]
-        if isinstance(local, Static):
-            return local
-        if name not in self.untyped:
-            return ir.Var(local.type, local)
+        case ast.BoolOp():
+            return _first_that_decides(scope, node, node.values)
+        case ast.IfExp():
+            return _choice(scope, node)
+        case ast.Tuple() | ast.List():
+            return Group(_spread(scope, node.elts), mutable=isinstance(node, ast.List))
+        case ast.Set():
+            return Static({constant(scope, item, "A set's item") for item in node.elts})
+        case ast.Dict() if all(node.keys):
+            pairs = zip(filter(None, node.keys), node.values, strict=True)
+            return Static(
+                {constant(scope, key, "A key"): constant(scope, value, "A dict's value") for key, value in pairs}
+            )
+        case ast.JoinedStr():
+            return _f_string(scope, node)
+        case ast.GeneratorExp() | ast.ListComp():
+            return Each(
+                lambda visit, done: _generate(scope, node, node.generators, visit, done), isinstance(node, ast.ListComp)
+            )
+        case ast.NamedExpr():
+            body = variables.assign(scope, node.target, expression(scope, node.value), node.value)
+            return conversions.after(scope, body, variables.read(scope, node.target), node)
+    raise scope.error(node, "This has no meaning on a chip. Work it out beforehand, outside the function.")
 
-        def build(kind: t.Scalar, firm: bool) -> ir.Expr:
-            if firm or kind != local.type:
-                self.learnt.setdefault(name, kind)
-            return ir.Var(kind, local)
 
-        return Open(build, local.type)
+def constant(scope: Scope, node: ast.expr, what: str) -> Any:
+    if (value := constant_of(expression(scope, node))) is UNKNOWN:
+        raise scope.error(node, f"{what} must be known before the program runs. Use a constant.")
+    return value
 
-    def on_Attribute(self, node: ast.Attribute) -> Operand:
-        base, name = self.expression(node.value), node.attr
-        if isinstance(base, Static):
-            owner = base.value
+
+def _maybe(scope: Scope, check: Callable[[Scope, ast.expr], Any], node: ast.expr) -> Any:
+    """Check something that the chip may skip, so that what its `:=` assigns cannot be relied on."""
+    before, result = scope.assigned, check(scope, node)
+    scope.assigned = before
+    return result
+
+
+def condition(scope: Scope, node: ast.expr) -> ir.Expr | Static:
+    if not isinstance(node, ast.BoolOp):
+        return operators.truth(scope, expression(scope, node), node)
+    op = "or" if isinstance(node.op, ast.Or) else "and"
+    tests = [condition(scope, node.values[0])]
+    certain = scope.assigned
+    for value in node.values[1:]:
+        if not (isinstance(tests[-1], Static) and tests[-1].value == (op == "or")):
+            tests.append(condition(scope, value))
+    scope.assigned = certain
+    return operators.join(op, tests)
+
+
+def assigned_if_true(scope: Scope, test: ast.expr) -> set[str]:
+    """What has a value once `test` has turned out true, which `a and (b := c)` adds to."""
+    parts = test.values if isinstance(test, ast.BoolOp) and isinstance(test.op, ast.And) else []
+    sure = [part for part in parts if not any(isinstance(node, ast.BoolOp | ast.IfExp) for node in ast.walk(part))]
+    return scope.assigned | (stored_names(*sure).keys() & scope.variables.keys())
+
+
+def _first_that_decides(scope: Scope, node: ast.BoolOp, values: list[ast.expr]) -> Operand:
+    """`a or b` and `a and b`, for their values."""
+    first, op = expression(scope, values[0]), "or" if isinstance(node.op, ast.Or) else "and"
+    if len(values) == 1:
+        return first
+    if isinstance(first, Static):
+        return first if bool(first.value) == (op == "or") else _first_that_decides(scope, node, values[1:])
+    rest = _maybe(scope, lambda scope, _: _first_that_decides(scope, node, values[1:]), node)
+    if is_bool(first) and is_bool(rest):
+        others = rest.args if isinstance(rest, ir.Operation) and rest.op == op else [operators.truth(scope, rest, node)]
+        return operators.join(op, [operators.truth(scope, first, node), *others])
+    body: list[ir.Stmt] = []
+    first = conversions.reusable(scope, first, body, node)
+    test = conversions.typed(scope, operators.truth(scope, first, node), node)
+    if_true, if_false = (first, rest) if op == "or" else (rest, first)
+    return conversions.after(scope, body, choices.select(scope, test, if_true, if_false, node), node)
+
+
+def _choice(scope: Scope, node: ast.IfExp) -> Operand:
+    test = condition(scope, node.test)
+    if isinstance(test, Static):
+        return expression(scope, node.body if test.value else node.orelse)
+    return choices.select(
+        scope, test, _maybe(scope, expression, node.body), _maybe(scope, expression, node.orelse), node
+    )
+
+
+def _chain(scope: Scope, left: Operand, links: list[tuple[ast.cmpop, ast.expr]], node: ast.AST) -> Operand:
+    """`left < a <= b`, in which `a` is worked out once."""
+    (op, right_node), *rest = links
+    right = expression(scope, right_node)
+    if not rest:
+        return comparisons.compare(scope, op, left, right, node)
+    body: list[ir.Stmt] = []
+    kept = conversions.reusable(scope, right, body, node)
+    if body:  # what stands to its left must be worked out before it
+        early: list[ir.Stmt] = []
+        left = conversions.held(scope, left, early, node)
+        body = [*early, *body]
+    first = operators.truth(scope, comparisons.compare(scope, op, left, kept, node), node)
+    others = operators.truth(scope, _maybe(scope, lambda scope, _: _chain(scope, kept, rest, node), right_node), node)
+    return conversions.after(scope, body, operators.join("and", [first, others]), node)
+
+
+def _spread(scope: Scope, nodes: list[ast.expr]) -> list[Operand]:
+    """The values of `nodes`, with the items of each `*xs` in its place."""
+    items: list[Operand] = []
+    for node in nodes:
+        if not isinstance(node, ast.Starred):
+            items.append(expression(scope, node))
+            continue
+        body: list[ir.Stmt] = []
+        whole = conversions.reusable(scope, expression(scope, node.value), body, node)
+        count = constant_of(members.length(scope, whole, node))
+        if not isinstance(count, int) or (body and not count):
+            raise scope.error(node, "`*` needs a fixed number of values. Write each one out.")
+        parts = [members.item(scope, whole, Static(place), node) for place in range(count)]
+        items += [conversions.after(scope, body if at == 0 else [], part, node) for at, part in enumerate(parts)]
+    return items
+
+
+def _call(scope: Scope, node: ast.Call) -> Operand:
+    target, args = expression(scope, node.func), _spread(scope, node.args)
+    if starred := next((keyword for keyword in node.keywords if not keyword.arg), None):
+        raise scope.error(starred, "Write each argument out, in place of `**`.")
+    named = {keyword.arg or "": expression(scope, keyword.value) for keyword in node.keywords}
+
+    def call(operands: list[Operand]) -> Operand:
+        callee, given = operands[0], operands[1 : 1 + len(args)]
+        keywords = dict(zip(named, operands[1 + len(args) :], strict=True))
+        if isinstance(callee, Method):
+            return chip_calls.call(scope, callee.function, [callee.record, *given], node, keywords)
+        if isinstance(callee, Static) and isinstance(callee.value, Specialisable):
+            return chip_calls.call(scope, callee.value, given, node, keywords)
+        if isinstance(callee, Static) and (callable(callee.value) or isinstance(callee.value, TypeVar)):
+            return built_ins.call(scope, callee.value, given, keywords, node)
+        raise scope.error(node.func, "This is not a function. To multiply, write `*`.")
+
+    operands = [target, *args, *named.values()]
+    return chip_calls.for_each(scope, target, operands, node, call) if isinstance(target, Table) else call(operands)
+
+
+def _subscript(scope: Scope, node: ast.Subscript) -> Operand:
+    base = expression(scope, node.value)
+    if isinstance(base, Static) and isinstance(base.value, type) and not issubclass(base.value, enum.Enum):
+        key = constant(scope, node.slice, "An array's length")
+        return constants.fold(scope, lambda generic: generic[key], [base], node)
+    return subscript(scope, base, node)
+
+
+def subscript(scope: Scope, base: Operand, node: ast.Subscript) -> Operand:
+    keyed = isinstance(base, Static) and isinstance(base.value, dict)
+    for index in node.slice.elts if isinstance(node.slice, ast.Tuple) and not keyed else [node.slice]:
+        if not isinstance(index, ast.Slice):
+            base = members.item(scope, base, expression(scope, index), node, index)
+        elif index is node.slice:
+            ends = [expression(scope, end) if end else Static(None) for end in (index.lower, index.upper, index.step)]
+            base = runs.sliced(scope, base, ends, node)
         else:
-            value = self.typed(base, node.value)
-            fields = getattr(value.type, "fields", {})
-            if name in fields:
-                return self.part(value, name)
-            owner = getattr(value.type, "python", None)
-            if owner is None or not hasattr(owner, name):
-                hint = did_you_mean(name, fields) or (f" It has: {', '.join(fields)}." if fields else "")
-                if isinstance(value.type, t.ArrayType):
-                    hint = " An array has only its items and len(xs)."
-                raise self.error(node, f"{value.type} has no field `{name}`.{hint}")
-        found = self.bind((id(owner), name), lambda: getattr(owner, name, MISSING))
-        if found is MISSING and isinstance(owner, type) and name in inspect.get_annotations(owner):
-            message = f"`{owner.__name__}` is the class. Write the name of one such record before `.{name}`."
-            raise self.error(node, message)
-        if found is MISSING:
-            raise self.error(node, f"There is no `{name}` here.{did_you_mean(name, dir(owner))}")
-        return self.lift(found, name if isinstance(base, Static) else f"{owner.__name__}_{name}", node)
+            raise scope.error(node, "A chip slices one row at a time. Loop over the rows, and index each.")
+    return base
 
-    def part(self, value: ir.Expr, name: str) -> ir.Expr:
-        return ir.Field(value.type.fields[name], value, name)
 
-    def on_Subscript(self, node: ast.Subscript) -> Operand:
-        base = self.expression(node.value)
-        if isinstance(base, Static) and isinstance(base.value, dict):
-            raise self.error(node, "A chip has no dicts. Look this up outside the function, or use a record.")
-        if isinstance(base, Static) and isinstance(base.value, type):
-            key = self.static(node.slice, "An array's length")
-            return self.fold(lambda generic: generic[key], [base], node)
-        for index in node.slice.elts if isinstance(node.slice, ast.Tuple) else [node.slice]:
-            base = self.item(base, index, node)
-        return base
+def f_string_parts(scope: Scope, node: ast.JoinedStr) -> list[tuple[Operand, str, ast.expr]]:
+    """Each value with its format."""
+    parts: list[tuple[Operand, str, ast.expr]] = []
+    for part in node.values:
+        if not isinstance(part, ast.FormattedValue):
+            parts.append((expression(scope, part), "", node))
+            continue
+        spec = constant(scope, part.format_spec, "A format") if part.format_spec else ""
+        value = expression(scope, part.value)
+        if part.conversion != -1 and isinstance(value, Static):
+            value = constants.fold(scope, {"r": repr, "s": str, "a": ascii}[chr(part.conversion)], [value], node)
+        elif part.conversion != -1 and (spec or texts.is_text(value)):
+            raise scope.error(node, f"A chip has no `!{chr(part.conversion)}`. Leave it out.")
+        parts.append((value, spec, node))
+    return parts
 
-    def item(self, base: Operand, index_node: ast.expr, node: ast.AST) -> Operand:
-        index = self.integer(self.expression(index_node), index_node, "An index")
-        value: Any = base if isinstance(base, Group) else self.typed(base, node)
-        if isinstance(value, Group) or isinstance(value.type, t.TupleType):
-            if not isinstance(index, ir.Const):
-                raise self.error(node, "A tuple takes a constant index. Use an array: np.array(xs, np.int16).")
-            if isinstance(value, Group):
-                return value.items[self.position(index.value, len(value.items), node)]
-            names = list(value.type.fields)
-            return self.part(value, names[self.position(index.value, len(names), node)])
-        if not isinstance(value.type, t.ArrayType):
-            raise self.error(node, f"This is {value.type}, not an array, so it takes no index.")
-        length = value.type.length or 0
-        if isinstance(index, ir.Const) and -length <= index.value < 0:
-            index = self.integer(Static(length + index.value), node, "An index")
-        return ir.Index(value.type.item, value, index, node)
 
-    def position(self, index: int, length: int, node: ast.AST) -> int:
-        if not -length <= index < length:
-            raise self.error(node, f"Index {index} is outside these {length} values.")
-        return index
+def _f_string(scope: Scope, node: ast.JoinedStr) -> Operand:
+    parts = f_string_parts(scope, node)
+    if all(isinstance(value, Static) for value, _, _ in parts):
+        specs = [spec for _, spec, _ in parts]
+        return constants.fold(
+            scope, lambda *values: "".join(map(format, values, specs)), [part[0] for part in parts], node
+        )
+    return texts.joined(scope, [texts.piece(scope, *part) for part in parts], node)
 
-    def on_BinOp(self, node: ast.BinOp) -> Operand:
-        return self.operate(node.op, [self.expression(node.left), self.expression(node.right)], node)
 
-    def on_UnaryOp(self, node: ast.UnaryOp) -> Operand:
-        if isinstance(node.op, ast.Not):
-            test = self.condition(node.operand)
-            return Static(not test.value) if isinstance(test, Static) else ir.Operation(t.BOOL, "not", [test])
-        operand = self.expression(node.operand)
-        return operand if isinstance(node.op, ast.UAdd) else self.operate(node.op, [operand], node)
+def _generate(
+    scope: Scope,
+    node: ast.GeneratorExp | ast.ListComp,
+    clauses: list[ast.comprehension],
+    visit: Visit,
+    done: ir.Expr | None,
+) -> list[ir.Stmt]:
+    """The loops of a comprehension, from the first of `clauses` inwards."""
+    clause, *inner = clauses
+    own = set(stored_names(clause.target))
 
-    def on_Compare(self, node: ast.Compare) -> Operand:
-        def chain(left: Operand, links: list[tuple[ast.cmpop, ast.expr]]) -> Operand:
-            (op, right_node), *rest = links
-            right = self.expression(right_node)
-            if isinstance(op, ast.Is | ast.IsNot) and isinstance(right, Static) and right.value is None:
-                return Static((isinstance(left, Static) and left.value is None) == isinstance(op, ast.Is))
-            if rest and isinstance(right, ir.Expr) and any(isinstance(n, ir.Call) for n in ir.walk(right)):
-                kept, local = self.once(right)
-                first = self.operate(op, [left, ir.Let(right.type, local, right, kept)], node)
-                return self.join("and", [first, chain(kept, rest)], node)
-            first = self.operate(op, [left, right], node)
-            return self.join("and", [first, chain(right, rest)], node) if rest else first
+    def each_pass(item: Operand, turn: Turn) -> list[ir.Stmt]:
+        with scope.apart(own, clause.target), scope.looping([node]):
+            body = variables.bind(scope, clause.target, item)
+            test = operators.join("and", [condition(scope, test) for test in clause.ifs])
+            turn = Turn(0, turn.most, None) if clause.ifs else turn
+            if inner:
+                nested = _generate(
+                    scope,
+                    node,
+                    inner,
+                    lambda item, own: visit(item, Turn(turn.least * own.least, turn.most * own.most, None)),
+                    done,
+                )
+            else:
+                nested = visit(expression(scope, node.elt), turn)
+        return [*body, ir.If(conversions.typed(scope, test, node), nested, [])] if clause.ifs else [*body, *nested]
 
-        return chain(self.expression(node.left), list(zip(node.ops, node.comparators, strict=True)))
-
-    def join(self, op: str, tests: list[Operand], node: ast.AST) -> ir.Expr | Static:
-        needed = [test for test in tests if not isinstance(test, Static) or test.value == (op == "or")]
-        if not needed or isinstance(needed[0], Static):
-            return Static((op == "or") == bool(needed))
-        args = [self.coerce(test, t.BOOL, node) for test in needed]
-        return args[0] if len(args) == 1 else ir.Operation(t.BOOL, op, args)
-
-    def on_BoolOp(self, node: ast.BoolOp, as_condition: bool = False) -> ir.Expr | Static:
-        op = "or" if isinstance(node.op, ast.Or) else "and"
-        tests: list[Operand] = []
-        for value in node.values:
-            if not as_condition and self.typed(self.expression(value), value).type != t.BOOL:
-                raise self.error(value, f"`{op}` joins bools here. Compare first, as in `x != 0`.")
-            tests.append(test := self.condition(value))
-            if isinstance(test, Static) and test.value == (op == "or"):
-                break
-        return self.join(op, tests, node)
-
-    def condition(self, node: ast.expr) -> ir.Expr | Static:
-        if isinstance(node, ast.BoolOp):
-            return self.on_BoolOp(node, as_condition=True)
-        return self.truth(self.expression(node), node)
-
-    def on_IfExp(self, node: ast.IfExp) -> Operand:
-        test = self.condition(node.test)
-        if isinstance(test, Static):
-            return self.expression(node.body if test.value else node.orelse)
-        branches = [self.expression(node.body), self.expression(node.orelse)]
-        return self.uniform("select", branches, node, lambda values: [test, *values])
+    before = scope.assigned
+    loops = runs.each_of(scope, expression(scope, clause.iter), clause.iter, f"{min(own, default='item')}_at").over(
+        each_pass, done
+    )
+    scope.assigned = before
+    return loops

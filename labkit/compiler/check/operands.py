@@ -1,195 +1,223 @@
-"""What an expression can be before it has a type, and how it gets one."""
+"""What an expression can be before its use says what type it needs."""
 
 import ast
-import math
-from collections.abc import Callable
-from dataclasses import dataclass
-from typing import Any
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
+from typing import NamedTuple
 
 import numpy as np
 
 from labkit.compiler import ir
 from labkit.compiler import types as t
-from labkit.compiler.source import CompileError, Source
-from labkit.compiler.values import ChipTypeError, Param, Stored, Vector, type_of
+from labkit.compiler.check.clues import Clue
+from labkit.compiler.check.spans import Span
+from labkit.compiler.signature import Specialisable
 
 
-@dataclass
+@dataclass(eq=False)
 class Static:
-    """A Python object that is known while checking: a number, a type, a function, a module."""
+    """A Python object that is known while checking: a number, a text, a list, a type, a function, a module."""
 
-    value: Any
+    value: object
     name: str = ""
     spelling: str = ""
 
 
-@dataclass
-class Open:
-    """Computed on the chip from untyped numbers, like `1 << n`, and waiting for a type.
+@dataclass(eq=False)
+class Loose:
+    """A whole number on the chip whose type the text does not name, like a counter or an item of a list."""
 
-    `build` also learns whether the type is a real use, or only the default for want of one.
-    """
+    value: ir.Expr
+    span: Span
+    written: Span  # a type that holds this takes the number without a cast, as does one that holds `span`
+    clue: Clue | None = None  # of the variable that it was read from
+    named: t.Scalar | None = None  # the type which that variable has taken from its values
 
-    build: Callable[[t.Scalar, bool], ir.Expr]
-    default: t.Scalar
+
+@dataclass(eq=False)
+class Formula:
+    """Arithmetic on whole numbers, waiting for the statement to say how wide it is."""
+
+    op: str
+    args: list["Whole"]
+    node: ast.AST
+    span: Span  # in Python's arithmetic
+    named: frozenset[t.Scalar]  # the types of its typed numbers
+    extra: ir.Expr | None = None  # a shift's count, or the test of a choice
 
 
-@dataclass
+@dataclass(eq=False)
 class Group:
-    """A tuple as written, whose items may still be untyped."""
+    """A tuple or a list as written, whose items may still be untyped."""
 
     items: list["Operand"]
+    name: str = ""
+    mutable: bool = False
 
 
-Operand = ir.Expr | Static | Open | Group
+@dataclass(eq=False)
+class Table:
+    """One of several constants, chosen on the chip. `values` fills `shape`, row by row."""
+
+    values: list[object]
+    shape: tuple[int, ...]
+    indices: list[ir.Expr]
+    name: str
+
+
+@dataclass(eq=False)
+class Fresh:
+    """A new array, record or text, which is made straight in the place that it goes to."""
+
+    type: t.Type
+    inputs: list[ir.Expr]  # what it is made from, in the order written
+    fill: Callable[[ir.Expr, list[ir.Expr]], list[ir.Stmt]]  # from the place and the inputs
+    name: str = "new"
+    reads_more: bool = False  # than its inputs
+
+
+@dataclass(eq=False)
+class Run:
+    """Something to loop over. `setup` runs once, and then `item` gives each of `length` items from its place."""
+
+    length: "Operand"
+    item: Callable[["Operand"], "Operand"]
+    setup: list[ir.Stmt] = field(default_factory=list)
+    backwards: bool = False
+    numbered: bool = False  # each item is a pair that starts with its place
+
+
+class Turn(NamedTuple):
+    """How often the body of a loop over some items runs, and the item's place, if the items are counted."""
+
+    least: float
+    most: float
+    place: "Operand | None"
+
+
+@dataclass(eq=False)
+class Each:
+    """A comprehension. `over` makes its loops round a body, and leaves them once the given flag is true."""
+
+    over: Callable[[Callable[["Operand", Turn], list[ir.Stmt]], ir.Expr | None], list[ir.Stmt]]
+    listed: bool = False  # written in square brackets
+
+
+@dataclass(eq=False)
+class Method:
+    """A record's method, not yet called."""
+
+    function: Specialisable
+    record: "Operand"
+
+
+Whole = ir.Expr | Static | Loose | Formula
+Operand = Whole | Group | Table | Fresh | Run | Each | Method
+
+
+@dataclass(eq=False)
+class Block(ir.Expr):
+    """Statements inside an expression. `hoisting` moves them out, so no back end meets this."""
+
+    body: list[ir.Stmt]
+    value: ir.Expr
+
+
+NOTHING = ir.Operation(t.VOID, "tuple", [])  # the value of a block that has none
+
+
+@dataclass(eq=False)
+class Replace(ir.Stmt):
+    """`body` puts a new array or record in the place of an old one. `sharing` removes this."""
+
+    target: ir.Expr
+    body: list[ir.Stmt]
+
+
+@dataclass(eq=False)
+class Move(ir.Copy):
+    """A copy of a variable's own array or record, where Python would share it. `sharing` sees that nobody can tell."""
 
 
 def is_number(operand: Operand) -> bool:
     return isinstance(operand, Static) and isinstance(operand.value, int | float)
 
 
-def default_type(operand: Operand) -> t.Scalar | None:
-    """The type that an untyped number has when nothing gives it one."""
-    if isinstance(operand, Open):
-        return operand.default
-    if isinstance(operand, Static) and is_number(operand):
-        return {bool: t.BOOL, float: t.F32}.get(type(operand.value), t.I16)
-    return None
+def is_real(operand: Operand) -> bool:
+    if isinstance(operand, Static):
+        return isinstance(operand.value, float)
+    return isinstance(operand, ir.Expr) and operand.type == t.F32
 
 
-class Typer:
-    def __init__(self, source: Source) -> None:
-        self.source = source
-        self.error = source.error
-        self.misfits: list[CompileError] = []  # raised only if no later use gives the number a wider type
+def is_bool(operand: Operand) -> bool:
+    if isinstance(operand, Static):
+        return isinstance(operand.value, bool)
+    return isinstance(operand, ir.Expr) and operand.type == t.BOOL
 
-    def lift(self, value: Any, name: str, node: ast.AST) -> Operand:
-        """The operand for a Python value from outside the function."""
-        if isinstance(value, np.ndarray) and value.ndim == 0:
-            if value.dtype in t.SCALARS:
-                return ir.Captured(t.SCALARS[value.dtype], name, value)
-            value = value[()]
-        if isinstance(value, np.generic):
-            scalar = t.SCALARS.get(value.dtype)
-            return ir.Const(scalar, value.item(), name) if scalar else Static(value.item(), name)
-        if isinstance(value, Param):
-            return ir.Captured(value.chip_type, name, value)
-        if isinstance(value, np.ndarray | Stored):
-            try:
-                return ir.Captured(type_of(value), name, value)
-            except ChipTypeError as error:
-                raise self.error(node, str(error)) from None
-        if isinstance(value, Vector):
-            return ir.Operation(value.chip_type, "tuple", [ir.Const(t.F32, item) for item in value])
-        if isinstance(value, tuple):
-            return Group([self.lift(item, "", node) for item in value])
-        return Static(value, name)
 
-    def typed(self, operand: Operand, node: ast.AST) -> ir.Expr:
-        """`operand` with its own type, or else the default one."""
-        if isinstance(operand, ir.Expr):
-            if operand.type == t.VOID:
-                raise self.error(node, "This returns nothing, so it has no value to use.")
-            return operand
-        if isinstance(operand, Group):
-            items = [self.typed(item, node) for item in operand.items]
-            if not items or any(t.by_reference(item.type) for item in items):
-                raise self.error(node, "A tuple holds numbers and vectors, and at least one.")
-            return self.make_tuple(t.TupleType(tuple(item.type for item in items)), items)
-        if default := default_type(operand):
-            return self.coerce(operand, default, node, firm=False)
-        assert isinstance(operand, Static)
-        if isinstance(operand.value, str | bytes):
-            return self.text(operand, node)
-        if isinstance(operand.value, list):
-            raise self.error(node, "A list cannot go to a chip. Make it an array: np.array(xs, np.int16).")
-        if callable(operand.value):
-            raise self.error(node, "This is not a value. To call it, add parentheses and its arguments.")
-        raise self.error(node, f"A chip has no {type(operand.value).__name__} values. Use a number.")
+def own_type(operand: Operand) -> t.Type | None:
+    """The type of an operand that has one already."""
+    return operand.type if isinstance(operand, ir.Expr | Fresh) else None
 
-    def text(self, operand: Static, node: ast.AST) -> ir.Expr:
-        text = operand.value
-        if not text or (isinstance(text, str) and not text.isascii()):
-            raise self.error(node, "Text on a chip is one or more ASCII characters.")
-        data = np.frombuffer(text.encode() if isinstance(text, str) else text, np.uint8)
-        return ir.Captured(type_of(data), operand.name or "TEXT", data)
 
-    def make_tuple(self, kind: t.TupleType, items: list[ir.Expr]) -> ir.Expr:
-        return self.in_order(items, lambda ordered: ir.Operation(kind, "tuple", ordered))
+def as_whole(operand: Operand) -> Whole | None:
+    """`operand` for arithmetic on whole numbers, if it is one. A bool, a letter and an IntEnum are."""
+    if isinstance(operand, Static):
+        return operand if isinstance(operand.value, int) else None
+    if isinstance(operand, Loose | Formula):
+        return operand
+    if not (isinstance(operand, ir.Expr) and isinstance(kind := operand.type, t.Scalar)) or kind == t.F32:
+        return None
+    if kind == t.BOOL:
+        return Loose(operand, Span(0, 1), Span(0, 1))
+    if isinstance(kind, t.EnumType):
+        members = Span(min(kind.codes.values()), max(kind.codes.values()))
+        return Loose(resized(operand, t.SCALARS[kind.dtype]), Span.of(kind), members) if kind.numeric else None
+    return resized(operand, t.U8) if kind == t.LETTER else operand
 
-    def coerce(self, operand: Operand, kind: t.Type, node: ast.AST, firm: bool = True) -> ir.Expr:
-        """`operand` as a `kind`. Untyped numbers take the type; typed ones must have it already."""
-        if isinstance(operand, Group) and isinstance(kind, t.TupleType) and not kind.name:
-            if len(operand.items) != len(kind.items):
-                raise self.error(node, f"{kind} has {len(kind.items)} values, not {len(operand.items)}.")
-            pairs = zip(operand.items, kind.items, strict=True)
-            return self.make_tuple(kind, [self.coerce(item, want, node) for item, want in pairs])
-        if isinstance(kind, t.Scalar) and isinstance(operand, Static) and is_number(operand):
-            return self.constant(operand, kind, node, firm)
-        if isinstance(kind, t.Scalar) and kind != t.BOOL and isinstance(operand, Open):
-            return operand.build(kind, firm)
-        value = self.typed(operand, node)
-        if value.type != kind:
-            castable = isinstance(kind, t.Scalar) and isinstance(value.type, t.Scalar)
-            hint = f" Nothing converts by itself: write {kind}(...) around it." if castable else ""
-            raise self.error(node, f"This is {value.type}, where {kind} is needed.{hint}")
+
+def resized(value: ir.Expr, kind: t.Scalar) -> ir.Expr:
+    if value.type == kind:
         return value
-
-    def constant(self, number: Static, kind: t.Scalar, node: ast.AST, firm: bool) -> ir.Const:
-        value = number.value
-        if isinstance(value, bool) != (kind == t.BOOL):
-            wanted = "True or False" if kind == t.BOOL else "1 or 0"
-            raise self.error(node, f"{value} is not {kind}. Write {wanted}.")
-        if kind.integer and isinstance(value, float):
-            raise self.error(
-                node,
-                f"{value} is a float, but {kind} holds whole numbers. Scale instead, as in "
-                "`(x * 3) >> 2` for 0.75, or convert with f32(...).",
-            )
-        if kind == t.F32 and 3.4028235e38 < abs(value) < math.inf:
-            raise self.error(node, "This number is too large for f32.")
-        if kind.integer and not kind.min <= value <= kind.max:
-            misfit = self.error(
-                node,
-                f"{value} does not fit {kind}, which holds {kind.min} to {kind.max}. "
-                "Use a type that holds it, as in i32(x) or `total: i32 = 0`.",
-            )
-            if firm:
-                raise misfit
-            self.misfits.append(misfit)
-        return ir.Const(kind, kind.convert(value), number.name, number.spelling)
-
-    def integer(self, operand: Operand, node: ast.AST, what: str) -> ir.Expr:
-        """An index or a shift count, which may be of any integer type."""
-        wide = isinstance(operand, Static) and isinstance(operand.value, int) and operand.value > t.I16.max
-        value = self.coerce(operand, t.I32, node) if wide else self.typed(operand, node)
-        if not t.is_integer(value.type):
-            raise self.error(node, f"{what} is a whole number, not {value.type}. Convert it with i16(...).")
-        return value
-
-    def once(self, value: ir.Expr) -> tuple[ir.Var, ir.Local]:
-        """A temporary variable that can hold `value`."""
-        local = ir.Local("part", value.type, flash=t.by_reference(value.type) and ir.in_flash(value))
-        local.temporary = True
-        if t.by_reference(value.type) and isinstance(base := ir.root(value), ir.Var):
-            local.refers_to.add(base.local)
-        return ir.Var(value.type, local), local
-
-    def in_order(self, args: list[ir.Expr], build: Callable[[list[ir.Expr]], ir.Expr]) -> ir.Expr:
-        """`build(args)`, evaluated left to right where that matters: C leaves the order open."""
-        fragile = [place for place, arg in enumerate(args) if can_change(arg)]
-        if len(fragile) < 2 or not any(map(ir.has_effects, args)):
-            return build(args)
-        temporaries = {place: self.once(args[place]) for place in fragile[:-1]}
-        result = build([temporaries[at][0] if at in temporaries else arg for at, arg in enumerate(args)])
-        for place, (_, local) in reversed(temporaries.items()):
-            result = ir.Let(result.type, local, args[place], result)
-        return result
+    if isinstance(value, ir.Const):
+        same = (converted := kind.convert(value.value)) == value.value
+        return ir.Const(kind, converted, value.name * same, value.spelling * same)
+    return ir.Operation(kind, "cast", [value])
 
 
-def can_change(expr: ir.Expr) -> bool:
-    """Whether a call that writes to memory could change what `expr` gives."""
-    return any(
-        isinstance(node, ir.Call) or (isinstance(node, ir.Index | ir.Field) and not t.by_reference(node.type))
-        for node in ir.walk(expr)
-    )
+def expressions_in(operand: Operand) -> Iterator[ir.Expr]:
+    """All that the chip works out for `operand`."""
+    match operand:
+        case ir.Expr():
+            yield operand
+        case Loose(value=value):
+            yield value
+        case Formula(args=parts) | Group(items=parts) | Table(indices=parts) | Fresh(inputs=parts):
+            for part in parts:
+                yield from expressions_in(part)
+    if isinstance(operand, Formula) and operand.extra:
+        yield operand.extra
+
+
+UNKNOWN = object()
+
+
+def constant_of(operand: Operand) -> object:
+    """The Python value of an operand that is settled while checking, or else `UNKNOWN`."""
+    match operand:
+        case Static(value=value):
+            return value
+        case ir.Const(type=kind, value=number):
+            return kind.dtype.type(number) if kind in t.SCALARS.values() else kind.meaning(number)
+        case ir.Captured(value=live) if t.by_reference(operand.type):
+            return live
+        case Group(items=items):
+            values = list(map(constant_of, items))
+            if not any(value is UNKNOWN for value in values):
+                return values if operand.mutable else tuple(values)
+    return UNKNOWN
+
+
+def is_row(value: object) -> bool:
+    """Whether a Python value has items by number."""
+    return isinstance(value, list | tuple | range | str | bytes) or (isinstance(value, np.ndarray) and value.ndim > 0)

@@ -1,162 +1,203 @@
-"""The typing rules of operators."""
+"""What each operator does to each kind of operand."""
 
 import ast
+import enum
 import operator
 from collections.abc import Callable
-from typing import Any
 
 from labkit.compiler import ir
 from labkit.compiler import types as t
-from labkit.compiler.check.operands import Group, Open, Operand, Static, Typer, default_type, is_number
+from labkit.compiler.check import arithmetic, chip_calls, constants, conversions, widths
+from labkit.compiler.check.conversions import coerce, typed
+from labkit.compiler.check.operands import (
+    UNKNOWN,
+    Formula,
+    Group,
+    Operand,
+    Static,
+    as_whole,
+    constant_of,
+    is_bool,
+    is_real,
+    own_type,
+)
+from labkit.compiler.check.ordering import in_order
+from labkit.compiler.check.scope import Scope
+from labkit.compiler.check.spans import Span
 
-OPERATORS: dict[type, tuple[str, Callable[..., Any]]] = {
-    ast.Add: ("+", operator.add), ast.Sub: ("-", operator.sub), ast.Mult: ("*", operator.mul),
-    ast.Div: ("/", operator.truediv), ast.FloorDiv: ("//", operator.floordiv), ast.Mod: ("%", operator.mod),
-    ast.Pow: ("**", operator.pow), ast.MatMult: ("@", operator.matmul),
-    ast.LShift: ("<<", operator.lshift), ast.RShift: (">>", operator.rshift),
-    ast.BitAnd: ("&", operator.and_), ast.BitOr: ("|", operator.or_), ast.BitXor: ("^", operator.xor),
-    ast.Eq: ("==", operator.eq), ast.NotEq: ("!=", operator.ne), ast.Lt: ("<", operator.lt),
-    ast.LtE: ("<=", operator.le), ast.Gt: (">", operator.gt), ast.GtE: (">=", operator.ge),
-    ast.USub: ("neg", operator.neg), ast.Invert: ("~", operator.invert),
+# Each operator's name in the checked form, and the word in the name of its Python method.
+OPERATORS: dict[type, tuple[str, str]] = {
+    ast.Add: ("+", "add"), ast.Sub: ("-", "sub"), ast.Mult: ("*", "mul"), ast.Div: ("/", "truediv"),
+    ast.FloorDiv: ("//", "floordiv"), ast.Mod: ("%", "mod"), ast.Pow: ("**", "pow"), ast.MatMult: ("@", "matmul"),
+    ast.LShift: ("<<", "lshift"), ast.RShift: (">>", "rshift"),
+    ast.BitAnd: ("&", "and"), ast.BitOr: ("|", "or"), ast.BitXor: ("^", "xor"),
+    ast.Eq: ("==", "eq"), ast.NotEq: ("!=", "ne"), ast.Lt: ("<", "lt"), ast.LtE: ("<=", "le"),
+    ast.Gt: (">", "gt"), ast.GtE: (">=", "ge"), ast.USub: ("neg", "neg"), ast.Invert: ("~", "invert"),
 }  # fmt: skip
+WORDS = dict(OPERATORS.values()) | {"abs": "abs"}
 COMPARISONS = {"==", "!=", "<", "<=", ">", ">="}
-_FOR_FLOATS = {"+", "-", "*", "/", "neg", "abs", "min", "max", "select", *COMPARISONS}
-_FOR_BOOLS = {"&", "|", "^", "==", "!=", "select"}
-_VECTOR_HELPERS = {
-    "+": "add",
-    "-": "sub",
-    "*": "mul",
-    "/": "div",
-    "neg": "neg",
-    "abs": "abs",
-    "min": "min",
-    "max": "max",
-}
+_FOR_FLOATS = {"+", "-", "*", "/", "neg", "abs", "min", "max", *COMPARISONS}
+_FOR_VECTORS = {"+": "add", "-": "sub", "*": "mul", "/": "div", "neg": "neg", "abs": "abs", "min": "min", "max": "max"}
 _LARGEST_FOLDED_POWER = 1024
+_LONGEST_FOLDED_LIST = t.MAX_BYTES
+
+# A rule gives the result of an operator, or None if the operands are not of its kind.
+Rule = Callable[[Scope, str, list[Operand], ast.AST], Operand | None]
 
 
-def _as_mask(operand: Operand, kind: t.Scalar) -> Operand:
-    """`flags & ~4` clears a bit of an unsigned number just as in Python, although ~4 is -5."""
-    value = operand.value if isinstance(operand, Static) else None
-    if isinstance(value, int) and kind.integer and not kind.signed and ~kind.max <= value < 0:
-        return Static(value & kind.max, spelling=f"0x{value & kind.max:X}")
-    return operand
+def operate(scope: Scope, op: str, operands: list[Operand], node: ast.AST) -> Operand:
+    """`op` is an operator's name in the checked form, or a built-in that works like one."""
+    for rule in RULES:
+        if (result := rule(scope, op, operands, node)) is not None:
+            return result
+    raise scope.error(node, _refusal(scope, op, operands, node))
 
 
-class Operators(Typer):
-    def call_chip(self, function: Any, args: dict[str, Operand], node: ast.AST) -> ir.Expr:
-        raise NotImplementedError
+def _constants(scope: Scope, op: str, operands: list[Operand], node: ast.AST) -> Operand | None:
+    values = [constant_of(operand) if isinstance(operand, Static | Group) else UNKNOWN for operand in operands]
+    if op not in WORDS or any(value is UNKNOWN for value in values):
+        return None
+    counts = [value for value in values if isinstance(value, int | float)]
+    repeats = op == "*" and len(counts) == 1 and counts[0] > _LONGEST_FOLDED_LIST
+    if repeats or (op in ("**", "<<") and len(counts) == 2 and counts[1] > _LARGEST_FOLDED_POWER):
+        raise scope.error(node, "This number is too large for any chip type.")
+    name = getattr(operands[0], "name", "") if op == "neg" else ""
+    negated = name and (name[1:] if name[0] == "-" else f"-{name}")
+    return constants.fold(scope, getattr(operator, f"__{WORDS[op]}__"), operands, node, negated)
 
-    def fold(self, function: Callable[..., Any], operands: list[Any], node: ast.AST) -> Operand:
-        """Work a result out now, with Python's own arithmetic."""
-        try:
-            return self.lift(function(*(operand.value for operand in operands)), "", node)
-        except (ArithmeticError, TypeError, ValueError) as error:
-            raise self.error(node, f"This cannot be worked out: {str(error).rstrip('.')}.") from None
 
-    def operate(self, syntax: ast.AST, operands: list[Operand], node: ast.AST) -> Operand:
-        if type(syntax) not in OPERATORS:
-            raise self.error(node, "A chip compares with == != < <= > >=. Join several tests with `or`.")
-        op, function = OPERATORS[type(syntax)]
-        if all(isinstance(operand, Static) for operand in operands):
-            last: Any = operands[-1]
-            if op in ("**", "<<") and is_number(last) and last.value > _LARGEST_FOLDED_POWER:
-                raise self.error(node, "This number is too large for any chip type.")
-            return self.fold(function, operands, node)
-        if op in ("**", "@"):
-            others = " A power of two is `1 << n`, and a root is sqrt(x)." * (op == "**")
-            raise self.error(node, f"A chip has no `{op}`. Multiply it out, as in `x * x`.{others}")
-        if any(isinstance(operand, Static) and isinstance(operand.value, str) for operand in operands):
-            raise self.error(
-                node, 'Text takes no operators. A letter\'s number is ord("a"); to print, use f"x is {x}".'
-            )
-        if op in ("<<", ">>"):
-            count = self.integer(operands[1], node, "A shift count")
-            return self.uniform(op, operands[:1], node, lambda values: [*values, count])
-        return self.elementwise(op, operands, node)
+def _records(scope: Scope, op: str, operands: list[Operand], node: ast.AST) -> Operand | None:
+    """A record's class may define operators, as in Python."""
+    attempts = [(f"__{WORDS.get(op)}__", operands), (f"__r{WORDS.get(op)}__", operands[::-1])]
+    mirrored = {"<": "gt", "<=": "ge", ">": "lt", ">=": "le"}
+    attempts += [(f"__{mirrored[op]}__", operands[::-1])] if op in mirrored else []
+    for name, args in attempts:
+        if function := chip_calls.method_of(scope, own_type(args[0]), name):
+            return chip_calls.call(scope, function, args, node)
+    if op == "!=" and chip_calls.method_of(scope, own_type(operands[0]), "__eq__"):
+        return negation(truth(scope, operate(scope, "==", operands, node), node))
+    return None
 
-    def elementwise(self, op: str, operands: list[Operand], node: ast.AST) -> Operand:
-        if any(isinstance(operand, ir.Expr) and t.is_vector(operand.type) for operand in operands):
-            return self.vector(op, operands, node)
-        return self.uniform(op, operands, node)
 
-    def uniform(
-        self, op: str, operands: list[Operand], node: ast.AST,
-        arrange: Callable[[list[ir.Expr]], list[ir.Expr]] = list,
-    ) -> Operand:  # fmt: skip
-        """An operation whose `operands` share one type. `arrange` adds those that need not."""
+def _vectors(scope: Scope, op: str, operands: list[Operand], node: ast.AST) -> Operand | None:
+    kind = next(filter(t.is_vector, map(own_type, operands)), None)
+    if kind is None or op not in _FOR_VECTORS:
+        return None
+    args = [
+        operand if t.is_vector(own_type(operand)) else chip_calls.call_runtime(scope, f"{kind}_of", [operand], node)
+        for operand in operands
+    ]
+    return chip_calls.call_runtime(scope, f"{kind}_{_FOR_VECTORS[op]}", args, node)
 
-        def build(kind: Any, firm: bool) -> ir.Expr:
-            self.require(op, kind, node)
-            given = [_as_mask(operand, kind) for operand in operands] if op == "&" else operands
-            args = arrange([self.coerce(operand, kind, node, firm) for operand in given])
-            result = t.BOOL if op in COMPARISONS else kind
-            if op == "select":
-                return ir.Operation(result, op, args, node)
-            return self.in_order(args, lambda ordered: ir.Operation(result, op, ordered, node))
 
-        typed = [o for o in operands if default_type(o) in (None, t.BOOL)]
-        if op == "select":  # a written tuple takes the other branch's type
-            typed = [o for o in typed if not isinstance(o, Group)] or typed[:1]
-        kinds = list(dict.fromkeys(self.typed(operand, node).type for operand in typed))
-        if len(kinds) > 1:
-            widest = max(kinds, key=lambda kind: (kind == t.F32, kind.dtype.itemsize, kind != t.BOOL))
-            hint = f"Nothing widens by itself: cast one side, as in {widest}(...)."
-            scalars = all(isinstance(kind, t.Scalar) for kind in kinds)
-            raise self.error(node, f"This mixes {kinds[0]} and {kinds[1]}. {hint * scalars}".strip())
-        if kinds:
-            return build(kinds[0], True)
-        default = t.F32 if t.F32 in map(default_type, operands) else t.I16
-        return build(default, False) if op in COMPARISONS else Open(build, default)
+def _equal_parts(scope: Scope, op: str, operands: list[Operand], node: ast.AST) -> Operand | None:
+    """Tuples and vectors are equal if all their parts are."""
+    if op not in ("==", "!=") or not all(
+        isinstance(o, Group) or isinstance(own_type(o), t.TupleType) for o in operands
+    ):
+        return None
+    body: list[ir.Stmt] = []
+    ready = [conversions.reusable(scope, operand, body, node) for operand in operands]
+    a, b = (side.items if isinstance(side, Group) else conversions.parts(typed(scope, side, node)) for side in ready)
+    if len(a) != len(b):
+        raise scope.error(node, f"This compares {len(a)} values with {len(b)}.")
+    tests = [truth(scope, operate(scope, op, list(pair), node), node) for pair in zip(a, b, strict=True)]
+    return conversions.after(scope, body, join("and" if op == "==" else "or", tests), node)
 
-    def require(self, op: str, kind: t.Type, node: ast.AST) -> None:
-        if op == "select" and not t.by_reference(kind):
-            return
-        if not isinstance(kind, t.Scalar):
-            raise self.error(node, f"This works on numbers, not on a whole {kind}. Take one part at a time.")
-        if kind == t.BOOL and op not in _FOR_BOOLS:
-            raise self.error(node, "This is arithmetic on a bool. Make it a number first, as in u8(flag).")
-        if kind == t.F32 and op not in _FOR_FLOATS:
-            hint = {"//": "Write floor(a / b).", "%": "Write a - b * floor(a / b)."}
-            otherwise = "Convert with i32(...) first."
-            raise self.error(node, f"`{op}` is for integers, not f32. {hint.get(op, otherwise)}")
-        if kind.integer and op == "/":
-            raise self.error(
-                node, "`/` is for f32. Write `a // b` to round down, or trunc_div(a, b) to round as C does."
-            )
 
-    def vector(self, op: str, operands: list[Operand], node: ast.AST) -> ir.Expr:
-        from labkit.compiler import vectors  # chip functions themselves, so they import the checker
+def _symbols(scope: Scope, op: str, operands: list[Operand], node: ast.AST) -> Operand | None:
+    """Bools with bools, the members of an enum with one another, and a letter with a text of one letter."""
+    kinds = [_symbol_type(operand) for operand in operands]
+    if t.LETTER in kinds and op in COMPARISONS and any(isinstance(constant_of(operand), str) for operand in operands):
+        kind: t.Type | None = t.LETTER
+    else:
+        allowed = ("==", "!=", "&", "|", "^") if kinds[0] == t.BOOL else ("==", "!=")
+        kind = kinds[0] if len(set(kinds)) == 1 and op in allowed else None
+    if kind is None:
+        return None
+    args = [coerce(scope, operand, kind, node) for operand in operands]
+    return in_order(args, lambda ordered: ir.Operation(t.BOOL, op, ordered, node))
 
-        if op not in _VECTOR_HELPERS:
-            raise self.error(node, f"Vectors have + - * /, abs, min and max, but no `{op}`. Use their .x, .y and .z.")
-        kinds = [o.type if isinstance(o, ir.Expr) and t.is_vector(o.type) else None for o in operands]
-        kind = next(filter(None, kinds))
-        args = [
-            self.coerce(operand, kind, node)
-            if own
-            else self.call_chip(getattr(vectors, f"{kind}_of"), {"s": operand}, node)
-            for operand, own in zip(operands, kinds, strict=True)
-        ]
-        helper = getattr(vectors, f"{kind}_{_VECTOR_HELPERS[op]}")
-        return self.call_chip(helper, dict(zip("ab", args, strict=False)), node)
 
-    def truth(self, operand: Operand, node: ast.AST) -> ir.Expr | Static:
-        if isinstance(operand, Static) and not callable(operand.value):
-            return Static(bool(operand.value))
-        value = self.typed(operand, node)
-        if not isinstance(value.type, t.Scalar):
-            raise self.error(node, f"A whole {value.type} is neither true nor false. Test a part of it.")
-        if isinstance(value, ir.Const):
-            return Static(bool(value.value))
-        return value if value.type == t.BOOL else ir.Operation(t.BOOL, "cast", [value], node)
+def _symbol_type(operand: Operand) -> t.Type | None:
+    if is_bool(operand):
+        return t.BOOL
+    if isinstance(operand, Static) and isinstance(value := operand.value, enum.Enum | str):
+        return t.enum_type(type(value)) if isinstance(value, enum.Enum) else t.LETTER if len(value) == 1 else None
+    kind = own_type(operand)
+    return kind if isinstance(kind, t.EnumType | t.LetterType) else None
 
-    def cast(self, operand: Operand, kind: t.Scalar, node: ast.AST) -> ir.Expr:
-        if isinstance(operand, Static | ir.Const) and isinstance(operand.value, int | float):
-            converted = kind.convert(operand.value)
-            same = converted == operand.value
-            return ir.Const(kind, converted, operand.name * same, operand.spelling * same)
-        value = self.typed(operand, node)
-        if not isinstance(value.type, t.Scalar):
-            raise self.error(node, f"Only a number can be cast to {kind}, and this is {value.type}.")
-        return value if value.type == kind else ir.Operation(kind, "cast", [value], node)
+
+def _reals(scope: Scope, op: str, operands: list[Operand], node: ast.AST) -> Operand | None:
+    numbers = all(is_real(operand) or as_whole(operand) for operand in operands)
+    if not (numbers and op in _FOR_FLOATS and (op == "/" or any(map(is_real, operands)))):
+        return None
+    args = [coerce(scope, operand, t.F32, node) for operand in operands]
+    return in_order(args, lambda ordered: ir.Operation(t.BOOL if op in COMPARISONS else t.F32, op, ordered, node))
+
+
+def _wholes(scope: Scope, op: str, operands: list[Operand], node: ast.AST) -> Operand | None:
+    numbers = [number for operand in operands if (number := as_whole(operand))]
+    if len(numbers) < len(operands) or op in ("**", "@"):
+        return None
+    if op in COMPARISONS:
+        args = arithmetic.together(scope, numbers, node)
+        return in_order(args, lambda ordered: ir.Operation(t.BOOL, op, ordered, node))
+    if op not in ("<<", ">>"):
+        return widths.formula(op, numbers, node)
+    count = conversions.integer(
+        scope, operands[1], getattr(node, "right", None) or getattr(node, "value", node), "A shift count"
+    )
+    shift = widths.formula(op, numbers[:1], node, count, widths.span(numbers[1]) & Span.of(count.scalar))
+    if isinstance(numbers[1], Formula) and not numbers[1].span.fits(count.scalar):  # the count may have wrapped
+        shift = widths.formula(op, numbers[:1], node, count, Span.of(count.scalar))
+    if shift.named and all(widths.loses_all(shift, kind) for kind in (t.I32, t.U32)):
+        raise scope.error(node, "No type has more than 32 bits. The top half of a product is mul_high(a, b).")
+    return shift
+
+
+RULES: list[Rule] = [_constants, _records, _vectors, _equal_parts, _symbols, _reals, _wholes]
+
+
+def _refusal(scope: Scope, op: str, operands: list[Operand], node: ast.AST) -> str:
+    if any(isinstance(constant_of(operand), str) or isinstance(own_type(operand), t.TextType) for operand in operands):
+        return 'Text takes no operators on a chip. To put a value in one, write f"x is {x}".'
+    kinds = [typed(scope, operand, node).type for operand in operands]
+    if op == "@":
+        return "A chip has no `@`. Write the sums of products out, as in `M[0, 0] * p.x + M[0, 1] * p.y`."
+    if any(map(t.is_vector, kinds)):
+        return f"Vectors have + - * /, ==, abs, min and max, but no `{op}`. Use their .x, .y and .z."
+    if enumeration := next((kind for kind in kinds if isinstance(kind, t.EnumType) and not kind.numeric), None):
+        return f"A {enumeration} is only equal or unequal to another {enumeration}. Its number is its `.value`."
+    if whole := next((kind for kind in kinds if not isinstance(kind, t.Scalar)), None):
+        return f"This works on numbers, not on a whole {whole}. Take one part at a time."
+    if op == "**":
+        return "A chip has no `**`. Multiply it out, as in `x * x`. A power of two is `1 << n`, and a root is sqrt(x)."
+    hints = {"//": "Write floor(a / b).", "%": "Write a - b * floor(a / b)."}
+    return f"`{op}` is for integers, not f32. {hints.get(op, 'Convert with i32(...) first.')}"
+
+
+def truth(scope: Scope, operand: Operand, node: ast.AST) -> ir.Expr | Static:
+    if isinstance(operand, Static) and not callable(operand.value):
+        return Static(bool(operand.value))
+    value = typed(scope, operand, node)
+    if isinstance(value.type, t.TextType):
+        value = ir.Field(t.U8, value, "length")
+    if not isinstance(value.type, t.Scalar) or (isinstance(value.type, t.EnumType) and not value.type.numeric):
+        raise scope.error(node, f"A {value.type} is neither true nor false. Compare it, or test a part of it.")
+    if isinstance(value, ir.Const):
+        return Static(bool(value.value))
+    return value if value.type == t.BOOL else ir.Operation(t.BOOL, "cast", [value], node)
+
+
+def negation(test: ir.Expr | Static) -> ir.Expr | Static:
+    return Static(not test.value) if isinstance(test, Static) else ir.Operation(t.BOOL, "not", [test])
+
+
+def join(op: str, tests: list[ir.Expr | Static]) -> ir.Expr | Static:
+    """`and` or `or` of some tests."""
+    needed = [test for test in tests if not isinstance(test, Static) or test.value == (op == "or")]
+    if not needed or isinstance(needed[0], Static):
+        return Static((op == "or") == bool(needed))
+    args = [ir.Const(t.BOOL, bool(test.value)) if isinstance(test, Static) else test for test in needed]
+    return args[0] if len(args) == 1 else ir.Operation(t.BOOL, op, args)

@@ -4,31 +4,22 @@ import ast
 
 from labkit.compiler.source import Source
 
-_ARRAY = (
-    "Make a table outside the function, as in `TABLE = np.array([3, 1, 4], np.int16)`, "
-    "or a fixed array inside it, as in `xs = Array[i16, 8]()`."
-)
 _OUTSIDE = "Put it outside the function."
 _STATE = "Keep changing values in a record, and pass it as a parameter."
-_NO_EXCEPTIONS = "A chip has no exceptions. Test with `if`, and return a value that tells the caller."
+_NO_EXCEPTIONS = "A chip has no exceptions. Return a value that tells the caller, or use `assert` for the notebook."
 
 _REFUSED: dict[type | tuple[type, ...], str] = {
-    (ast.List, ast.ListComp, ast.GeneratorExp): f"A chip has no heap for lists. {_ARRAY}",
-    (ast.Dict, ast.DictComp, ast.Set, ast.SetComp): "A chip has no dicts or sets. Use a record or an array.",
+    (ast.DictComp, ast.SetComp): "A chip has no heap for dicts or sets. Make a constant one outside the function.",
     (ast.FunctionDef, ast.AsyncFunctionDef, ast.Lambda): (
         "A function cannot be defined inside a chip function. Define it outside, with @onchip."
     ),
     ast.ClassDef: f"A class cannot be defined inside a chip function. {_OUTSIDE}",
     (ast.Import, ast.ImportFrom): f"A chip cannot import. {_OUTSIDE}",
     (ast.Global, ast.Nonlocal): f"A chip function cannot change names outside it. {_STATE}",
-    (ast.Try, ast.TryStar, ast.Raise, ast.Assert): _NO_EXCEPTIONS,
+    (ast.Try, ast.TryStar, ast.Raise): _NO_EXCEPTIONS,
     (ast.Yield, ast.YieldFrom, ast.Await): f"A chip function runs to its end. {_STATE}",
     ast.With: "A chip has no `with`. Write its statements out.",
     ast.Delete: "A chip has no `del`: variables last until the function returns.",
-    ast.Match: "Write `if` and `elif` in place of `match`.",
-    ast.NamedExpr: "Write the assignment on a line of its own, in place of `:=`.",
-    ast.Starred: "Write each value out, in place of `*`.",
-    ast.Slice: "A slice would need a heap. Pass the whole array with a first index and a count.",
 }
 
 
@@ -42,8 +33,6 @@ def refuse_foreign_syntax(source: Source) -> None:
         for kinds, message in _REFUSED.items():
             if isinstance(node, kinds):
                 raise source.error(node, message)
-        if isinstance(node, ast.For | ast.While) and node.orelse:
-            raise source.error(node, "A loop has no `else` on a chip. Set a flag before `break`.")
 
 
 def has_gap(tree: ast.AST) -> bool:

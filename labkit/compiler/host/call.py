@@ -11,8 +11,10 @@ from labkit.compiler.host import sharing
 from labkit.compiler.host.kernel import Column, Kernel, kernel_for
 from labkit.compiler.host.lower import Checks
 from labkit.compiler.host.shortcut import Shortcut, shortcut_for
+from labkit.compiler.memory import Live, Stored, memory_of, to_memory, view
 from labkit.compiler.signature import Argument, Specialisable, accepts, describe
-from labkit.compiler.values import ChipTypeError, Live, Param, Stored, memory_of, to_memory, type_of, view
+from labkit.compiler.types import ChipTypeError
+from labkit.compiler.values import Param, type_of
 
 MOST_SHORTCUTS = 8  # for one function
 
@@ -70,6 +72,8 @@ def _run(kernel: Kernel, bound: Bound) -> Any:
     bound.refuse_writes_to([value for value in kernel.live if not memory_of(value).flags.c_contiguous])
     columns = bound.columns()
     kernel.run(columns, math.prod(bound.shape))
+    if out := bound.function.out:
+        return view(out.type, bound.memory[-1])
     return unpack(bound.function.result, columns[-1].memory, bound.shape)
 
 
@@ -108,8 +112,17 @@ def bind(function: Specialisable, args: tuple, kwargs: dict[str, Any]) -> Bound:
             raise ChipTypeError(f"{what} is {describe(wanted, kind)}.")
         arguments[name] = Argument(kind)
     checked = function.specialise(*(arguments[name] for name in function.parameter_types))
+    if checked.replaced:
+        for name, own in memory.items():
+            shared = any(np.may_share_memory(own, memory[other]) for other in memory.keys() - {name})
+            arguments[name] = arguments[name]._replace(shared=shared)
+        checked = function.specialise(*(arguments[name] for name in function.parameter_types))
+    if checked.out:
+        memory[checked.out.name] = bound.arguments[checked.out.name] = np.zeros((), checked.out.type.dtype)
     _check_writes(checked, memory, bound.arguments)
-    return _broadcast(checked, memory)
+    if (whole := _broadcast(checked, memory)).shape and checked.out:
+        raise ChipTypeError(f"{checked.name} returns {checked.out.type}, so give it one value for each parameter.")
+    return whole
 
 
 def _check_writes(function: ir.Function, memory: dict[str, np.ndarray], given: dict[str, Any]) -> None:

@@ -15,7 +15,7 @@ from labkit.compiler import types as t
 from labkit.compiler.host import lower, memory, native, reports
 from labkit.compiler.host.arithmetic import BIT, LONG, POINTER, WORD, llvm_type
 from labkit.compiler.host.memory import FAULT, LIVE, LOG, LOG_USED, OPERANDS, START, STOP
-from labkit.compiler.values import memory_of
+from labkit.compiler.memory import memory_of
 
 _SLICE_SECONDS = 0.05  # return to Python this often, to report progress
 

@@ -13,7 +13,7 @@ from labkit.compiler import types as t
 from labkit.compiler.host import arithmetic, interrupts, memory
 from labkit.compiler.host.arithmetic import BIT, BYTE, LONG, POINTER, llvm_type, resize
 from labkit.compiler.host.memory import FAULT, LIVE, LOG, LOG_USED, OPERANDS, PASSES, WORK, at
-from labkit.compiler.values import Live, memory_of
+from labkit.compiler.memory import Live, memory_of
 
 LOOP_LIMIT = 100_000_000  # passes; minutes of a board's time, and about a second here
 BYTES_A_PASS = 256  # copying or clearing an array is a loop too
@@ -152,6 +152,8 @@ class Body:
                 self.move(self.value(target), self.value(value), target.type)
             case ir.Evaluate(value=value):
                 self.value(value)
+            case ir.Assert(test=test) if self.guards:
+                self.fault_if(builder.not_(self.value(test)), statement)
             case ir.Print():
                 self.print(statement)
             case ir.Return(value=value):
@@ -306,6 +308,8 @@ class Body:
             settled = ir.Const(t.BOOL, op == "or")
             return self.choose(self.value(first), *((settled, rest) if op == "or" else (rest, settled)))
         args = [self.value(arg) for arg in expr.args]
+        if op == "is":
+            return builder.icmp_unsigned("==", *args)
         if op == "tuple":
             whole = llvm_type(expr.type)(None)
             for place, arg in enumerate(args):
@@ -314,6 +318,8 @@ class Body:
         kinds = [arg.scalar for arg in expr.args]
         result = arithmetic.operate(builder, op, expr.scalar, kinds, args)
         trapping = self.module.checks is Checks.OVERFLOW and not self.function.library  # which wraps on purpose
-        if trapping and (wrapped := arithmetic.overflows(builder, op, kinds, args, result)):
+        if (trapping or (expr.exact and self.guards)) and (
+            wrapped := arithmetic.overflows(builder, op, kinds, args, result)
+        ):
             self.fault_if(wrapped, expr, *(resize(builder, *pair, LONG) for pair in zip(args, kinds, strict=True)))
         return result

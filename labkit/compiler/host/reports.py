@@ -6,9 +6,9 @@ import numpy as np
 
 from labkit.compiler import ir
 from labkit.compiler import types as t
-from labkit.compiler.faults import BadIndex, EndlessLoop, Overflow
+from labkit.compiler.faults import BadIndex, EndlessLoop, Overflow, Untrue
 from labkit.compiler.host.lower import LOG_BYTES, LOOP_LIMIT, log_size
-from labkit.compiler.values import view
+from labkit.compiler.memory import view
 
 MAX_PRINTED_LINES = 200
 
@@ -20,11 +20,15 @@ def fault(function: ir.Function, subject: Any, operands: list[int]) -> Exception
     if isinstance(subject, ir.Index):
         last = subject.length - 1
         return BadIndex(point(subject.node, f"Index {operands[0]} is outside this array, which has 0 to {last}."))
+    if isinstance(subject, ir.Assert):
+        return Untrue(point(subject.node, subject.message))
     if isinstance(subject, ir.Operation):
         a, b = operands
         op, kind = subject.op, subject.scalar
         spelt = {"neg": f"-({a})", "abs": f"abs({a})", "trunc_div": f"trunc_div({a}, {b})"}.get(op, f"{a} {op} {b}")
-        return Overflow(point(subject.node, f"{spelt} overflows {kind}, which holds {kind.min} to {kind.max}."))
+        advice = " Nothing here names a type. Give its variables one, as in `total: i32 = 0`, which wraps at its end."
+        message = f"{spelt} overflows {kind}, which holds {kind.min} to {kind.max}.{advice * subject.exact}"
+        return Overflow(point(subject.node, message))
     message = f"This loop was stopped after {LOOP_LIMIT:,} passes. Does anything in it bring it to an end?"
     return EndlessLoop(point(subject.node, message))
 

@@ -22,8 +22,10 @@ import numpy as np
 from labkit.compiler import types as t
 from labkit.compiler.host.kernel import Column, Kernel
 from labkit.compiler.host.memory import LIVE
+from labkit.compiler.memory import Stored, memory_of
 from labkit.compiler.signature import Specialisable
-from labkit.compiler.values import Param, Stored, Vector, memory_of
+from labkit.compiler.values import Param
+from labkit.compiler.vector import Vector
 
 Shortcut = Callable[[tuple, dict[str, Any]], Any]
 

@@ -15,7 +15,7 @@ from labkit.compiler import ir
 from labkit.compiler import types as t
 from labkit.compiler.host import lower, memory
 from labkit.compiler.host.arithmetic import BYTE, LONG, WORD
-from labkit.compiler.values import view
+from labkit.compiler.memory import view
 
 MOST_STEPS = 10_000_000
 DEEPEST = 255  # calls

@@ -5,7 +5,8 @@ from collections.abc import Iterator, Mapping
 
 import numpy as np
 
-from labkit.compiler.values import Record, RecordArray
+from labkit.compiler.memory import RecordArray
+from labkit.compiler.values import Record
 
 MOST_ITEMS, MOST_ROWS = 256, 64  # of one array; those that have changed are shown too
 _TABLE = "font:12px/1.5 var(--jp-code-font-family,monospace);border-collapse:collapse;color:inherit"

@@ -1,0 +1,35 @@
+"""What to write in place of a function that a chip does not have."""
+
+import inspect
+
+from labkit.compiler import types as t
+from labkit.compiler.check.scope import Scope
+
+_NO_GROWTH = "A chip has no heap, so nothing grows. Use an Array of fixed length, with a count or a flag in each item."
+_ADVICE = {
+    "round": "Write i16(floor(x + 0.5)).",
+    "print": "`print` stands on a line of its own.",
+    "copy": "Use labkit's: `from labkit import copy`.",
+    "Array": "Write its type and length in square brackets: Array[i16, 8]().",
+    "divmod": "Write `a // b` and `a % b`.",
+    "bin": 'Write f"{x:b}".',
+    "hex": 'Write f"{x:x}".',
+    "sorted": "Sort an array in its place, with a loop.",
+    **dict.fromkeys(["list", "append", "extend", "insert", "pop", "remove", "clear"], _NO_GROWTH),
+    **dict.fromkeys(["zeros", "empty", "array"], "Make a fixed array, as in `xs = Array[i16, 8]()`."),
+    **dict.fromkeys(["absolute", "fabs"], "Write abs(x)."),
+    **dict.fromkeys(["clip", "minimum", "maximum"], "Use `min` and `max`, as in max(low, min(x, high))."),
+    **dict.fromkeys(
+        ["random", "randint", "randrange", "uniform", "choice"],
+        "Keep a `seed: u32` in the state, and for each number write `state.seed = state.seed * 1664525 + 1013904223` "
+        "and take `state.seed >> 16`.",
+    ),
+    **{dtype.name: f"Write {kind}(x)." for dtype, kind in t.SCALARS.items()},
+    **{name: f"Use labkit's: `from labkit import {name}`." for name in ("sin", "cos", "pow", "sqrt", "floor")},
+}
+
+
+def instead_of(scope: Scope, callee: object, name: str) -> str:
+    if inspect.isfunction(callee) and callee.__module__ == scope.function.python.__module__:
+        return "Put @onchip above its definition, or work its result out beforehand."
+    return _ADVICE.get(name, "Work its result out beforehand, or write a function of your own with @onchip.")

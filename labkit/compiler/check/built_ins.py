@@ -1,0 +1,275 @@
+"""Calls of everything but chip functions: casts, constructors and built-ins.
+
+To add a built-in, write a function with the Python one's parameters after `scope` and `node`, under `@built_in`.
+"""
+
+import ast
+import copy
+import enum
+import inspect
+import math
+from collections.abc import Callable
+from functools import partial, reduce
+from typing import Any, TypeVar
+
+from labkit.compiler import builtins, ir
+from labkit.compiler import types as t
+from labkit.compiler.check import (
+    advice,
+    chip_calls,
+    constants,
+    conversions,
+    members,
+    operators,
+    records,
+    reductions,
+    runs,
+    texts,
+    widths,
+)
+from labkit.compiler.check.conversions import coerce, typed
+from labkit.compiler.check.operands import (
+    NOTHING,
+    Fresh,
+    Group,
+    Loose,
+    Operand,
+    Static,
+    as_whole,
+    constant_of,
+    is_real,
+    resized,
+)
+from labkit.compiler.check.operators import operate
+from labkit.compiler.check.ordering import in_order, settle
+from labkit.compiler.check.scope import Scope
+from labkit.compiler.check.spans import Span
+from labkit.compiler.signature import accepts
+from labkit.compiler.values import ArrayAnnotation, is_record_class
+from labkit.compiler.vector import Vector
+
+Handler = Callable[..., Operand]
+_HANDLERS: dict[object, Handler] = {}
+# What Python itself may work out, when all of the arguments are constants.
+_FOLDED = (
+    int, float, round, ord, chr, str, pow, divmod, len, abs, min, max, sum, any, all, range, sorted, list, tuple,
+    builtins.trunc_div, builtins.trunc_mod,
+)  # fmt: skip
+_FOLDED_METHODS = ("count", "get", "index", "items", "keys", "values", "bit_length", "bit_count")
+
+
+def built_in(*functions: object) -> Callable[[Handler], Handler]:
+    def register(handler: Handler) -> Handler:
+        _HANDLERS.update(dict.fromkeys(functions, handler))
+        return handler
+
+    return register
+
+
+def call(scope: Scope, callee: Any, args: list[Operand], named: dict[str, Operand], node: ast.Call) -> Operand:
+    name = getattr(callee, "__name__", repr(callee))
+    if isinstance(callee, ArrayAnnotation) or is_record_class(callee):
+        return records.new(scope, scope.chip_type(callee, node), args, named, node)
+    if _folds(callee, name) and all(_is_plain_constant(arg) for arg in [*args, *named.values()]):
+        keywords = {keyword: constant_of(value) for keyword, value in named.items()}
+        return constants.fold(scope, partial(callee, **keywords), args, node)
+    handler = _handler(scope, callee, node)
+    if handler is None:
+        raise scope.error(node.func, f"`{name}` is not a chip function. {advice.instead_of(scope, callee, name)}")
+    try:
+        inspect.signature(handler).bind(scope, node, *args, **named)
+    except TypeError as error:
+        raise scope.error(node, f"`{name}` on a chip: {error}.") from None
+    return handler(scope, node, *args, **named)
+
+
+def _is_plain_constant(operand: Operand) -> bool:
+    if isinstance(operand, Group):
+        return all(map(_is_plain_constant, operand.items))
+    return isinstance(operand, Static)
+
+
+def _folds(callee: Any, name: str) -> bool:
+    owner = getattr(callee, "__self__", None)
+    if isinstance(owner, str) or (isinstance(owner, list | tuple | dict | int) and name in _FOLDED_METHODS):
+        return True
+    return callee in _FOLDED or getattr(math, name, None) is callee or isinstance(callee, enum.EnumMeta)
+
+
+def _handler(scope: Scope, callee: Any, node: ast.AST) -> Handler | None:
+    if isinstance(callee, t.Scalar | TypeVar) or callee is bool:
+        return partial(_cast, scope.chip_type(callee, node))
+    if isinstance(callee, enum.EnumMeta):
+        return partial(_member, t.enum_type(callee))
+    if isinstance(callee, type) and issubclass(callee, Vector):
+        return partial(_vector, callee.chip_type)
+    return next((handler for function, handler in _HANDLERS.items() if function is callee), None)
+
+
+def _cast(kind: t.Type, scope: Scope, node: ast.AST, x: Operand, /) -> Operand:
+    if not isinstance(kind, t.Scalar):
+        raise scope.error(node, f"Nothing can be cast to {kind}.")
+    return conversions.cast(scope, x, kind, node.args[0] if isinstance(node, ast.Call) else node)
+
+
+def _member(kind: t.EnumType, scope: Scope, node: ast.AST, value: Operand, /) -> Operand:
+    if issubclass(kind.python, enum.Flag):
+        return resized(conversions.cast(scope, value, t.SCALARS[kind.dtype], node), kind)
+    return members.item(scope, Static({member.value: member for member in kind.codes}, kind.name), value, node)
+
+
+def _vector(kind: t.TupleType, scope: Scope, node: ast.AST, *components: Operand) -> Operand:
+    if len(components) != len(kind.items):
+        raise scope.error(node, f"`{kind}` takes {len(kind.items)} numbers, not {len(components)}.")
+    places = node.args if isinstance(node, ast.Call) and len(node.args) == len(components) else [node] * len(components)
+    return conversions.make_tuple(kind, [coerce(scope, x, t.F32, at) for x, at in zip(components, places, strict=True)])
+
+
+@built_in(int)
+def _int(scope: Scope, node: ast.AST, x: Operand, /) -> Operand:
+    if whole := as_whole(x):
+        return whole
+    return Loose(conversions.cast(scope, x, t.I32, node), Span.of(t.I32), Span(0, 0))
+
+
+@built_in(float)
+def _float(scope: Scope, node: ast.AST, x: Operand, /) -> Operand:
+    return conversions.cast(scope, x, t.F32, node)
+
+
+@built_in(ord)
+def _ord(scope: Scope, node: ast.AST, letter: Operand, /) -> Operand:
+    if not (number := as_whole(letter)):
+        raise scope.error(node, "`ord` takes one letter, as in ord(text[0]).")
+    return Loose(number, Span.of(t.U8), Span.of(t.U8)) if isinstance(number, ir.Expr) else number
+
+
+@built_in(chr)
+def _chr(scope: Scope, node: ast.AST, code: Operand, /) -> Operand:
+    return resized(conversions.cast(scope, code, t.U8, node), t.LETTER)
+
+
+@built_in(str, format)
+def _str(scope: Scope, node: ast.AST, value: Operand, spec: Operand | None = None, /) -> Operand:
+    if not isinstance(written := constant_of(spec) if spec else "", str):
+        raise scope.error(node, "A format must be known before the program runs. Use a constant.")
+    return texts.joined(scope, [texts.piece(scope, value, written, node)], node)
+
+
+@built_in(isinstance)
+def _isinstance(scope: Scope, node: ast.AST, value: Operand, kinds: Operand, /) -> Operand:
+    """Each value has one type, so this is settled now."""
+    own, asked = typed(scope, value, node).type, constant_of(kinds)
+    wanted = [scope.chip_type(kind, node) for kind in (asked if isinstance(asked, tuple) else [asked])]
+    return Static(any(accepts(kind, own, {}) for kind in wanted))
+
+
+@built_in(len)
+def _len(scope: Scope, node: ast.AST, items: Operand, /) -> Operand:
+    return members.length(scope, items, node)
+
+
+@built_in(abs)
+def _abs(scope: Scope, node: ast.AST, x: Operand, /) -> Operand:
+    return operate(scope, "abs", [x], node)
+
+
+def _min_or_max(
+    op: str, scope: Scope, node: ast.AST, x: Operand, /, *others: Operand, default: Operand | None = None
+) -> Operand:
+    if not others and not (isinstance(x, Group) and x.items):
+        return reductions.extreme(scope, op, x, default, node)
+    return reduce(lambda a, b: operate(scope, op, [a, b], node), [x, *others] if others else x.items)  # type: ignore[union-attr]
+
+
+def _dividing(op: str, scope: Scope, node: ast.AST, a: Operand, b: Operand, /) -> Operand:
+    return operate(scope, op, [a, b], node)
+
+
+def _of_a_real(op: str, scope: Scope, node: ast.AST, x: Operand, /) -> Operand:
+    return ir.Operation(t.F32, op, [coerce(scope, x, t.F32, node)], node)
+
+
+def _multiply(op: str, scope: Scope, node: ast.AST, a: Operand, b: Operand, /) -> Operand:
+    named = [typed(scope, x, node) if (whole := as_whole(x)) and widths.working_type(whole) else None for x in (a, b)]
+    known = next((value.type for value in named if value), t.I16)
+    one, other = (
+        value or (typed(scope, x, node) if is_real(x) else coerce(scope, x, known, node))
+        for value, x in zip(named, (a, b), strict=True)
+    )
+    if not (t.is_integer(one.type) and t.is_integer(other.type) and one.scalar.bits == other.scalar.bits):
+        raise scope.error(node, f"`{op}` takes two integers of one width, not {one.type} and {other.type}.")
+    bits = one.scalar.bits * (2 if op == "mul_wide" else 1)
+    if bits > 32:
+        raise scope.error(node, "No type holds a 64-bit product. Take mul_high(a, b) and `a * b`.")
+    result = t.integer_type(bits, one.scalar.signed or other.scalar.signed)
+    return in_order([one, other], lambda ordered: ir.Operation(result, op, ordered, node))
+
+
+for _handle, _functions in (
+    (_min_or_max, (min, max)),
+    (_dividing, (builtins.trunc_div, builtins.trunc_mod)),
+    (_of_a_real, (builtins.sqrt, builtins.floor)),
+    (_multiply, (builtins.mul_wide, builtins.mul_high)),
+):
+    _HANDLERS |= {function: partial(_handle, function.__name__) for function in _functions}
+
+
+@built_in(builtins.copy, copy.deepcopy)
+def _copy(scope: Scope, node: ast.AST, thing: Operand, source: Operand | None = None, /) -> Operand:
+    if source is None:
+        if isinstance(thing, Fresh) or isinstance(constant_of(thing), list):
+            return thing if isinstance(thing, Fresh) else Static(copy.deepcopy(constant_of(thing)))
+        value = typed(scope, thing, node)
+        return records.copy_of(value) if t.by_reference(value.type) else value
+    target = typed(scope, thing, node)
+    value = conversions.reference(scope, source, target.type, node)
+    if not t.by_reference(target.type) or target.type != value.type:
+        raise scope.error(
+            node, f"`copy` takes two arrays or two records of one type, not {target.type} and {value.type}."
+        )
+    chip_calls.write_to(scope, target, node.args[0] if isinstance(node, ast.Call) else node)
+    body: list[ir.Stmt] = []
+    if ir.has_effects(target) or ir.has_effects(value):
+        target = settle(target, body)
+    return conversions.block(scope, [*body, ir.Copy(target, value)], NOTHING)
+
+
+@built_in(range)
+def _range(scope: Scope, node: ast.AST, *bounds: Operand) -> Operand:
+    return runs.ranged(scope, list(bounds), node)
+
+
+@built_in(enumerate)
+def _enumerate(scope: Scope, node: ast.AST, iterable: Operand, start: Operand | None = None) -> Operand:
+    return runs.numbered(scope, iterable, start or Static(0), node)
+
+
+@built_in(zip)
+def _zip(scope: Scope, node: ast.AST, first: Operand, /, *others: Operand, strict: Operand | None = None) -> Operand:
+    return runs.zipped(scope, [first, *others], bool(strict and constant_of(strict)), node)
+
+
+@built_in(reversed)
+def _reversed(scope: Scope, node: ast.AST, items: Operand, /) -> Operand:
+    return runs.reverse(scope, items, node)
+
+
+@built_in(sum)
+def _sum(scope: Scope, node: ast.AST, items: Operand, /, start: Operand | None = None) -> Operand:
+    return reductions.total(scope, items, start or Static(0), node)
+
+
+@built_in(any)
+def _any(scope: Scope, node: ast.AST, items: Operand, /) -> Operand:
+    return reductions.search(scope, items, True, node)
+
+
+@built_in(all)
+def _all(scope: Scope, node: ast.AST, items: Operand, /) -> Operand:
+    return operators.negation(reductions.search(scope, items, False, node))
+
+
+@built_in(next)
+def _next(scope: Scope, node: ast.AST, items: Operand, default: Operand | None = None, /) -> Operand:
+    return reductions.extreme(scope, "next", items, default, node)

@@ -1,0 +1,175 @@
+"""What the parts of the checker share while they go over one function."""
+
+import ast
+import functools
+from collections import Counter, defaultdict
+from collections.abc import Callable, Hashable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from typing import Any, TypeVar
+
+from labkit.compiler import ir
+from labkit.compiler import types as t
+from labkit.compiler.check.clues import Clue, Verdict
+from labkit.compiler.check.operands import Loose, Static
+from labkit.compiler.check.spans import Span
+from labkit.compiler.signature import Specialisable
+from labkit.compiler.types import ChipTypeError
+from labkit.compiler.values import annotated_type
+
+
+@dataclass(eq=False)
+class Untyped:
+    """A variable that starts as a plain number."""
+
+    local: ir.Local
+    clue: Clue
+    verdict: Verdict
+    span: Span  # of its values up to here
+    carried: tuple[Span, Span] | None = None  # its clue's spans, as a loop that changes it first relied on them
+
+
+@dataclass(eq=False)
+class Choice:
+    """A variable that holds constants, such as texts or pictures. The chip keeps only the number of the one."""
+
+    local: ir.Local
+    values: list[object]
+    name: str  # of its table in C
+
+
+Variable = ir.Local | Untyped | Choice | Loose | Static  # a Loose is a loop's counter, and a Static a function
+
+
+@dataclass
+class Learnt:
+    """What one pass over a function tells the next, by variable."""
+
+    clues: dict[Hashable, Clue] = field(default_factory=dict)
+    choices: dict[Hashable, dict[ast.AST, list[object]]] = field(default_factory=dict)  # by assignment
+    letters: dict[Hashable, int] = field(default_factory=dict)  # the room that a text needs
+
+
+@dataclass
+class Loop:
+    exits: list[set[str]]  # what has a value at each way out
+    carried: set[str]  # the variables whose values go round it
+    broken: ir.Var | None  # a flag for `break` to set, if the loop has an `else`
+
+
+class Scope:
+    def __init__(self, function: Specialisable, learnt: Learnt) -> None:
+        self.function, self.source, self.learnt = function, function.source, learnt
+        self.error, self.quote = self.source.error, self.source.quote
+        self.stores, self.mentions = _names_in(self.source.tree)
+        self.reads_underscore = any(isinstance(node.ctx, ast.Load) for node in self.mentions["_"])
+        self.variables: dict[str, Variable] = {}
+        self.homes: dict[str, ast.AST] = {}  # the loops whose own variables are in scope
+        self.untyped: list[Untyped] = []
+        self.assigned: set[str] = set()  # on every path to here
+        self.reachable = True
+        self.loops: list[Loop] = []
+        self.type_variables: dict[Any, t.Type] = {}
+        self.result: t.Type = t.VOID
+        self.out: ir.Local | None = None
+        self.bindings: dict[Hashable, tuple[Callable[[], object], object]] = {}
+        self.calls_driver = False
+        self.replaces = False  # some array or record is replaced, here or in a callee
+        self.has_blocks = False
+        self.dropped_lines: set[int] = set()  # of branches that a constant test rules out
+        self.surprised = False  # this pass has relied on something that it then found to be otherwise
+
+    @property
+    def settled(self) -> bool:
+        """Whether another pass would come out the same."""
+        return not self.surprised and all(
+            variable.verdict == variable.clue.verdict()
+            and variable.carried in (None, (variable.clue.span, variable.clue.written))
+            for variable in self.untyped
+        )
+
+    def bind(self, key: Hashable, look_up: Callable[[], object]) -> Any:
+        """A value from outside. The checked function goes stale when that is another, or holds other things."""
+        self.bindings[key] = (look_up, value := look_up())
+        self.watch(value)
+        return value
+
+    def watch(self, value: object) -> None:
+        if isinstance(value, list | dict | set | bytearray):  # which can change without becoming another object
+            items = _contents(value)
+            self.bindings[id(value), list] = (lambda: list(map(id, _contents(value))) == list(map(id, items)), True)
+        if isinstance(value, list | dict | tuple):
+            for item in _contents(value):
+                self.watch(item)
+
+    def chip_type(self, annotation: Any, node: ast.AST) -> t.Type:
+        """The type that `annotation` means, with this specialisation's type variables filled in."""
+        try:
+            kind = annotated_type(annotation)
+        except ChipTypeError as error:
+            raise self.error(node, str(error)) from None
+        if isinstance(kind, TypeVar):
+            if kind not in self.type_variables:
+                raise self.error(node, f"No parameter says what {kind.__name__} is. Annotate one with it.")
+            return self.type_variables[kind]
+        if isinstance(kind, t.ArrayType):
+            return t.ArrayType(self.chip_type(kind.item, node), kind.length)
+        if isinstance(kind, t.TupleType):
+            return t.TupleType(tuple(self.chip_type(item, node) for item in kind.items), kind.name)
+        return kind
+
+    def key(self, name: str) -> Hashable:
+        """What the variable `name` is known by from pass to pass."""
+        return (name, self.homes[name]) if name in self.homes else name
+
+    def merge(self, paths: list[set[str]]) -> None:
+        """Go on from where these paths meet."""
+        self.reachable = bool(paths)
+        self.assigned = set.intersection(*paths) if paths else self.assigned
+
+    @contextmanager
+    def apart(self, names: set[str], home: ast.AST) -> Iterator[None]:
+        """Within this, `names` are variables of the loop `home`, and end with it."""
+        outer = {name: self.variables.pop(name) for name in names if name in self.variables}
+        had_values, stores, homes, inside = self.assigned & names, self.stores, self.homes, stored_names(home)
+        self.assigned, self.homes = self.assigned - names, homes | dict.fromkeys(names, home)
+        self.stores = Counter({**stores, **{name: inside[name] for name in names}})
+        yield
+        self.variables = {name: held for name, held in self.variables.items() if name not in names} | outer
+        self.assigned, self.stores, self.homes = (self.assigned - names) | had_values, stores, homes
+
+    @contextmanager
+    def looping(self, nodes: list[ast.AST], broken: ir.Var | None = None) -> Iterator[Loop]:
+        """Within this, what `nodes` assign may have come round from their last pass."""
+        self.loops.append(loop := Loop([], stored_names(*nodes).keys() & self.assigned, broken))
+        for name in loop.carried:
+            if isinstance(variable := self.variables[name], Untyped) and not variable.verdict.typed:
+                variable.span |= variable.clue.span
+                variable.carried = variable.carried or (variable.clue.span, variable.clue.written)
+        yield loop
+        self.loops.pop()
+
+
+@functools.lru_cache(64)
+def _names_in(tree: ast.FunctionDef) -> tuple[Counter[str], dict[str, list[ast.Name]]]:
+    """How often each variable is assigned, and each name's mentions in the order of their lines."""
+    mentions = defaultdict(list)
+    for node in sorted((node for node in ast.walk(tree) if isinstance(node, ast.Name)), key=lambda node: node.lineno):
+        mentions[node.id].append(node)
+    return stored_names(*tree.body), mentions
+
+
+def _contents(value: Any) -> list[object]:
+    return [*value, *value.values()] if isinstance(value, dict) else list(value)
+
+
+def stored_names(*nodes: ast.AST) -> Counter[str]:
+    """The variables that `nodes` assign, and how often. A comprehension's own are left out."""
+    found: Counter[str] = Counter()
+    waiting = list(nodes)
+    while waiting:
+        match node := waiting.pop():
+            case ast.Name(ctx=ast.Store(), id=name) | ast.MatchAs(name=str(name)):
+                found[name] += 1
+        waiting += [node.iter, *node.ifs] if isinstance(node, ast.comprehension) else ast.iter_child_nodes(node)
+    return found

@@ -1,0 +1,190 @@
+"""Texts whose length is known only on the chip, and the f-strings that write them."""
+
+import ast
+import enum
+import re
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+
+from labkit.compiler import ir
+from labkit.compiler import types as t
+from labkit.compiler.check import chip_calls, constants, conversions, widths
+from labkit.compiler.check.operands import (
+    Fresh,
+    Loose,
+    Operand,
+    Static,
+    Table,
+    as_whole,
+    constant_of,
+    own_type,
+    resized,
+)
+from labkit.compiler.check.ordering import keep
+from labkit.compiler.check.scope import Scope
+from labkit.compiler.check.spans import Span
+from labkit.compiler.values import text_type
+
+_FORMAT = re.compile(
+    r"((?P<fill>[ -~])?(?P<align>[<>^=]))?(?P<sign>[-+ ])?(?P<zero>0)?"
+    r"(?P<width>\d*)(\.(?P<decimals>\d))?(?P<kind>[bcdfosxX]?)"
+)
+_BITS = {"b": 1, "o": 3, "x": 4, "X": 4}
+_LONGEST_WHOLE_PART = 10  # digits of an f32, which is shown up to 2**32
+
+
+@dataclass
+class Piece:
+    """A part of an f-string."""
+
+    room: int
+    value: ir.Expr
+    add: Callable[[ir.Expr, ir.Expr], list[ir.Stmt]]  # from the text and the value
+
+
+def is_text(operand: Operand) -> bool:
+    if isinstance(operand, Static | Table):
+        values = [operand.value] if isinstance(operand, Static) else operand.values
+        return all(isinstance(value, str) and not isinstance(value, enum.Enum) for value in values)
+    kind = own_type(operand)
+    return isinstance(kind, t.TextType) or (isinstance(kind, t.ArrayType) and kind.item == t.LETTER)
+
+
+def length_of(text: ir.Expr) -> Loose:
+    assert isinstance(text.type, t.TextType)
+    return Loose(ir.Field(t.U8, text, "length"), Span(0, text.type.room), Span(0, text.type.room))
+
+
+def letters_of(text: ir.Expr) -> ir.Expr:
+    return ir.Field(text.type.fields["letters"], text, "letters") if isinstance(text.type, t.TextType) else text
+
+
+def as_fresh_text(scope: Scope, operand: Operand, node: ast.AST) -> Fresh | None:
+    """A copy of a text, which nobody can tell from the text itself."""
+    if not is_text(operand):
+        return None
+    return operand if isinstance(operand, Fresh) else joined(scope, [piece(scope, operand, "", node)], node)
+
+
+def joined(scope: Scope, pieces: list[Piece], node: ast.AST) -> Fresh:
+    if (room := sum(piece.room for piece in pieces)) > constants.LONGEST_TEXT:
+        raise scope.error(node, f"This text could have over {constants.LONGEST_TEXT} letters. Split it.")
+
+    def fill(text: ir.Expr, values: list[ir.Expr]) -> list[ir.Stmt]:
+        steps = [step for piece, value in zip(pieces, values, strict=True) for step in piece.add(text, value)]
+        return [ir.Assign(ir.Field(t.U8, text, "length"), ir.Const(t.U8, 0)), *steps]
+
+    return Fresh(text_type(room), [piece.value for piece in pieces], fill, "text")
+
+
+def piece(scope: Scope, operand: Operand, spec: str, node: ast.AST) -> Piece:
+    """`format(operand, spec)`."""
+    if isinstance(operand, Static):
+        operand, spec = constants.fold(scope, lambda value: format(value, spec), [operand], node), ""
+    kind = own_type(operand)
+    if isinstance(kind, t.EnumType) and not kind.numeric or (kind == t.BOOL and not spec):
+        values: list[object] = list(kind.codes) if isinstance(kind, t.EnumType) else [False, True]
+        operand = Table(
+            values, (len(values),), [resized(conversions.typed(scope, operand, node), t.U8)], f"{kind}_TEXTS"
+        )
+    if isinstance(operand, Table):
+        shown = [constants.fold(scope, format, [Static(value), Static(spec)], node) for value in operand.values]
+        operand, spec = replace(operand, values=list(map(constant_of, shown))), ""
+    textual = is_text(operand) or kind == t.LETTER
+    constants.fold(scope, lambda: format("" if textual else 0.0 if kind == t.F32 else 0, spec), [], node)
+    if not (form := _FORMAT.fullmatch(spec)) or (textual and form["decimals"]):
+        raise scope.error(
+            node, "A chip's formats are a width, a sign, d, x, b and decimals, as in {n:04d} or {x:6.2f}."
+        )
+    writer = _Writer(scope, form, textual, node)
+    if textual or form["kind"] == "c":
+        return writer.letters(operand)
+    if (whole := as_whole(operand)) and form["kind"] != "f":
+        value = conversions.typed(scope, whole, node)
+        span = widths.span(whole)
+        return writer.whole(value, span if span.fits(value.scalar) else Span.of(value.scalar))
+    if not whole and (other := conversions.typed(scope, operand, node).type) != t.F32:
+        raise scope.error(node, f"A chip cannot write a whole {other}. Write its parts one by one.")
+    if form["kind"] != "f":
+        raise scope.error(node, "Say how many decimals an f32 has, as in {x:.2f}.")
+    return writer.real(conversions.coerce(scope, operand, t.F32, node))
+
+
+@dataclass
+class _Writer:
+    scope: Scope
+    form: re.Match[str]
+    textual: bool
+    node: ast.AST
+
+    def call(self, name: str, *args: Operand | int) -> ir.Stmt:
+        given = [Static(arg) if isinstance(arg, int) else arg for arg in args]
+        return ir.Evaluate(chip_calls.call_runtime(self.scope, name, given, self.node))
+
+    def letters(self, operand: Operand) -> Piece:
+        if isinstance(operand, Static) and len(str(operand.value)) == 1:
+            operand = conversions.coerce(self.scope, operand, t.LETTER, self.node)
+        if not is_text(operand):
+            value, room, name = conversions.cast(self.scope, operand, t.U8, self.node), 1, "add_letter"
+        else:
+            value, name = conversions.typed(self.scope, operand, self.node), "add_letters"
+            room = letters_of(value).type.dtype.itemsize
+        return self.padded(room, value, lambda text, value: [self.call(name, text, value)])
+
+    def whole(self, value: ir.Expr, span: Span) -> Piece:
+        letter, unsigned = self.form["kind"], t.U32 if span.size > t.U16.max else t.U16
+
+        def digits(text: ir.Expr, number: ir.Expr) -> list[ir.Stmt]:
+            size = number if span.low >= 0 else ir.Operation(number.type, "abs", [number])
+            size = resized(resized(size, t.integer_type(number.scalar.bits, False)), unsigned)
+            if letter in _BITS:
+                return [self.call("add_bits", text, size, _BITS[letter], ord("A" if letter == "X" else "a"))]
+            return [self.call(f"add_{unsigned}", text, size)]
+
+        def negative(number: ir.Expr) -> ir.Expr:
+            return ir.Operation(t.BOOL, "<", [number, ir.Const(number.scalar, 0)])
+
+        return self.padded(len(format(int(span.size), letter)), value, digits, negative if span.low < 0 else None)
+
+    def real(self, value: ir.Expr) -> Piece:
+        decimals = int(self.form["decimals"] or 6)
+
+        def digits(text: ir.Expr, number: ir.Expr) -> list[ir.Stmt]:
+            return [self.call("add_f32", text, ir.Operation(t.F32, "abs", [number]), decimals)]
+
+        def negative(number: ir.Expr) -> ir.Expr:
+            return chip_calls.call_runtime(self.scope, "has_minus", [number], self.node)
+
+        return self.padded(_LONGEST_WHOLE_PART + 1 + decimals, value, digits, negative)
+
+    def padded(
+        self,
+        room: int,
+        value: ir.Expr,
+        write: Callable[[ir.Expr, ir.Expr], list[ir.Stmt]],
+        negative: Callable[[ir.Expr], ir.Expr] | None = None,
+    ) -> Piece:
+        """What `write` gives, after its sign and filled up to the width."""
+        form, width = self.form, int(self.form["width"] or 0)
+        plus = (form["sign"] or "").strip("-")
+        fill = ord(form["fill"] or form["zero"] or " ")
+        align = form["align"] or ("<" if self.textual else "=" if form["zero"] else ">")
+
+        def add(text: ir.Expr, value: ir.Expr) -> list[ir.Stmt]:
+            body: list[ir.Stmt] = []
+            length = ir.Field(t.U8, text, "length")
+            value = keep(value, body, "number") if negative and not isinstance(value, ir.Var) else value
+            at = start = keep(length, body, "start") if width else length
+            sign = [self.call("add_letter", text, ord(plus))] if plus else []
+            body += [ir.If(negative(value), [self.call("add_letter", text, ord("-"))], sign)] if negative else sign
+            if width and align == "=" and (plus or negative):
+                at = keep(length, body, "digits")
+            body += write(text, value)
+            end = ir.Operation(t.U8, "+", [start, ir.Const(t.U8, width)])
+            if width and align == "^":
+                body.append(self.call("pad_both_ends", text, start, end, fill))
+            elif width:
+                body.append(self.call("pad", text, length if align == "<" else at, end, fill))
+            return body
+
+        return Piece(max(room + bool(plus or negative), width), value, add)
