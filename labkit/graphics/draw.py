@@ -5,14 +5,17 @@ Colours are RGB565, and one-bit panels dither them.
 """
 
 from collections.abc import Callable
+from typing import TypeVar
 
 import numpy as np
 
-from labkit.compiler import Array, i16, mul_wide, onchip, u8, u16, u32
+from labkit.compiler import Array, i8, i16, mul_wide, onchip, u8, u16, u32
 from labkit.errors import LabkitError
 from labkit.graphics.bayer import BAYER_8, shade_bits
 from labkit.graphics.colour import BLACK, WHITE, brightness, rgb
 from labkit.graphics.strip import Strip
+
+Item = TypeVar("Item")
 
 # An AVR shifts one place a cycle, so a table is quicker.
 ROW_BIT = (1 << np.arange(8)).astype(np.uint8)
@@ -179,13 +182,22 @@ def column_bits(strip: Strip, x: i16, y: i16, bits: u8, colour: u16 = WHITE) -> 
 
 
 @onchip
-def sprite(strip: Strip, x: i16, y: i16, picture: Array[Array[u8]], colour: u16 = WHITE) -> None:
-    """A one-bit picture from `bitmap`, with its top left corner at (x, y). Unlit pixels are see-through."""
-    for page in range(len(picture)):
-        top = y + page * 8
-        if top + 8 > strip.y and top < strip.y + strip.height:
+def sprite(strip: Strip, x: i16, y: i16, picture: Array[Array[Item]], colour: u16 = WHITE) -> None:
+    """A one-bit picture with its top left corner at (x, y). Unlit pixels are see-through.
+
+    It comes from `bitmap`, or is rows of booleans or `uint8` that are lit where they are not zero.
+    """
+    if isinstance(picture[0, 0], i8):  # from `bitmap`, with eight rows to an item
+        for page in range(len(picture)):
+            top = y + page * 8
+            if top + 8 > strip.y and top < strip.y + strip.height:
+                for column in range(max(strip.x - x, 0), min(strip.x + strip.width - x, len(picture[0]))):
+                    column_bits(strip, x + column, top, u8(picture[page, column]), colour)
+    else:
+        for row in range(max(strip.y - y, 0), min(strip.y + strip.height - y, len(picture))):
             for column in range(max(strip.x - x, 0), min(strip.x + strip.width - x, len(picture[0]))):
-                column_bits(strip, x + column, top, picture[page, column], colour)
+                if picture[row, column]:
+                    point(strip, x + column, y + row, colour)
 
 
 @onchip
@@ -212,10 +224,16 @@ def pack_pages(lit: np.ndarray) -> np.ndarray:
     return np.ascontiguousarray(np.packbits(lit, axis=0, bitorder="little"))
 
 
-def bitmap(art: str) -> np.ndarray:
-    """A sprite from rows of text, in which `#` is lit and `.` is not."""
-    rows = art.split()
-    if not rows or set("".join(rows)) - set("#."):
-        raise LabkitError("Draw a bitmap as rows of `#` for lit and `.` for unlit, with no other characters.")
-    width = max(map(len, rows))
-    return pack_pages(np.array([list(row.ljust(width, ".")) for row in rows]) == "#")
+def bitmap(art: str | np.ndarray) -> np.ndarray:
+    """A picture for `sprite`, from rows of text in which `#` is lit and `.` is not, or from an array.
+
+    Eight rows share a byte, so it is smaller and quicker than an array. Its type, `int8`, tells `sprite` so.
+    """
+    if isinstance(art, str):
+        rows = art.split()
+        if not rows or set("".join(rows)) - set("#."):
+            raise LabkitError("Draw a bitmap as rows of `#` for lit and `.` for unlit, with no other characters.")
+        art = np.array([list(row.ljust(max(map(len, rows)), ".")) for row in rows]) == "#"
+    if np.ndim(art) != 2 or not np.size(art):
+        raise LabkitError(f"A bitmap is rows of pixels that are lit or not, not an array of shape {np.shape(art)}.")
+    return pack_pages(np.not_equal(art, 0)).view(np.int8)

@@ -11,7 +11,7 @@ from labkit.graphics.strip import Strip
 FIRST_GLYPH, ADVANCE, LINE_HEIGHT = ord("!"), 6, 8
 _ART = (paths.DATA / "fonts" / "labkit-5x7.txt").read_text(encoding="utf-8")
 FONT = np.array([bitmap(row[2:]) for row in _ART.splitlines()])
-DIGITS = FONT[ord("0") - FIRST_GLYPH :][:10, 0]  # five columns each, eight rows to a byte
+DIGITS = FONT[ord("0") - FIRST_GLYPH :][:10, 0].view(np.uint8)  # five columns each, eight rows to a byte
 POWERS_OF_TEN = np.array([10_000, 1000, 100, 10, 1], np.uint16)
 
 

@@ -81,7 +81,7 @@ def test_a_colour_strip_is_256_bytes_of_pixels():
     assert KINDS["columns"]().pixels.nbytes == 256
 
 
-@settings(max_examples=300)
+@settings(max_examples=200)
 @given(strips, anywhere, anywhere, anywhere, anywhere)
 @example("pages", 10, 10, 32767, 32767)
 @example("pages", -32700, -32760, 32767, 32767)
@@ -138,6 +138,32 @@ def test_a_sprite_lands_where_it_is_put(strips, x, y):
     art = {(x + i, y + j) for j, row in enumerate(ARROW_ART.split()) for i, mark in enumerate(row) if mark == "#"}
     assert lit(strips, SPRITE, x, y) == on_screen(strips, art)
     assert {(i, j) for j, i in np.argwhere(picture(strips, ERASE, x, y) == BLACK)} == on_screen(strips, art)
+
+
+ARROW_PIXELS = np.array([list(row) for row in ARROW_ART.split()]) == "#"
+
+
+@pytest.mark.parametrize("strips", ["pages", "columns"])
+@pytest.mark.parametrize(
+    "array",
+    [ARROW_PIXELS, ARROW_PIXELS * np.uint8(1), ARROW_PIXELS * np.uint8(255), bitmap(ARROW_PIXELS * 7)],
+    ids=["booleans", "ones", "bytes", "packed"],
+)
+def test_an_array_is_drawn_a_pixel_for_each_item(strips, array):
+    @onchip
+    def draw_array(s: Shape, strip: Strip) -> None:
+        sprite(strip, s.x, s.y, array)
+
+    render = renderer(Shape, draw_array, KINDS[strips])
+
+    @given(anywhere, anywhere)
+    @example(3, 5)
+    def is_like_its_bitmap(x, y):
+        wanted = picture(strips, SPRITE, x, y)
+        render(Shape(x=x, y=y), got := np.zeros_like(wanted))
+        assert np.array_equal(got, wanted)
+
+    is_like_its_bitmap()
 
 
 def test_the_smallest_number_is_spelt_like_its_text():

@@ -39,7 +39,7 @@ def _plate(letters: str, each: int) -> np.ndarray:
     plate = np.zeros((TEXELS, TEXELS), int)
     for place, letter in enumerate(letters):
         if (number := _glyph_number(letter)) is not None:
-            glyph = np.unpackbits(FONT[number], axis=0, bitorder="little")[:7]
+            glyph = np.unpackbits(FONT[number].view(np.uint8), axis=0, bitorder="little")[:7]
             if each == 1:
                 plate[1:15, 3:13] = _doubled(glyph)
             elif each == 2:

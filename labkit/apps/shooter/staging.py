@@ -45,7 +45,7 @@ _ICONS = (
 )
 HEART, AMMO, _, SKULL, KEY_ICON, STAIRS, BLANK = range(10, 17)
 _DIGITS = np.pad(DIGITS, [(0, 0), (1, 2)])
-_SYMBOLS = np.pad([bitmap(icon)[0] for icon in _ICONS], [(0, 1), (0, 1)])
+_SYMBOLS = np.pad([bitmap(icon)[0].view(np.uint8) for icon in _ICONS], [(0, 1), (0, 1)])
 TILES = np.vstack([_DIGITS << 1, _SYMBOLS << 2]).astype(np.uint8).ravel()
 
 
