@@ -10,6 +10,7 @@ from labkit import Array, Param, Record, f32, i16, i32, onchip, sin, sqrt, u8, v
 
 TARGET_MICROSECONDS = 2
 SQUARES = np.arange(100, dtype=np.int16) ** 2
+SCALE = [262, 294, 330, 349, 392, 440, 494, 523]
 GAIN, OFFSET = Param(i16, 3), 7
 
 
@@ -57,6 +58,16 @@ def move(ball: Ball) -> None:
     ball.x += ball.speed
 
 
+@onchip
+def bounced(ball: Ball) -> Ball:
+    return Ball(ball.x, -ball.speed)
+
+
+@onchip
+def note(step: u8) -> i16:
+    return SCALE[step]
+
+
 CALLS = {
     "one number": "cubic_term(200)",
     "a NumPy number": "cubic_term(number)",
@@ -67,6 +78,8 @@ CALLS = {
     "a vector": "unit(v)",
     "an array": "total(SQUARES)",
     "a record": "move(ball)",
+    "a record as the result": "bounced(ball)",
+    "a list as a table": "note(3)",
     "plain numba: one number": "plain(200)",
 }
 

@@ -10,7 +10,7 @@ from contextlib import suppress
 from types import MethodType
 from typing import Any, overload
 
-from labkit.compiler import ir
+from labkit.compiler import bindings, ir
 from labkit.compiler.check.body import check
 from labkit.compiler.check.subset import has_gap, refuse_foreign_syntax
 from labkit.compiler.signature import Argument, Specialisable, is_concrete
@@ -59,6 +59,11 @@ class ChipFunction(Specialisable):
     def __get__(self, record: object, owner: type) -> Any:
         """Bind a method to its record, as a plain function would be."""
         return MethodType(self, record) if record is not None and self.source.owner else self
+
+    def become(self, new: "ChipFunction") -> None:
+        """Take on a later definition, for the sake of those who have imported this one."""
+        self.__dict__ = dict(vars(new))
+        bindings.forget_all()
 
     def _check_now(self) -> None:
         refuse_foreign_syntax(self.source)

@@ -1,10 +1,11 @@
 """The checked form of a chip function. Both back ends read this and nothing else."""
 
 import ast
-from collections.abc import Callable, Hashable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from labkit.compiler.bindings import Bindings
 from labkit.compiler.memory import Live
 from labkit.compiler.source import Source
 from labkit.compiler.types import ArrayType, RecordType, Scalar, TupleType, Type
@@ -216,8 +217,7 @@ class Function:
     library: bool
     driver: bool
     reaches_driver: bool  # it is one, or calls one
-    # What each outside name meant when this was checked, its callees' included.
-    bindings: dict[Hashable, tuple[Callable[[], object], object]]
+    bindings: Bindings  # its callees' included
     dropped_lines: set[int]  # whose comments describe no code
     out: Local | None = None  # the last parameter, if that is where an array or a record is returned
     replaced: frozenset[Way] = frozenset()  # the parts of its arguments in whose place it puts new ones
@@ -234,7 +234,7 @@ class Function:
 
     @property
     def stale(self) -> bool:
-        return any(look_up() is not value for look_up, value in self.bindings.values())
+        return self.bindings.stale
 
 
 def children(node: Expr | Stmt) -> list[Expr | Stmt]:

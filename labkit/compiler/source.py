@@ -3,7 +3,6 @@
 import ast
 import inspect
 import io
-import linecache
 import re
 import textwrap
 import tokenize
@@ -12,6 +11,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
+from labkit.compiler.cell_text import lines_around
 from labkit.errors import LabkitError
 
 
@@ -33,11 +33,15 @@ class Source:
         self.owner = function.__qualname__.rpartition("<locals>.")[2].rpartition(".")[0]  # a method's class
         self.path = function.__code__.co_filename
         try:
-            self.lines, self.first_line = inspect.getsourcelines(function)
+            self._whole, start = inspect.findsource(inspect.unwrap(function))
         except OSError:
+            self._whole, start = lines_around(function.__code__), function.__code__.co_firstlineno - 1
+        if not self._whole:
             raise CompileError(
-                f"The text of {self.name} cannot be found. Define it in a notebook cell or in a file."
-            ) from None
+                f"The text of {self.name} cannot be found. Define it in a file, or in a notebook cell that has no "
+                "magic such as `%%time` or `%%timeit` on its first line."
+            )
+        self.lines, self.first_line = inspect.getblock(self._whole[start:]), start + 1
         if self.name == "<lambda>":
             raise CompileError("A chip function is written with `def`, so that it can have types.")
 
@@ -75,7 +79,7 @@ class Source:
         return self.text(node) if one_line else ast.unparse(node)
 
     def defines_later(self, name: str) -> bool:
-        rest = linecache.getlines(self.path)[self.first_line + len(self.lines) - 1 :]
+        rest = self._whole[self.first_line + len(self.lines) - 1 :]
         return any(re.match(rf"\s*((def|class)\s+{name}\b|{name}\s*[=:])", line) for line in rest)
 
     def point(self, node: Any, message: str) -> str:

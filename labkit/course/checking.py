@@ -116,7 +116,7 @@ def _routines(answer: Any) -> list[Any]:
 
 def _named_by(function: Any) -> list[Any]:
     if isinstance(function, ChipFunction) and function.declared_arguments() is not None:
-        return [value for _, value in function.checked_form().bindings.values()]
+        return function.checked_form().bindings.values
     python = function.python if isinstance(function, ChipFunction) else function
     if not inspect.isfunction(python) or (python.__module__ or "").split(".")[0] in ("labkit", "numpy"):
         return []

@@ -11,13 +11,15 @@ from labkit.compiler.host.sharing import Block, blocks
 from labkit.compiler.types import ChipTypeError
 from labkit.compiler.values import type_of
 
+ARGUMENT = "lk_argument_"  # and then its place
+
 
 def references(unit: Unit, kinds: Sequence[t.Type], memory: Sequence[np.ndarray]) -> tuple[list[str], dict[int, str]]:
     """The variables' definitions, and each argument's address by its place. What overlaps here does on the chip."""
     definitions: list[str] = []
     addresses: dict[int, str] = {}
     for block in blocks(memory, [place for place, kind in enumerate(kinds) if t.by_reference(kind)]):
-        name = f"lk_argument_{min(block.offsets)}"
+        name = f"{ARGUMENT}{min(block.offsets)}"
         kind, contents = _whole(block, kinds, memory)
         definitions.append(f"{unit.declarator(kind, name)} = {initialiser(kind, contents)};")
         addresses |= {place: f"&{name}{_path(unit, kind, offset)}" for place, offset in block.offsets.items()}

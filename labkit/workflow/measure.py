@@ -14,9 +14,10 @@ from labkit import boards, progress
 from labkit.boards import Board, BoardLike
 from labkit.compiler import ChipFunction
 from labkit.compiler import types as t
-from labkit.compiler.host.call import Bound, bind, rehearse, unpack
+from labkit.compiler.host.call import Bound, bind, rehearse
 from labkit.errors import LabkitError
 from labkit.toolchain import harness
+from labkit.toolchain.harness_memory import ARGUMENT
 from labkit.virtual import events
 from labkit.virtual.machine import new_machine
 
@@ -100,7 +101,14 @@ class Bench:
             for start, values in self._columns("result", function.result, results):
                 values[rows].flat[:] = np.frombuffer(machine.read(start, values[rows].nbytes), values.dtype)
         cycles = (cycles + machine.call_cycles).reshape(shape)
-        return Cost(function.name, self.board, unpack(function.result, results, shape), cycles, self.built.flash_bytes)
+        if function.out:
+            self._read_into(memory[-1], f"{ARGUMENT}{len(memory) - 1}")
+        return Cost(function.name, self.board, bound.result(results), cycles, self.built.flash_bytes)
+
+    def _read_into(self, memory: np.ndarray, variable: str) -> None:
+        symbol = self.built.image.symbols[variable]
+        layout = memory.dtype if symbol.size == memory.nbytes else _unpadded(memory.dtype)
+        memory[...] = np.frombuffer(self.machine.read(symbol.address, symbol.size), layout).reshape(memory.shape)
 
     def _columns(self, place: int | str, kind: t.Type, rows: Any) -> list[tuple[int, np.ndarray]]:
         paths = [] if t.by_reference(kind) else [path for path, _ in harness.leaves(kind)]
@@ -133,6 +141,13 @@ class Bench:
         places, cycles = map(np.concatenate, zip(*logs, strict=True))
         kept = places != self._address[harness.BATCH_READY]
         return places[kept], cycles[kept]
+
+
+def _unpadded(dtype: np.dtype) -> np.dtype:
+    """As an AVR lays it out."""
+    if not dtype.base.names:
+        return dtype
+    return np.dtype(([(name, _unpadded(dtype.base[name])) for name in dtype.base.names], dtype.shape))
 
 
 def _as_chip_bytes(values: np.ndarray) -> bytes:

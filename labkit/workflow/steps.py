@@ -9,7 +9,7 @@ import numpy as np
 
 from labkit.compiler import ChipFunction, ir
 from labkit.compiler.host import stepping
-from labkit.compiler.host.call import bind, unpack
+from labkit.compiler.host.call import bind
 from labkit.compiler.host.kernel import Kernel
 from labkit.compiler.host.lower import Checks
 from labkit.compiler.host.stepping import DEEPEST, DEPTH, MOST_STEPS, STACK, STOP_AT, TAKEN, Stopped
@@ -129,12 +129,12 @@ class Steps(Sequence[Step]):
         scratch = np.zeros(self._module.scratch_bytes, np.uint8)
         words = scratch.view(np.int64)
         words[STOP_AT] = number
-        columns = self._bound.on_copies().columns()
+        columns = (bound := self._bound.on_copies()).columns()
         printed: list[str] = []
         ending: dict[str, Any] = {"ended": True}
         try:
             self._kernel.run_quietly(columns, [scratch, self._history, *self._live], 1, printed)
-            ending["result"] = unpack(self._bound.function.result, columns[-1].memory, ())
+            ending["result"] = bound.result(columns[-1].memory)
         except Stopped:
             too_many = TooManySteps(f"The call goes on, but only its first {MOST_STEPS:,} steps are followed.")
             ending = ending | {"error": too_many} if number == MOST_STEPS else {}

@@ -1,6 +1,8 @@
 """Calling a chip function from Python, and on a chip with the same arguments."""
 
 import _thread
+import collections
+import enum
 import threading
 import time
 from collections.abc import Callable
@@ -210,3 +212,88 @@ def test_a_repeated_call_still_has_its_guards():
     xs.flags.writeable = False
     with pytest.raises(TypeError, match="writable"):
         store(xs, 0)
+
+
+class Level:
+    def __init__(self):
+        self.walls, self.count = [1], 1
+
+    def __len__(self):
+        return self.count
+
+    @property
+    def depth(self):
+        return self.count * 1000
+
+
+CHANGES = {
+    "len(THING)": [
+        ({1: 1}, lambda thing: thing.update({2: 2})),
+        ({1}, lambda thing: thing.add(2)),
+        (bytearray(1), lambda thing: thing.append(1)),
+        (collections.deque([1]), lambda thing: thing.append(1)),
+        (Level(), lambda thing: setattr(thing, "count", 2)),
+        (np.zeros((1, 2), np.int16), lambda thing: thing.resize((2, 1), refcheck=False)),
+    ],
+    "THING + 0": [(np.array(1, kind), lambda thing: thing.fill(2)) for kind in (np.int16, np.int64)],
+    "THING[0][1]": [(([0, 1],), lambda thing: thing[0].reverse())],
+    "THING['a']": [({"a": 1}, lambda thing: thing.update(a=2))],
+    "len(THING.walls)": [(Level(), lambda thing: thing.walls.append(1))],
+    "THING.depth": [(Level(), lambda thing: setattr(thing, "count", 2))],
+}
+
+
+@pytest.mark.parametrize(("text", "thing", "change"), [(text, *row) for text in CHANGES for row in CHANGES[text]])
+def test_whatever_is_changed_in_place_is_seen_by_the_next_call(text, thing, change, tmp_path):
+    function = load(f"@onchip\ndef f() -> i16:\n    return {text}\nTHING = None\n", tmp_path)["f"]
+    function.python.__globals__["THING"] = thing
+    before = function()
+    assert before == function() == function.python()
+    checked = function.checked_form()
+    assert function.checked_form() is checked
+    change(thing)
+    assert function() == function() == function.python() != before
+
+
+def test_a_new_global_that_hides_a_built_in_is_seen(tmp_path):
+    names = load(
+        "@onchip\ndef f(x: i16) -> i16:\n    return abs(x)\n@onchip\ndef g(x: i16) -> i16:\n    return 9\n", tmp_path
+    )
+    assert [names["f"](-1), names["f"](-1)] == [1, 1]
+    names["f"].python.__globals__["abs"] = names["g"]
+    assert names["f"](-1) == 9
+
+
+class Way(enum.Enum):
+    LEFT = "left"
+    RIGHT = "right"
+
+
+@pytest.mark.parametrize("board", BOARDS)
+def test_records_and_members_come_back_from_repeated_calls_and_from_a_chip(board):
+    @onchip
+    def turned(way: Way) -> Way:
+        return Way.LEFT if way == Way.RIGHT else Way.RIGHT
+
+    @onchip
+    def made(tag: u8) -> World:
+        world = World(tag=tag)
+        world.balls[1].xs[2] = 70000
+        return world
+
+    assert [turned(way) for way in (*Way, Way.LEFT)] == [Way.RIGHT, Way.LEFT, Way.RIGHT]
+    worlds = [made(1), made(2), made(3), lk.measure(made, 4, board=board).results, lk.steps(made, 5)[-1].result]
+    assert [(world.tag, world.balls[1].xs[2]) for world in worlds] == [(tag, 70000) for tag in range(1, 6)]
+
+
+def test_a_repeated_call_notices_that_its_arguments_now_overlap():
+    @onchip
+    def renew(world: World, ball: Ball) -> bool:
+        world.balls[0] = Ball()
+        return ball.lit
+
+    world = World()
+    assert [renew(world, Ball(lit=True)) for _ in range(2)] == [True, True]
+    world.balls[0].lit = True
+    first_way = outcome(renew.checked, other := world.__copy__(), other.balls[0])
+    assert outcome(renew, world, world.balls[0]) == first_way != "False"

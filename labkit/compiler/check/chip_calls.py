@@ -25,7 +25,7 @@ def call(
     given = by_name(scope, function.__name__, function.signature, args, named or {}, node)
     for name, parameter in function.signature.parameters.items():
         if name not in given:
-            scope.watch(parameter.default)
+            scope.bindings.watch(parameter.default)
             given[name] = constants.lift(scope, parameter.default, "", node)
     return _call(scope, function, given, node)
 
@@ -55,7 +55,7 @@ def method_of(scope: Scope, kind: t.Type | None, name: str) -> Specialisable | N
     """The special method, such as `__add__`, that the user has written for a record."""
     if not isinstance(kind, t.RecordType):
         return None
-    found = scope.bind((id(kind.declared), name, "static"), lambda: inspect.getattr_static(kind.declared, name, None))
+    found = scope.bindings.member(kind.declared, name)
     typed_in = inspect.isfunction(found) and found.__code__.co_filename != "<string>"  # and not made by @dataclass
     if isinstance(found, Specialisable) or (typed_in and found is not getattr(Record, name, None)):
         return as_method(scope, found, kind.declared)
@@ -98,7 +98,7 @@ def _call(scope: Scope, function: Specialisable, args: Arguments, node: ast.AST)
     if callee.replaced and (shared := _sharing(values)):
         arguments |= {name: arguments[name]._replace(shared=True) for name in shared}
         callee = _specialised(scope, function, arguments, node)
-    scope.bindings |= callee.bindings
+    scope.bindings.include(callee.bindings)
     scope.calls_driver |= callee.reaches_driver
     scope.replaces |= bool(callee.replaced)
     for param in callee.params:

@@ -13,7 +13,7 @@ from labkit.compiler import types as t
 from labkit.compiler.check.operands import Group, Loose, Operand, Static, Table, constant_of, is_row, resized
 from labkit.compiler.check.scope import Scope
 from labkit.compiler.check.spans import Span
-from labkit.compiler.memory import Held, Stored, memory_of, to_memory
+from labkit.compiler.memory import Held, Stored, to_memory
 from labkit.compiler.values import Param, text_type, type_of
 from labkit.compiler.vector import Vector
 from labkit.errors import LabkitError
@@ -26,7 +26,7 @@ def lift(scope: Scope, value: object, name: str, node: ast.AST) -> Operand:
     if isinstance(value, np.ndarray) and value.ndim == 0:
         if value.dtype in t.SCALARS:
             return ir.Captured(t.SCALARS[value.dtype], name, value)
-        _watch_contents(scope, value)
+        scope.bindings.contents(value)
         value = value[()]
     if isinstance(value, np.generic):
         scalar = t.SCALARS.get(value.dtype)
@@ -43,12 +43,6 @@ def lift(scope: Scope, value: object, name: str, node: ast.AST) -> Operand:
     if type(value) is tuple:
         return Group([lift(scope, item, "", node) for item in value], name)
     return Static(value, name)
-
-
-def _watch_contents(scope: Scope, live: np.ndarray | Stored) -> None:
-    """For an array or a record that is copied while checking, and so is not live."""
-    contents = memory_of(live).tobytes()
-    scope.bindings[id(live), bytes] = (lambda: memory_of(live).tobytes() == contents, True)
 
 
 def fold(
@@ -86,13 +80,14 @@ def in_flash(scope: Scope, value: Any, kind: t.Type, name: str, node: ast.AST) -
 
     def prepared(part: Any) -> Any:
         if isinstance(part, np.ndarray | Stored):
-            _watch_contents(scope, part)
+            scope.bindings.contents(part)
         if isinstance(part, str | bytes) and isinstance(item, t.TextType):
             letters = list(encoded(scope, part, node).ljust(item.room, b"\0"))
             return Held(item, np.array((len(part), letters), item.dtype))
         if isinstance(item, t.RecordType) and type(part) is item.declared is not item.python:
             for field in item.fields:
-                scope.bind((id(part), field), lambda field=field: getattr(part, field, None))  # type: ignore[misc]
+                if hasattr(part, field):
+                    scope.bindings.attribute(part, field)
         if isinstance(part, str | bytes) and not isinstance(part, enum.Enum):
             return list(encoded(scope, part, node))
         return [prepared(inner) for inner in part] if isinstance(part, list | tuple | range) else part

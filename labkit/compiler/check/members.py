@@ -30,7 +30,6 @@ from labkit.compiler.check.scope import Scope
 from labkit.compiler.signature import Specialisable
 from labkit.compiler.values import is_record_class
 
-MISSING = object()
 _WIDEST_DICT = 256  # from its least key to its greatest
 
 
@@ -62,7 +61,7 @@ def attribute(scope: Scope, base: Operand, name: str, node: ast.AST) -> Operand:
 
 def _of_class(scope: Scope, base: Operand, owner: type, name: str, node: ast.AST) -> Operand:
     """What a record or a member of an enum gets from its class: a method, a property or a constant."""
-    found = scope.bind((id(owner), name, "static"), lambda: inspect.getattr_static(owner, name, MISSING))
+    found = scope.bindings.member(owner, name)
     if isinstance(found, property) and found.fget:
         return chip_calls.call(scope, chip_calls.as_method(scope, found.fget, owner), [base], node)
     if isinstance(found, Specialisable) or inspect.isfunction(found):
@@ -77,11 +76,7 @@ def _looked_up(scope: Scope, owner: object, name: str, node: ast.AST) -> object:
                 node, f"`{owner.__name__}` is the class. Write the name of one such record before `.{name}`."
             )
         raise scope.error(node, f"There is no `{name}` here.{did_you_mean(name, dir(owner))}")
-    found = getattr(owner, name)
-    if found is getattr(owner, name):
-        return scope.bind((id(owner), name), lambda: getattr(owner, name, MISSING))
-    scope.bind((id(owner), name), lambda: getattr(owner, name, MISSING) == found)  # it is made afresh each time
-    return found
+    return scope.bindings.attribute(owner, name)
 
 
 def _of_constant(scope: Scope, owner: object, name: str, node: ast.AST, c_name: str = "") -> Operand:
@@ -89,7 +84,7 @@ def _of_constant(scope: Scope, owner: object, name: str, node: ast.AST, c_name: 
     held = inspect.getattr_static(cls, name, None)
     callable_part = isinstance(held, staticmethod | classmethod | Specialisable) or inspect.isfunction(held)
     if callable_part and (issubclass(cls, enum.Enum) or is_record_class(cls)):
-        scope.bind((id(cls), name, "static"), lambda: inspect.getattr_static(cls, name, MISSING))
+        scope.bindings.member(cls, name)
         function = chip_calls.as_method(scope, getattr(held, "__func__", held), cls)
         if isinstance(held, classmethod):
             return Method(function, Static(cls))

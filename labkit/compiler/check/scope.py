@@ -3,13 +3,14 @@
 import ast
 import functools
 from collections import Counter, defaultdict
-from collections.abc import Callable, Hashable, Iterator
+from collections.abc import Hashable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import Any, TypeVar
 
 from labkit.compiler import ir
 from labkit.compiler import types as t
+from labkit.compiler.bindings import Bindings
 from labkit.compiler.check.clues import Clue, Verdict
 from labkit.compiler.check.operands import Loose, Static
 from labkit.compiler.check.spans import Span
@@ -72,7 +73,7 @@ class Scope:
         self.type_variables: dict[Any, t.Type] = {}
         self.result: t.Type = t.VOID
         self.out: ir.Local | None = None
-        self.bindings: dict[Hashable, tuple[Callable[[], object], object]] = {}
+        self.bindings = Bindings()
         self.calls_driver = False
         self.replaces = False  # some array or record is replaced, here or in a callee
         self.has_blocks = False
@@ -87,20 +88,6 @@ class Scope:
             and variable.carried in (None, (variable.clue.span, variable.clue.written))
             for variable in self.untyped
         )
-
-    def bind(self, key: Hashable, look_up: Callable[[], object]) -> Any:
-        """A value from outside. The checked function goes stale when that is another, or holds other things."""
-        self.bindings[key] = (look_up, value := look_up())
-        self.watch(value)
-        return value
-
-    def watch(self, value: object) -> None:
-        if isinstance(value, list | dict | set | bytearray):  # which can change without becoming another object
-            items = _contents(value)
-            self.bindings[id(value), list] = (lambda: list(map(id, _contents(value))) == list(map(id, items)), True)
-        if isinstance(value, list | dict | tuple):
-            for item in _contents(value):
-                self.watch(item)
 
     def chip_type(self, annotation: Any, node: ast.AST) -> t.Type:
         """The type that `annotation` means, with this specialisation's type variables filled in."""
@@ -157,10 +144,6 @@ def _names_in(tree: ast.FunctionDef) -> tuple[Counter[str], dict[str, list[ast.N
     for node in sorted((node for node in ast.walk(tree) if isinstance(node, ast.Name)), key=lambda node: node.lineno):
         mentions[node.id].append(node)
     return stored_names(*tree.body), mentions
-
-
-def _contents(value: Any) -> list[object]:
-    return [*value, *value.values()] if isinstance(value, dict) else list(value)
 
 
 def stored_names(*nodes: ast.AST) -> Counter[str]:

@@ -38,6 +38,12 @@ class Bound(NamedTuple):
         arguments = [Column(rows, 0 if t.by_reference(param.type) else rows.strides[0]) for param, rows in pairs]
         return [*arguments, Column(results, self.function.result.dtype.itemsize)]
 
+    def result(self, results: np.ndarray) -> Any:
+        """The Python value of what the calls gave, from the last column."""
+        if out := self.function.out:
+            return view(out.type, self.memory[-1])
+        return unpack(self.function.result, results, self.shape)
+
     def refuse_writes_to(self, live: list[Live]) -> None:
         """For values from outside of which the call gets a copy."""
         for param, memory in zip(self.function.params, self.memory, strict=True):
@@ -72,9 +78,7 @@ def _run(kernel: Kernel, bound: Bound) -> Any:
     bound.refuse_writes_to([value for value in kernel.live if not memory_of(value).flags.c_contiguous])
     columns = bound.columns()
     kernel.run(columns, math.prod(bound.shape))
-    if out := bound.function.out:
-        return view(out.type, bound.memory[-1])
-    return unpack(bound.function.result, columns[-1].memory, bound.shape)
+    return bound.result(columns[-1].memory)
 
 
 def unpack(kind: t.Type, results: np.ndarray, shape: tuple[int, ...]) -> Any:

@@ -14,6 +14,7 @@ Whatever is unlike it, or wrong, goes the ordinary way, which has the messages.
 """
 
 import ctypes
+import itertools
 from collections.abc import Callable
 from typing import Any
 
@@ -22,7 +23,7 @@ import numpy as np
 from labkit.compiler import types as t
 from labkit.compiler.host.kernel import Column, Kernel
 from labkit.compiler.host.memory import LIVE
-from labkit.compiler.memory import Stored, memory_of
+from labkit.compiler.memory import Stored, memory_of, view
 from labkit.compiler.signature import Specialisable
 from labkit.compiler.values import Param
 from labkit.compiler.vector import Vector
@@ -41,7 +42,7 @@ def shortcut(args, kwargs):
     try:
         try:
             {stores}
-        except (TypeError, ValueError):  # a number that does not fit
+        except (LookupError, TypeError, ValueError):  # a value that does not fit
             return NotImplemented
         if run(address):
             raise fault(context)
@@ -62,6 +63,7 @@ class ShortcutWriter:
         self.kernel = kernel
         self.tests: list[str] = []
         self.stores: list[str] = []
+        self.references: list[tuple[str, np.ndarray]] = []  # how each is spelt, and what it was
         self.names: dict[str, object] = {}
         kinds = [*(param.type for param in kernel.function.params), kernel.function.result]
         self.cells = [np.zeros(0 if t.by_reference(kind) else 1, kind.dtype) for kind in kinds]
@@ -99,6 +101,7 @@ class ShortcutWriter:
             f"{spelling}.shape == {self.name(memory.shape)}",
             f"{spelling}.flags.{'carray' if written else 'c_contiguous'}",
         ]
+        self.references.append((spelling, memory))
         return spelling
 
     def _value(self, kind: t.Type, spelling: str, value: object, cell: np.ndarray) -> None:
@@ -109,6 +112,8 @@ class ShortcutWriter:
                 self._value(item, f"{spelling}[{place}]", value[place], part)
         elif kind in t.SCALARS.values() and isinstance(value, _numbers_for(kind)):
             self.stores.append(f"{self.name(cell.data)}[0] = {spelling}")
+        elif isinstance(kind, t.EnumType) and value in kind.codes and isinstance(value, kind.python):
+            self.stores.append(f"{self.name(cell.data)}[0] = {self.name(kind.codes)}[{spelling}]")
         else:
             raise Unsupported
 
@@ -117,6 +122,8 @@ class ShortcutWriter:
             return "None"
         if kind in t.SCALARS.values() and type(example) in (int, float, bool):
             return f"{self.name(cell.data)}[0]"
+        if isinstance(kind, t.Scalar):
+            return f"{self.name(kind.meaning)}({self.name(cell.data)}[0])"
         if not (isinstance(kind, t.TupleType) and isinstance(example, tuple)):
             raise Unsupported
         parts = zip(kind.items, example, _parts(kind, cell), strict=True)
@@ -124,20 +131,30 @@ class ShortcutWriter:
         return f"tuple.__new__({self.name(type(example))}, ({items}))" if isinstance(example, Vector) else f"({items})"
 
     def text(self, positional: list[str], example_result: object) -> str:
-        for look_up, value in self.kernel.function.bindings.values():
-            self.tests.append(f"{self.name(look_up)}() is {self.name(value)}")
+        function = self.kernel.function
+        self.tests += [test.format(*map(self.name, about)) for test, about in function.bindings.facts.values()]
+        if function.replaced:  # then it was checked for arguments that overlap, or for ones that do not
+            overlap = self.name(np.may_share_memory)
+            for (a, a_now), (b, b_now) in itertools.combinations(self.references, 2):
+                self.tests.append(f"{overlap}({a}, {b}) is {np.may_share_memory(a_now, b_now)}")
         for word, value in enumerate(self.kernel.live, LIVE):
             if not memory_of(value).flags.c_contiguous:
-                if any(param.written for param in self.kernel.function.params):
+                if any(param.written for param in function.params):
                     raise Unsupported  # each call must be checked for overlaps
                 self.stores.append(f"context[{word}] = id(copy{word} := {self.name(memory_of(value))}.copy())")
             elif not isinstance(value, np.ndarray | Param):
                 self.stores.append(f"context[{word}] = id({self.name(value)}._memory)")
+        if out := function.out:
+            new = f"{self.name(np.zeros)}((), {self.name(out.type.dtype)})"
+            self.stores.append(f"context[{self.kernel.column_word(len(function.params) - 1)}] = id(out := {new})")
+            result = f"{self.name(view)}({self.name(out.type)}, out)"
+        else:
+            result = self._result(function.result, example_result, self.cells[-1])
         return _TEMPLATE.format(
             positional=", ".join(positional),
             tests=" and ".join(self.tests),
             stores="; ".join(self.stores) or "pass",
-            result=self._result(self.kernel.function.result, example_result, self.cells[-1]),
+            result=result,
         )
 
     def compiled(self, text: str) -> Shortcut:

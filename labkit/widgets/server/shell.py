@@ -1,4 +1,4 @@
-"""What importing labkit does to an IPython shell: live results and progress bars."""
+"""What importing labkit does to an IPython shell: live results, progress bars and reloading."""
 
 import contextvars
 import html
@@ -12,6 +12,7 @@ from IPython.core.interactiveshell import InteractiveShell
 from IPython.display import display
 
 from labkit import progress
+from labkit.widgets.server import reloading
 from labkit.widgets.toolkit.messages import WIDGET_VIEW
 
 if TYPE_CHECKING:
@@ -24,6 +25,7 @@ _QUIET_SECONDS, _UPDATE_SECONDS = 0.7, 0.2
 def install(shell: InteractiveShell) -> None:
     assert shell.display_formatter
     shell.display_formatter.mimebundle_formatter.for_type_by_name("labkit.workflow.run", "Run", _live_board)
+    reloading.install()
     if hasattr(shell, "kernel"):
         bar = ProgressBar()
         shell.events.register("pre_run_cell", bar.start)
