@@ -45,7 +45,8 @@ def test_every_picture_has_alt_text_and_a_checksum(path):
     assert pictures or path.stem == "index"
     for picture in pictures:
         text = picture.data["text/plain"]
-        assert re.search(r"\[picture [0-9a-f]{8}\]|is not written yet", text), text
+        is_lettered = "is not written yet" in text or "cycles instructions" in text  # the picture is this very text
+        assert is_lettered or re.search(r"\[picture [0-9a-f]{8}\]", text), text
         assert picture.metadata.get("alt") not in (None, "", "A plot", "A picture", "A live picture"), text
 
 
