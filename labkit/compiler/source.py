@@ -44,6 +44,8 @@ class Source:
         self.lines, self.first_line = inspect.getblock(self._whole[start:]), start + 1
         if self.name == "<lambda>":
             raise CompileError("A chip function is written with `def`, so that it can have types.")
+        if not re.search(rf"\bdef\s+{inspect.unwrap(function).__code__.co_name}\b", "".join(self.lines)):
+            raise CompileError(f"{Path(self.path).name} has been edited since it was imported. Restart the kernel.")
 
     @cached_property
     def tree(self) -> ast.FunctionDef:

@@ -87,7 +87,9 @@ class Record(Stored):
         cls.chip_type = t.RecordType(cls, fields, defaults, declared or cls)
 
     def __new__(cls, *unnamed: Any, **values: Any) -> Self:
-        return view(cls.chip_type, new_memory(storable(cls.chip_type)))
+        record = super().__new__(cls)  # of this very class, even once `%autoreload` has given it a later one's type
+        record._attach(new_memory(storable(cls.chip_type)))
+        return record
 
     def __init__(self, *unnamed: Any, **values: Any) -> None:
         fields = list(self.chip_type.fields)
@@ -261,6 +263,8 @@ def storable(kind: Any) -> Any:
 def type_of(value: Any) -> t.Type:
     """The chip type of an array or a record."""
     if isinstance(value, Stored):
+        if value._memory.dtype != value.chip_type.dtype.base:
+            raise ChipTypeError(f"This {value.chip_type} was made before its class was changed. Make it again.")
         return value.chip_type
     if value.dtype not in t.SCALARS:
         suggestion = "float32" if value.dtype.kind == "f" else "int16"

@@ -3,6 +3,7 @@
 import _thread
 import collections
 import enum
+import pathlib
 import threading
 import time
 from collections.abc import Callable
@@ -297,3 +298,12 @@ def test_a_repeated_call_notices_that_its_arguments_now_overlap():
     world.balls[0].lit = True
     first_way = outcome(renew.checked, other := world.__copy__(), other.balls[0])
     assert outcome(renew, world, world.balls[0]) == first_way != "False"
+
+
+def test_text_that_has_moved_since_it_was_imported_is_not_taken_for_the_function(tmp_path):
+    maker = "def make():\n    @onchip\n    def {}() -> i16:\n        return {}\n    return {}\n"
+    make = load(maker.format("one", 1, "one"), tmp_path)["make"]
+    path = pathlib.Path(make.__code__.co_filename)
+    path.write_text(path.read_text().replace(maker.format("one", 1, "one"), maker.format("other", 2, "other")))
+    with pytest.raises(lk.CompileError, match="edited since it was imported"):
+        make()

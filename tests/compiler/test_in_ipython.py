@@ -52,7 +52,7 @@ def test_autoreload_reaches_an_imported_chip_function_and_its_callers(tmp_path):
     assert lines[:5] == [
         "1 1 2 2 1 False 3", "7 7 14 14 7 True 3", "107 107 214 214 107 True 3", "5", "1 1 2 2 1 False 3",
     ]  # fmt: skip
-    assert lines[5:] == ["`ball` of place was made before its class was changed. Make it again."]
+    assert lines[5:] == ["This Ball was made before its class was changed. Make it again."]
 
 
 TIMED = """\

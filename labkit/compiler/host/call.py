@@ -188,9 +188,7 @@ def _own_type(value: Any) -> t.Type:
 
 def _reference(wanted: Any, value: Any, what: str) -> tuple[t.Type, np.ndarray]:
     if isinstance(value, Stored):
-        if memory_of(value).dtype != value.chip_type.dtype.base:
-            raise ChipTypeError(f"{what} was made before its class was changed. Make it again.")
-        return value.chip_type, memory_of(value)
+        return type_of(value), memory_of(value)
     if isinstance(wanted, t.RecordType):
         if value is wanted.python:
             raise ChipTypeError(f"{what} is one {wanted}, not the class. Make one: {wanted}().")
