@@ -16,6 +16,7 @@ from labkit.graphics.colour import BLACK, WHITE, brightness, rgb
 from labkit.graphics.strip import Strip
 
 Item = TypeVar("Item")
+LONGEST = 0x3FFF  # far more than any screen
 
 # An AVR shifts one place a cycle, so a table is quicker.
 ROW_BIT = (1 << np.arange(8)).astype(np.uint8)
@@ -43,20 +44,27 @@ def point(strip: Strip, x: i16, y: i16, colour: u16 = WHITE) -> None:
             strip.pixels[at] ^= (strip.pixels[at] ^ ink_bits(colour, x)) & ROW_BIT[row & 7]
 
 
+@onchip(inline=True)
+def shortened(start: i16, length: i16) -> tuple[i16, i16]:
+    """A span that covers the same pixels of any screen, and is 0 to `LONGEST` long."""
+    if length > 0 and start < 0:
+        length += start
+        start = 0
+    return start, min(max(length, 0), LONGEST)
+
+
 @onchip(guards=False)
 def fill_rect(strip: Strip, x: i16, y: i16, width: i16, height: i16, colour: u16 = WHITE) -> None:
     """Paint a rectangle whose top left corner is at (x, y) on the screen."""
-    x -= strip.x
-    y -= strip.y
-    if x >= strip.width or y >= strip.height or width <= 0 or height <= 0:
+    if u16(width | height) > LONGEST:  # or below 0: the sums that follow could overflow
+        x, width = shortened(x, width)
+        y, height = shortened(y, height)
+    left = max(x - strip.x, 0)
+    right = min(x - strip.x + width, strip.width)
+    top = max(y - strip.y, 0)
+    bottom = min(y - strip.y + height, strip.height)
+    if left >= right or top >= bottom:
         return
-    left = max(x, 0)
-    top = max(y, 0)
-    # From one i16 to another may be too far for an i16, so these distances are unsigned.
-    if u16(width) <= u16(left - x) or u16(height) <= u16(top - y):
-        return
-    right = i16(min(u16(x + width), strip.width))
-    bottom = i16(min(u16(y + height), strip.height))
     if strip.colour:
         for column in range(left, right):
             for at in range(column * strip.height + top, column * strip.height + bottom):
