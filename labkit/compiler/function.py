@@ -13,6 +13,7 @@ from typing import Any, overload
 from labkit.compiler import bindings, ir
 from labkit.compiler.check.body import check
 from labkit.compiler.check.subset import has_gap, refuse_foreign_syntax
+from labkit.compiler.enclosing import annotation_variables
 from labkit.compiler.signature import Argument, Specialisable, is_concrete
 from labkit.compiler.source import CompileError, DefinedLater, Unsolved
 from labkit.compiler.types import SELF, ChipTypeError
@@ -42,6 +43,8 @@ class ChipFunction(Specialisable):
         self._shortcuts: list[Callable[[tuple, dict[str, Any]], Any]] = []  # see host/shortcut.py
         self._under_way = False
         self._owner: type | None = None  # the class of a method
+        if not self.library and "<locals>" in python.__qualname__:
+            self.enclosed = annotation_variables(python.__code__, self.source.tree)
         # The library's own functions are checked on first use, to start quickly, and so are methods.
         if not self.library and not self.source.owner:
             self._check_now()

@@ -1,7 +1,7 @@
 """A chip function as the checker sees it, and what its parameters accept."""
 
 import inspect
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from functools import cached_property
 from typing import Any, NamedTuple, TypeVar
 
@@ -28,6 +28,7 @@ class Specialisable:
     inline: bool | None
     library: bool
     driver: bool
+    enclosed: Mapping[str, object] = {}  # see enclosing.py
     # A test that spares a caller from writing an f-string for nothing. It gets those arguments whose names it shares,
     # with the most letters that the text can have in the text's place.
     worth_calling: "Specialisable | None" = None

@@ -307,3 +307,15 @@ def test_text_that_has_moved_since_it_was_imported_is_not_taken_for_the_function
     path.write_text(path.read_text().replace(maker.format("one", 1, "one"), maker.format("other", 2, "other")))
     with pytest.raises(lk.CompileError, match="edited since it was imported"):
         make()
+
+
+def test_a_variables_annotation_may_name_a_variable_of_the_enclosing_function():
+    def doubler(T):  # and not the T of this module
+        @onchip
+        def double(x: u8) -> i32:
+            y: T = x
+            return i32(y + y)
+
+        return double
+
+    assert [doubler(kind)(200) for kind in (u8, i16)] == [144, 400]

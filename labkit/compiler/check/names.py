@@ -17,7 +17,8 @@ def meaning(scope: Scope, node: ast.Name) -> Operand:
         return variables.read(scope, node)
     if name == scope.source.name and not scope.source.owner:
         raise scope.error(node, "A chip function cannot call itself: the stack is too small. Use a loop.")
-    value = scope.bindings.name(function, name)
+    enclosed = scope.function.enclosed
+    value = enclosed[name] if name in enclosed else scope.bindings.name(function, name)
     if value is MISSING:
         known = [other for other in (*scope.variables, *function.__globals__) if not other.startswith("_")]
         hint = f" Import it: `from labkit import {name}`." if name in labkit.__all__ else did_you_mean(name, known)
