@@ -13,7 +13,7 @@ import numpy as np
 import labkit as lk
 from labkit.apps.shooter import Shooter
 from labkit.apps.shooter.autopilot import anyone_in_wall, autopilot, random_presses
-from labkit.apps.shooter.state import PLAYING, WON
+from labkit.apps.shooter.state import Phase
 from labkit.virtual.board import Frame
 from labkit.virtual.events import SECOND
 from labkit.virtual.script import Step, read_script
@@ -30,15 +30,15 @@ def row(name: str, run: Run, frames: Iterable[Frame]) -> str:
     game, in_play = run.model.state, []
     for frame in frames:
         assert not anyone_in_wall(game)
-        if game.phase == PLAYING:
+        if game.phase == Phase.PLAYING:
             in_play.append((frame.duration / SECOND, frame.busy_cycles, frame.bus_bytes))
-        if game.phase == WON:
+        if game.phase == Phase.WON:
             break
     (seconds, cycles, sent), figures = np.transpose(in_play), run.figures
     return (
         f"{run.board.name:11}{name:13}{run.seconds:6.0f}{1 / seconds.mean():7.1f}{1 / seconds.max():7.1f}"
         f"{cycles.mean():9,.0f}{sent.mean():7,.0f}{figures.flash_bytes:8,}{figures.ram_bytes:7,}"
-        f"{figures.matches_model!s:>7}{game.phase == WON!s:>7}  {TARGETS[run.board.name]}"
+        f"{figures.matches_model!s:>7}{game.phase == Phase.WON!s:>7}  {TARGETS[run.board.name]}"
     )
 
 

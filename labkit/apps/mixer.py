@@ -1,6 +1,7 @@
 """A two-voice software mixer, and the notes that an app plays on it."""
 
 from collections.abc import Callable
+from enum import IntEnum
 
 import numpy as np
 
@@ -8,7 +9,11 @@ from labkit.apps.sound import SAMPLE_HZ
 from labkit.compiler import Array, Record, i8, i16, mul_wide, onchip, u8, u16
 from labkit.graphics.trig import WHOLE_WAVE
 
-SINE, SQUARE, NOISE = range(3)
+
+class Wave(IntEnum):
+    SINE, SQUARE, NOISE = range(3)
+
+
 WAVES = np.array([WHOLE_WAVE, np.repeat([90, -90], 128), np.random.RandomState(0).randint(-127, 128, 256)], np.int8)
 
 
@@ -20,7 +25,7 @@ def phase_step(hz: float) -> int:
 class Tone(Record):
     step: u16
     volume: u8
-    wave: u8
+    wave: Wave
 
 
 class Voice(Record):
@@ -41,7 +46,8 @@ def next_level(voice: Voice) -> i8:
 @onchip(inline=True)
 def mix(a: i8, b: i8) -> u8:
     """Two levels as one duty, with 128 at rest. A sum that is too large stops at the end, and does not wrap."""
-    return u8(max(0, min(i16(a) + i16(b) + 128, 255)))
+    total: i16 = a + b + 128
+    return u8(max(0, min(total, 255)))
 
 
 @onchip(inline=True)

@@ -14,7 +14,7 @@ from labkit.apps.inputs import Inputs
 from labkit.apps.shooter import Shooter
 from labkit.apps.shooter.art import read_sprites
 from labkit.apps.shooter.autopilot import autopilot
-from labkit.apps.shooter.state import WON, Game
+from labkit.apps.shooter.state import Game, Phase
 from labkit.apps.sound import SAMPLE_HZ
 from labkit.boards import BUTTONS
 from labkit.compiler import ChipFunction
@@ -78,7 +78,7 @@ def demonstration(app: Shooter, start: float) -> Screen:
         if by_hand:
             player.advance(inputs)
             return player.picture(), ""
-        if cast(Game, player.state).phase == WON:
+        if cast(Game, player.state).phase == Phase.WON:
             restart()
         if inputs.elapsed_ms:
             player.advance(Inputs(elapsed_ms=inputs.elapsed_ms, **next_move()))

@@ -5,7 +5,7 @@ import pytest
 
 import labkit as lk
 from labkit import Inputs, Record, Strip, onchip, u8
-from labkit.apps.mixer import SINE, Mixer, mix, next_sample, phase_step
+from labkit.apps.mixer import Mixer, Wave, mix, next_sample, phase_step
 from labkit.apps.sound import Sound
 from labkit.errors import LabkitError
 from labkit.virtual.speaker import RATE, Speaker
@@ -32,7 +32,7 @@ def draw(state: State, strip: Strip) -> None:
 def exchange(state: State, mixer: Mixer) -> None:
     for voice in range(2):
         tone = mixer.voices[voice].tone
-        tone.step, tone.volume, tone.wave = HIGH if voice else LOW, state.volume, SINE
+        tone.step, tone.volume, tone.wave = HIGH if voice else LOW, state.volume, Wave.SINE
 
 
 @onchip

@@ -14,7 +14,7 @@ from labkit.apps.shooter.painting import Column, paint_view
 from labkit.apps.shooter.presenting import oled_columns, strip_drawer
 from labkit.apps.shooter.rules import advance
 from labkit.apps.shooter.staging import stage_sprites, write_bar
-from labkit.apps.shooter.state import PLAYING, Game
+from labkit.apps.shooter.state import Game, Phase
 from labkit.apps.sound import Sound
 from labkit.boards import Board
 from labkit.compiler import ChipFunction, copy, onchip, u8
@@ -27,8 +27,8 @@ from labkit.graphics.maps import Map, MapLike
 
 @onchip
 def exchange(game: Game, mixer: Mixer) -> None:
-    for voice in range(u8(len(mixer.voices))):
-        copy(mixer.voices[voice].tone, game.channels[voice].tone)
+    for voice, channel in zip(mixer.voices, game.channels, strict=True):
+        copy(voice.tone, channel.tone)
 
 
 class Shooter(App):
@@ -60,16 +60,16 @@ class Shooter(App):
         @onchip
         def update(game: Game, inputs: Inputs) -> None:
             advance(game, inputs, world.levels, viewer)
-            if game.phase == PLAYING:
+            if game.phase == Phase.PLAYING:
                 stage_sprites(game, art, viewer, projector)
                 write_bar(game)
 
         @onchip(inline=True)
         def paint(game: Game, x: u8, column: Column) -> None:
-            if game.phase == PLAYING:
+            if game.phase == Phase.PLAYING:
                 paint_view(game, art, world.levels, x, column)
             else:
-                for page in range(u8(len(column.canvas.pixels))):
+                for page in range(len(column.canvas.pixels)):
                     column.canvas.pixels[page] = art.screens[game.phase, x, page]
 
         @onchip(inline=True)

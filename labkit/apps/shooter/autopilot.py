@@ -6,11 +6,10 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from labkit.apps.shooter import state
 from labkit.apps.shooter.combat import in_sight
 from labkit.apps.shooter.levels import LOCKED_DOOR
 from labkit.apps.shooter.rules import TURN_PER_TRANSITION
-from labkit.apps.shooter.state import Game
+from labkit.apps.shooter.state import PLAYER_RADIUS, Game, Kind, Phase, Weapon
 from labkit.compiler.memory import memory_of
 from labkit.graphics.maps import WALL, Cell, Map
 from labkit.graphics.raycast import CELL
@@ -28,8 +27,8 @@ def _next_cell(level: Map, start: Cell, goals: set[Cell], has_key: bool) -> Cell
 def autopilot(game: Game, maps: list[Map]) -> dict[str, int]:
     """The controls for the next frame: shoot what is in sight, gather what is useful, then make for the exit."""
     controls = dict.fromkeys(CONTROLS, 0)
-    if game.phase != state.PLAYING:
-        return controls | {"fire": int(game.phase != state.WON and not game.was_firing)}
+    if game.phase != Phase.PLAYING:
+        return controls | {"fire": int(game.phase != Phase.WON and not game.was_firing)}
     x, y = int(game.camera.x), int(game.camera.y)
     things = [(thing.kind, thing.health, int(thing.x), int(thing.y)) for thing in game.things]
     foes = [(at_x - x, at_y - y) for _, health, at_x, at_y in things if health]
@@ -37,8 +36,8 @@ def autopilot(game: Game, maps: list[Map]) -> dict[str, int]:
     if foes:
         dx, dy = min(foes, key=lambda foe: math.hypot(*foe))
     else:
-        useful = {state.KEY, state.BULLETS, state.ROCKETS, *([state.HEALTH] if game.health < 70 else [])}
-        for kinds in (useful, {state.EXIT}):
+        useful = {Kind.KEY, Kind.BULLETS, Kind.ROCKETS, *([Kind.HEALTH] if game.health < 70 else [])}
+        for kinds in (useful, {Kind.EXIT}):
             goals = {(at_x // CELL, at_y // CELL) for kind, _, at_x, at_y in things if kind in kinds}
             if cell := _next_cell(maps[game.level], (x // CELL, y // CELL), goals, game.has_key):
                 break
@@ -52,7 +51,7 @@ def autopilot(game: Game, maps: list[Map]) -> dict[str, int]:
     controls["turn_left"], controls["turn_right"] = int(transitions < -6), int(transitions > 6)
     controls["forward"] = int(not foes and abs(transitions) < 12)
     if foes:
-        weapon = state.LAUNCHER if game.ammo[state.LAUNCHER] and math.hypot(dx, dy) > ROCKET_RANGE else state.PISTOL
+        weapon = Weapon.LAUNCHER if game.ammo[Weapon.LAUNCHER] and math.hypot(dx, dy) > ROCKET_RANGE else Weapon.PISTOL
         controls["weapon"] = int(weapon != game.weapon and not game.was_changing)
         controls["fire"] = int(weapon == game.weapon and abs(transitions) <= 1)
     return controls
@@ -76,7 +75,7 @@ def anyone_in_wall(game: Game) -> bool:
     """Whether any corner of the player or of a thing is inside a wall or a shut door."""
     walls = np.unpackbits(game.walls, axis=1, bitorder="little")
     things = memory_of(game.things)
-    things = things[things["kind"] != state.NOTHING]
+    things = things[things["kind"] != Kind.NOTHING]
     x, y = np.append(things["x"], game.camera.x).astype(int), np.append(things["y"], game.camera.y).astype(int)
-    reach = np.array([[-state.PLAYER_RADIUS], [state.PLAYER_RADIUS - 1]])
+    reach = np.array([[-PLAYER_RADIUS], [PLAYER_RADIUS - 1]])
     return bool(walls[((y + reach) // CELL)[:, None], (x + reach) // CELL].any())

@@ -1,35 +1,13 @@
 """Enemies, shots and damage. All of it moves in ticks, so it behaves alike at any frame rate."""
 
-import numpy as np
-
-from labkit.apps.shooter.effects import BOOM, DIRGE, GROWL, PAIN, SPIT, SQUEAL, play
-from labkit.apps.shooter.state import (
-    ASLEEP,
-    ATTACKING,
-    BARREL,
-    BLAST,
-    CHASING,
-    DEAD,
-    DYING,
-    ENEMY_RADIUS,
-    FIREBALL,
-    GHOUL,
-    HURT,
-    NOTHING,
-    PLAYING,
-    REMAINS,
-    ROCKET,
-    SPLASH,
-    Game,
-    Shot,
-    Thing,
-)
+from labkit.apps.shooter.effects import Effect, play
+from labkit.apps.shooter.state import ENEMY_RADIUS, Game, Kind, Mode, Phase, Shot, ShotKind, Thing
 from labkit.compiler import i8, i16, onchip, u8, u16
 from labkit.graphics.raycast import CELL, cast_in_map, is_wall, slide, wall_gap
 
 # By kind: nothing, ghoul, watcher, barrel.
-TOUGHNESS = np.array([0, 3, 4, 1], np.uint8)
-SPEED = np.array([0, 15, 9, 0], np.uint8)  # each tick
+TOUGHNESS = [0, 3, 4, 1]
+SPEED = [0, 15, 9, 0]  # each tick
 CLAW_REACH, CLAW_DAMAGE, FIREBALL_DAMAGE, BLAST_DAMAGE = 280, 12, 15, 20
 BLAST_REACH, BLAST_HITS, BODY = 400, 5, 100
 WAKING_RANGE, WATCHING_RANGE = 8 * CELL, 3 * CELL
@@ -64,14 +42,11 @@ def in_sight(game: Game, x: u16, y: u16, dx: i16, dy: i16) -> bool:
 
 
 @onchip(inline=False)
-def add_shot(game: Game, kind: u8, x: u16, y: u16, dx: i8, dy: i8) -> bool:
+def add_shot(game: Game, kind: ShotKind, x: u16, y: u16, dx: i8, dy: i8) -> bool:
     """False if there is no room. A splash gives way to anything."""
-    for place in range(u8(len(game.shots))):
-        shot = game.shots[place]
-        if shot.kind == NOTHING or shot.kind == SPLASH:
-            shot.x, shot.y, shot.dx, shot.dy = x, y, dx, dy
-            shot.kind = kind
-            shot.timer = BLAST_TICKS if kind == BLAST else 4
+    for place, shot in enumerate(game.shots):
+        if shot.kind in (ShotKind.NOTHING, ShotKind.SPLASH):
+            game.shots[place] = Shot(x, y, dx, dy, kind, timer=BLAST_TICKS if kind == ShotKind.BLAST else 4)
             return True
     return False
 
@@ -80,11 +55,11 @@ def add_shot(game: Game, kind: u8, x: u16, y: u16, dx: i8, dy: i8) -> bool:
 def hurt_player(game: Game, damage: u8) -> None:
     game.health -= min(damage, game.health)
     game.pain = 3
-    play(game.channels, PAIN)
-    if game.health == 0 and game.phase == PLAYING:
-        game.phase = DEAD
+    play(game.channels, Effect.PAIN)
+    if game.health == 0 and game.phase == Phase.PLAYING:
+        game.phase = Phase.DEAD
         game.pause = SCREEN_PAUSE
-        play(game.channels, DIRGE)
+        play(game.channels, Effect.DIRGE)
 
 
 @onchip(inline=True)
@@ -95,24 +70,23 @@ def is_target(thing: Thing) -> bool:
 @onchip(inline=False)
 def hurt_thing(game: Game, thing: Thing, hits: u8) -> None:
     thing.health -= min(hits, thing.health)
-    thing.mode = HURT if thing.health != 0 else DYING
+    thing.mode = Mode.HURT if thing.health != 0 else Mode.DYING
     thing.timer = 4 if thing.health != 0 else 6
-    if thing.health == 0 and thing.kind != BARREL:
+    if thing.health == 0 and thing.kind != Kind.BARREL:
         game.enemies -= 1
-        play(game.channels, SQUEAL)
+        play(game.channels, Effect.SQUEAL)
 
 
 @onchip(inline=False)
 def explode(game: Game, x: u16, y: u16) -> None:
-    for place in range(u8(len(game.things))):
-        thing = game.things[place]
+    for thing in game.things:
         dx, dy = i16(thing.x - x), i16(thing.y - y)
         if is_target(thing) and distance(dx, dy) < BLAST_REACH and in_sight(game, x, y, dx, dy):
             hurt_thing(game, thing, BLAST_HITS)
     dx, dy = i16(game.camera.x - x), i16(game.camera.y - y)
     if distance(dx, dy) < BLAST_REACH and in_sight(game, x, y, dx, dy):
         hurt_player(game, BLAST_DAMAGE)
-    play(game.channels, BOOM)
+    play(game.channels, Effect.BOOM)
 
 
 @onchip(inline=False)
@@ -127,41 +101,40 @@ def target_at(game: Game, x: u16, y: u16, reach: u16, before: u8) -> bool:
 
 @onchip(inline=False)
 def fly(game: Game, shot: Shot) -> None:
-    if shot.kind >= SPLASH:
+    if shot.kind >= ShotKind.SPLASH:
         shot.timer -= 1
         if shot.timer == 0:
-            shot.kind = NOTHING
+            shot.kind = ShotKind.NOTHING
         return
     x, y = shot.x + u16(shot.dx), shot.y + u16(shot.dy)
     stopped = is_wall(game.walls, u8(x >> 8), u8(y >> 8))
     if not stopped:
         shot.x, shot.y = x, y
-    if shot.kind == ROCKET:
+    if shot.kind == ShotKind.ROCKET:
         if stopped or target_at(game, x, y, BODY, len(game.things)):
-            shot.kind, shot.timer = BLAST, BLAST_TICKS
+            shot.kind, shot.timer = ShotKind.BLAST, BLAST_TICKS
             explode(game, shot.x, shot.y)
     elif stopped:
-        shot.kind, shot.timer = SPLASH, 4
+        shot.kind, shot.timer = ShotKind.SPLASH, 4
     elif distance(i16(game.camera.x - x), i16(game.camera.y - y)) < BODY:
-        shot.kind = NOTHING
+        shot.kind = ShotKind.NOTHING
         hurt_player(game, FIREBALL_DAMAGE)
 
 
 @onchip(inline=False)
 def share(part: i16, whole: i16, speed: u8) -> i8:
     """One axis of a step of length `speed`, up to 63, along an offset whose length is `whole`."""
-    step = i8((u16(abs(part)) >> 4) * u16(speed) // ((u16(whole) >> 4) + 1))
+    step = i8((u16(abs(part)) >> 4) * speed // ((u16(whole) >> 4) + 1))
     return -step if part < 0 else step
 
 
 @onchip(inline=False)
 def chase(game: Game, place: u8, dx: i16, dy: i16, away: i16) -> None:
     thing = game.things[place]
-    step_x, step_y = i16(share(dx, away, SPEED[thing.kind])), i16(share(dy, away, SPEED[thing.kind]))
+    step_x, step_y = share(dx, away, SPEED[thing.kind]), share(dy, away, SPEED[thing.kind])
     if target_at(game, thing.x, thing.y, BODY, place):  # step aside, so that a pack does not merge into one
         step_x, step_y = -step_y, step_x
-    x, y = slide(is_wall, game.walls, thing.x, thing.y, step_x, step_y, ENEMY_RADIUS)
-    thing.x, thing.y = x, y
+    thing.x, thing.y = slide(is_wall, game.walls, thing.x, thing.y, step_x, step_y, ENEMY_RADIUS)
 
 
 @onchip(inline=False)
@@ -170,35 +143,35 @@ def think(game: Game, place: u8) -> None:
     thing = game.things[place]
     if thing.timer != 0:
         thing.timer -= 1
-    if thing.mode == DYING:
+    if thing.mode == Mode.DYING:
         if thing.timer == 0:
-            if thing.kind == BARREL:
-                add_shot(game, BLAST, thing.x, thing.y, 0, 0)
+            if thing.kind == Kind.BARREL:
+                add_shot(game, ShotKind.BLAST, thing.x, thing.y, 0, 0)
                 explode(game, thing.x, thing.y)
-            thing.kind = NOTHING if thing.kind == BARREL else REMAINS
-            thing.mode = ASLEEP
+            thing.kind = Kind.NOTHING if thing.kind == Kind.BARREL else Kind.REMAINS
+            thing.mode = Mode.ASLEEP
         return
     its_turn = (game.ticks + place) & 7 == 0  # looking costs a ray, so each looks once in eight ticks
-    if thing.kind == BARREL or (thing.mode == ASLEEP and not its_turn):
+    if thing.kind == Kind.BARREL or (thing.mode == Mode.ASLEEP and not its_turn):
         return
     dx, dy = i16(game.camera.x - thing.x), i16(game.camera.y - thing.y)
     away = distance(dx, dy)
-    if thing.mode == ASLEEP:
+    if thing.mode == Mode.ASLEEP:
         if away < WAKING_RANGE and in_sight(game, thing.x, thing.y, dx, dy):
-            thing.mode = CHASING
-            play(game.channels, GROWL)
-    elif thing.mode == CHASING:
-        ready = away < CLAW_REACH if thing.kind == GHOUL else its_turn and roll(game) < 100
+            thing.mode = Mode.CHASING
+            play(game.channels, Effect.GROWL)
+    elif thing.mode == Mode.CHASING:
+        ready = away < CLAW_REACH if thing.kind == Kind.GHOUL else its_turn and roll(game) < 100
         if thing.timer == 0 and ready and in_sight(game, thing.x, thing.y, dx, dy):
-            thing.mode, thing.timer = ATTACKING, WIND_UP
-        elif away > (CLAW_REACH - 20 if thing.kind == GHOUL else WATCHING_RANGE):
+            thing.mode, thing.timer = Mode.ATTACKING, WIND_UP
+        elif away > (CLAW_REACH - 20 if thing.kind == Kind.GHOUL else WATCHING_RANGE):
             chase(game, place, dx, dy, away)
     elif thing.timer == 0:
-        if thing.mode == ATTACKING:
+        if thing.mode == Mode.ATTACKING:
             thing.timer = WIND_UP
-            if thing.kind != GHOUL:
-                add_shot(game, FIREBALL, thing.x, thing.y, share(dx, away, 40), share(dy, away, 40))
-                play(game.channels, SPIT)
+            if thing.kind != Kind.GHOUL:
+                add_shot(game, ShotKind.FIREBALL, thing.x, thing.y, share(dx, away, 40), share(dy, away, 40))
+                play(game.channels, Effect.SPIT)
             elif away < CLAW_REACH + 60:
                 hurt_player(game, CLAW_DAMAGE)
-        thing.mode = CHASING
+        thing.mode = Mode.CHASING

@@ -1,45 +1,59 @@
 """The shooter's sound effects. Each is a few notes, which fade, on one of the mixer's two voices."""
 
-import numpy as np
+from enum import IntEnum
+from typing import NamedTuple
 
-from labkit.apps.mixer import NOISE, SINE, SQUARE, Tone, phase_step
+from labkit.apps.mixer import Tone, Wave, phase_step
 from labkit.compiler import Array, Record, onchip, u8
 
 OWN, WORLD = range(2)  # the voices: what the player does, and what happens round about
-# The voice, the wave, the milliseconds of each note, and the notes in Hz. Noise is a table of 256 random levels.
-EFFECTS = {
-    "shot": (OWN, NOISE, 40, [30, 20, 12, 8]),
-    "launch": (OWN, NOISE, 70, [5, 8, 12, 18]),
-    "click": (OWN, SQUARE, 20, [1200]),
-    "pickup": (OWN, SINE, 80, [660, 880, 1320]),
-    "fanfare": (OWN, SQUARE, 150, [523, 659, 784, 1047]),
-    "dirge": (OWN, SQUARE, 250, [294, 262, 220, 147]),
-    "door": (WORLD, SQUARE, 120, [110, 123, 139, 147]),
-    "locked": (WORLD, SQUARE, 120, [98, 82]),
-    "growl": (WORLD, SQUARE, 60, [87, 117, 78, 65]),
-    "spit": (WORLD, SINE, 40, [1500, 1100, 800, 600]),
-    "squeal": (WORLD, SQUARE, 60, [440, 330, 247, 165]),
-    "pain": (WORLD, SQUARE, 60, [196, 156]),
-    "boom": (WORLD, NOISE, 150, [8, 5, 3, 2]),
-}
-SHOT, LAUNCH, CLICK, PICKUP, FANFARE, DIRGE, DOOR, LOCKED, GROWL, SPIT, SQUEAL, PAIN, BOOM = range(len(EFFECTS))
 MOST_NOTES = 4
-VOICES, WAVE_OF, NOTE_MS = (np.array([row[part] for row in EFFECTS.values()], np.uint8) for part in range(3))
-STEPS = np.array([[*map(phase_step, notes), *[0] * (MOST_NOTES + 1 - len(notes))] for *_, notes in EFFECTS.values()])
-STEPS = STEPS.astype(np.uint16)
-VOLUMES = np.array([170, 140, 110, 70, 0], np.uint8)
+VOLUMES = [170, 140, 110, 70, 0]  # of each note
+
+
+class Effect(IntEnum):
+    SHOT, LAUNCH, CLICK, PICKUP, FANFARE, DIRGE, DOOR, LOCKED, GROWL, SPIT, SQUEAL, PAIN, BOOM = range(13)
+
+
+class Tune(NamedTuple):
+    voice: int
+    wave: Wave
+    note_ms: int
+    notes: list[int]  # in Hz. Noise is a table of 256 random levels
+
+
+TUNES = {
+    Effect.SHOT: Tune(OWN, Wave.NOISE, 40, [30, 20, 12, 8]),
+    Effect.LAUNCH: Tune(OWN, Wave.NOISE, 70, [5, 8, 12, 18]),
+    Effect.CLICK: Tune(OWN, Wave.SQUARE, 20, [1200]),
+    Effect.PICKUP: Tune(OWN, Wave.SINE, 80, [660, 880, 1320]),
+    Effect.FANFARE: Tune(OWN, Wave.SQUARE, 150, [523, 659, 784, 1047]),
+    Effect.DIRGE: Tune(OWN, Wave.SQUARE, 250, [294, 262, 220, 147]),
+    Effect.DOOR: Tune(WORLD, Wave.SQUARE, 120, [110, 123, 139, 147]),
+    Effect.LOCKED: Tune(WORLD, Wave.SQUARE, 120, [98, 82]),
+    Effect.GROWL: Tune(WORLD, Wave.SQUARE, 60, [87, 117, 78, 65]),
+    Effect.SPIT: Tune(WORLD, Wave.SINE, 40, [1500, 1100, 800, 600]),
+    Effect.SQUEAL: Tune(WORLD, Wave.SQUARE, 60, [440, 330, 247, 165]),
+    Effect.PAIN: Tune(WORLD, Wave.SQUARE, 60, [196, 156]),
+    Effect.BOOM: Tune(WORLD, Wave.NOISE, 150, [8, 5, 3, 2]),
+}
+# Each effect's notes for the mixer, and then silence.
+STEPS = {
+    effect: [phase_step(hz) for hz in tune.notes] + [0] * (MOST_NOTES + 1 - len(tune.notes))
+    for effect, tune in TUNES.items()
+}
 
 
 class Channel(Record):
     tone: Tone
-    effect: u8
+    effect: Effect
     note: u8  # the next
     left_ms: u8
 
 
 @onchip(inline=False)
-def play(channels: Array[Channel], effect: u8) -> None:
-    channel = channels[VOICES[effect]]
+def play(channels: Array[Channel], effect: Effect) -> None:
+    channel = channels[TUNES[effect].voice]
     channel.effect = effect
     channel.note = 0
     channel.left_ms = 0
@@ -48,13 +62,12 @@ def play(channels: Array[Channel], effect: u8) -> None:
 
 @onchip
 def advance_notes(channels: Array[Channel], ms: u8) -> None:
-    for voice in range(u8(len(channels))):
-        channel = channels[voice]
+    for channel in channels:
         if channel.left_ms > ms:
             channel.left_ms -= ms
         elif channel.tone.volume != 0:
-            channel.tone.step = STEPS[channel.effect, channel.note]
+            channel.tone.step = STEPS[channel.effect][channel.note]
             channel.tone.volume = VOLUMES[channel.note] if channel.tone.step != 0 else 0
-            channel.tone.wave = WAVE_OF[channel.effect]
-            channel.left_ms = NOTE_MS[channel.effect]
+            channel.tone.wave = TUNES[channel.effect].wave
+            channel.left_ms = TUNES[channel.effect].note_ms
             channel.note += 1

@@ -7,8 +7,7 @@ from pathlib import Path
 import numpy as np
 
 from labkit import paths
-from labkit.apps.shooter import state
-from labkit.apps.shooter.state import MOST_THINGS, TALLEST, WIDEST
+from labkit.apps.shooter.state import MOST_THINGS, TALLEST, WIDEST, Kind
 from labkit.compiler import Array, Record, u8
 from labkit.errors import LabkitError
 from labkit.graphics.maps import MAZE_LEGEND, WALL, Map, MapLike, as_map, is_file_name
@@ -19,16 +18,24 @@ FOLDER = paths.DATA / "shooter" / "levels"
 MOST_LEVELS = 9
 DOOR, LOCKED_DOOR, KEY, EXIT = "D", "L", "K", "X"
 THINGS = {
-    "g": (state.GHOUL, "a ghoul"),
-    "w": (state.WATCHER, "a watcher"),
-    "o": (state.BARREL, "a barrel"),
-    "h": (state.HEALTH, "health"),
-    "b": (state.BULLETS, "bullets"),
-    "r": (state.ROCKETS, "rockets"),
-    KEY: (state.KEY, "the key"),
-    EXIT: (state.EXIT, "the exit"),
+    "g": (Kind.GHOUL, "a ghoul"),
+    "w": (Kind.WATCHER, "a watcher"),
+    "o": (Kind.BARREL, "a barrel"),
+    "h": (Kind.HEALTH, "health"),
+    "b": (Kind.BULLETS, "bullets"),
+    "r": (Kind.ROCKETS, "rockets"),
+    KEY: (Kind.KEY, "the key"),
+    EXIT: (Kind.EXIT, "the exit"),
 }
 LEGEND = MAZE_LEGEND | {DOOR: "a door", LOCKED_DOOR: "a locked door"} | {s: what for s, (_, what) in THINGS.items()}
+
+
+class Start(Record):
+    """A thing, and the cell in which it starts."""
+
+    kind: Kind
+    column: u8
+    row: u8
 
 
 class Level(Record):
@@ -38,7 +45,7 @@ class Level(Record):
     walls: Array[u8, TALLEST, WIDEST // 8]
     doors: Array[u8, TALLEST, WIDEST // 8]
     locks: Array[u8, TALLEST, WIDEST // 8]
-    things: Array[u8, MOST_THINGS, 3]  # kind, column and row
+    things: Array[Start, MOST_THINGS]
 
 
 def _reached(level: Map, barriers: list[str]) -> set[str]:
@@ -89,5 +96,5 @@ def pack_levels(maps: Sequence[Map]) -> Record:
         level.doors[:] = pack_walls(np.isin(cells, [DOOR, LOCKED_DOOR]))
         level.locks[:] = pack_walls(cells == LOCKED_DOOR)
         for place, (row, column) in enumerate(np.argwhere(np.isin(cells, list(THINGS)))):
-            level.things[place] = THINGS[cells[row, column]][0], column, row
+            level.things[place] = Start(kind=THINGS[cells[row, column]][0], column=column, row=row)
     return packed

@@ -79,7 +79,7 @@ def paint_wall(pixels: Array[u8], height: u8, way: u8, x: u8, solid: bool) -> No
 def paint_sprite(sprite: Sprite, art: Art, x: u8, canvas: Canvas) -> None:
     along = x - sprite.first
     texel = u8((sprite.across + mul_wide(along, sprite.step_low)) >> 8) + along * sprite.step_high
-    paint_column(canvas, art.edges, art.columns[sprite.picture + u16(texel)], sprite.top, sprite.size, x)
+    paint_column(canvas, art.edges, art.columns[sprite.picture + texel], sprite.top, sprite.size, x)
 
 
 @onchip(inline=False, guards=False)
@@ -113,7 +113,7 @@ def paint_door(game: Game, art: Art, x: u8, column: Column) -> None:
     canvas, half = column.canvas, column.height >> 1
     is_rising = column.cell_column == game.door.column and column.cell_row == game.door.row
     risen = mul_high(column.height, game.door.lift) if is_rising else u8(0)
-    bottom = HORIZON + i16(half) - i16(risen)
+    bottom: i16 = HORIZON + half - risen
     if risen != 0 and bottom < ROWS:
         if not column.shares_rays:
             cast_behind_door(game, x, column)
@@ -124,7 +124,7 @@ def paint_door(game: Game, art: Art, x: u8, column: Column) -> None:
     else:
         each_page(_flat_page, canvas.pixels, u8(0), u8(0))
     if bottom > 0:
-        top = max(bottom - i16(column.height), -128)
+        top = max(bottom - column.height, -128)
         paint_column(canvas, art.edges, column.door, i8(top), u8(bottom - top), x)
     if risen != 0 and half < HORIZON:  # what has risen is inside the ceiling
         each_page(_trim_page, canvas.pixels, WALL_ROWS[half], u8(0))

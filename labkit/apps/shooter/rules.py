@@ -2,10 +2,7 @@
 
 from collections.abc import Callable
 
-import numpy as np
-
 from labkit.apps.inputs import Inputs
-from labkit.apps.shooter import effects
 from labkit.apps.shooter.combat import (
     BODY,
     SCREEN_PAUSE,
@@ -19,34 +16,22 @@ from labkit.apps.shooter.combat import (
     think,
     wall_along,
 )
-from labkit.apps.shooter.effects import advance_notes, play
+from labkit.apps.shooter.effects import Effect, advance_notes, play
 from labkit.apps.shooter.levels import Level
 from labkit.apps.shooter.state import (
-    ASLEEP,
-    BARREL,
-    BULLETS,
-    DEAD,
-    EXIT,
     FULL_HEALTH,
-    GHOUL,
-    HEALTH,
-    KEY,
-    LAUNCHER,
     MOST_AMMO,
-    NOTHING,
-    PISTOL,
     PLAYER_RADIUS,
-    PLAYING,
-    ROCKET,
-    SPLASH,
     TICK_MS,
-    TITLE,
-    WATCHER,
-    WON,
     Game,
+    Kind,
+    Mode,
+    Phase,
+    ShotKind,
     Thing,
+    Weapon,
 )
-from labkit.compiler import Array, i8, i16, mul_high, mul_wide, onchip, u8, u16
+from labkit.compiler import Array, copy, i8, i16, mul_high, mul_wide, onchip, u8, u16
 from labkit.graphics.draw import ROW_BIT
 from labkit.graphics.raycast import CELL, QUARTER_TURN, UNIT, aim, is_wall, slide, wall_distance
 from labkit.graphics.sprites import FOCAL
@@ -58,10 +43,10 @@ TILTED_MG = 250  # on a board with an accelerometer, this much tilt is a press
 REACH = 150  # for what is picked up
 ELBOW_ROOM = 165  # any nearer, and an enemy is too large to recognise
 DOOR_SPEED = 16
+STARTING_BULLETS, STARTING_ROCKETS = 20, 1
 # By weapon.
-RELOAD_TICKS = np.array([9, 24], np.uint8)
-STARTING_AMMO = np.array([20, 1], np.uint8)
-BOXED_AMMO = np.array([12, 3], np.uint8)
+RELOAD_TICKS = [9, 24]
+BOXED_AMMO = [12, 3]
 
 
 @onchip(inline=False)
@@ -73,29 +58,26 @@ def look(game: Game) -> None:
 
 @onchip(inline=True)
 def middle(cell: u8) -> u16:
-    return u16(cell) * CELL + CELL // 2
+    return cell * CELL + CELL // 2
 
 
 @onchip(inline=False)
 def enter(game: Game, level: Level) -> None:
     game.camera.x, game.camera.y = middle(level.column), middle(level.row)
-    game.heading = u16(level.way) * QUARTER_TURN
+    game.heading = level.way * QUARTER_TURN
     look(game)
-    for row in range(u8(len(game.walls))):
-        for byte in range(u8(len(game.walls[0]))):
-            game.walls[row, byte] = level.walls[row, byte]
+    game.walls = copy(level.walls)
     game.enemies = 0
-    for place in range(u8(len(game.things))):
-        thing = game.things[place]
-        thing.kind = level.things[place, 0]
-        thing.x, thing.y = middle(level.things[place, 1]), middle(level.things[place, 2])
-        thing.mode, thing.timer = ASLEEP, 0
-        thing.health = TOUGHNESS[thing.kind] if thing.kind <= BARREL else 0
-        game.enemies += u8(thing.kind == GHOUL or thing.kind == WATCHER)
-    for place in range(u8(len(game.shots))):
-        game.shots[place].kind = NOTHING
+    for thing, start in zip(game.things, level.things, strict=True):
+        thing.kind = start.kind
+        thing.x, thing.y = middle(start.column), middle(start.row)
+        thing.mode, thing.timer = Mode.ASLEEP, 0
+        thing.health = TOUGHNESS[thing.kind] if thing.kind <= Kind.BARREL else 0
+        game.enemies += thing.kind in (Kind.GHOUL, Kind.WATCHER)
+    for shot in game.shots:
+        shot.kind = ShotKind.NOTHING
     game.door.lift, game.pain, game.has_key = 0, 0, False
-    game.phase = PLAYING
+    game.phase = Phase.PLAYING
 
 
 @onchip(inline=True)
@@ -115,8 +97,8 @@ def walk(game: Game, inputs: Inputs, ms: u8) -> None:
     game.stride += (ms + 1) >> 1
     pace = i16(mul_wide(ms, u8(136) if ahead != 0 and aside != 0 else u8(192)))  # about 3 cells a second
     along_x, along_y = mul_high(game.cosine, pace) << 1, mul_high(game.sine, pace) << 1
-    dx = i16(ahead) * along_x - i16(aside) * along_y + i16(game.x_fraction)
-    dy = i16(ahead) * along_y + i16(aside) * along_x + i16(game.y_fraction)
+    dx = ahead * along_x - aside * along_y + game.x_fraction
+    dy = ahead * along_y + aside * along_x + game.y_fraction
     game.x_fraction, game.y_fraction = u8(dx), u8(dy)
     x, y = slide(is_wall, game.walls, game.camera.x, game.camera.y, dx >> 8, dy >> 8, PLAYER_RADIUS)
     if is_crowded(game, x, y) and not is_crowded(game, game.camera.x, game.camera.y):
@@ -134,8 +116,7 @@ def fire_pistol(game: Game, to_view: Callable) -> None:
     x, y = game.camera.x, game.camera.y
     nearest = i16(32767)
     hit = u8(len(game.things))
-    for place in range(u8(len(game.things))):
-        thing = game.things[place]
+    for place, thing in enumerate(game.things):
         if is_target(thing):
             dx, dy = i16(thing.x - x), i16(thing.y - y)
             depth, side = to_view(dx, dy, game.cosine, game.sine)
@@ -147,23 +128,24 @@ def fire_pistol(game: Game, to_view: Callable) -> None:
         gap, closing = wall_along(game, x, y, game.cosine >> 2, game.sine >> 2)
         nearest = i16(wall_distance(gap, closing))
     short = max(nearest - 40, 0) << 1  # just in front, so that what was hit does not hide the splash
-    add_shot(game, SPLASH, x + u16(mul_high(game.cosine, short)), y + u16(mul_high(game.sine, short)), 0, 0)
+    add_shot(game, ShotKind.SPLASH, x + u16(mul_high(game.cosine, short)), y + u16(mul_high(game.sine, short)), 0, 0)
 
 
 @onchip(inline=False)
 def pull_trigger(game: Game, to_view: Callable) -> None:
     if game.ammo[game.weapon] == 0:
-        game.weapon ^= u8(game.ammo[game.weapon ^ 1] != 0)
-        play(game.channels, effects.CLICK)
+        if game.ammo[game.weapon.other()] != 0:
+            game.weapon = game.weapon.other()
+        play(game.channels, Effect.CLICK)
         game.pause = 8
         return
-    if game.weapon == PISTOL:
+    if game.weapon == Weapon.PISTOL:
         fire_pistol(game, to_view)
-    elif not add_shot(game, ROCKET, game.camera.x, game.camera.y, i8(game.cosine >> 9), i8(game.sine >> 9)):
+    elif not add_shot(game, ShotKind.ROCKET, game.camera.x, game.camera.y, i8(game.cosine >> 9), i8(game.sine >> 9)):
         return
     game.ammo[game.weapon] -= 1
     game.reload = RELOAD_TICKS[game.weapon]
-    play(game.channels, effects.SHOT if game.weapon == PISTOL else effects.LAUNCH)
+    play(game.channels, Effect.SHOT if game.weapon == Weapon.PISTOL else Effect.LAUNCH)
 
 
 @onchip(inline=False)
@@ -175,76 +157,75 @@ def work_doors(game: Game, level: Level) -> None:
         if door.lift == 0:
             game.walls[door.row, door.column >> 3] &= ~ROW_BIT[door.column & 7]
         return
-    for reach in range(u8(2)):  # half a cell ahead, then a whole one
+    for reach in range(2):  # half a cell ahead, then a whole one
         column = u8((game.camera.x + u16(game.cosine >> 8 if reach == 0 else game.cosine >> 7)) >> 8)
         row = u8((game.camera.y + u16(game.sine >> 8 if reach == 0 else game.sine >> 7)) >> 8)
         if is_wall(game.walls, column, row):
             if is_wall(level.locks, column, row) and not game.has_key:
                 if game.ticks & 31 == 0:
-                    play(game.channels, effects.LOCKED)
+                    play(game.channels, Effect.LOCKED)
             elif is_wall(level.doors, column, row):
                 door.column, door.row, door.lift = column, row, DOOR_SPEED
-                play(game.channels, effects.DOOR)
+                play(game.channels, Effect.DOOR)
             return
 
 
 @onchip(inline=False)
 def pick_up(game: Game, thing: Thing) -> None:
-    if thing.kind == HEALTH:
+    if thing.kind == Kind.HEALTH:
         if game.health == FULL_HEALTH:
             return
         game.health = min(game.health + 30, FULL_HEALTH)
-    elif thing.kind == KEY:
+    elif thing.kind == Kind.KEY:
         game.has_key = True
     else:
-        weapon = u8(PISTOL) if thing.kind == BULLETS else u8(LAUNCHER)
+        weapon = Weapon.PISTOL if thing.kind == Kind.BULLETS else Weapon.LAUNCHER
         game.ammo[weapon] = min(game.ammo[weapon] + BOXED_AMMO[weapon], MOST_AMMO)
-    thing.kind = NOTHING
-    play(game.channels, effects.PICKUP)
+    thing.kind = Kind.NOTHING
+    play(game.channels, Effect.PICKUP)
 
 
 @onchip(inline=False)
 def tick(game: Game, level: Level) -> bool:
     """32 ms of the world. True if the player is at the exit."""
-    game.reload -= u8(game.reload != 0)
-    game.pain -= u8(game.pain != 0)
-    if game.ammo[PISTOL] == 0 and game.ticks & 63 == 0:
-        game.ammo[PISTOL] = 1  # so that nobody is left with no way to fight
+    game.reload -= game.reload != 0
+    game.pain -= game.pain != 0
+    if game.ammo[Weapon.PISTOL] == 0 and game.ticks & 63 == 0:
+        game.ammo[Weapon.PISTOL] = 1  # so that nobody is left with no way to fight
     work_doors(game, level)
-    for place in range(u8(len(game.shots))):
-        if game.shots[place].kind != NOTHING:
-            fly(game, game.shots[place])
+    for shot in game.shots:
+        if shot.kind != ShotKind.NOTHING:
+            fly(game, shot)
     at_exit = False
-    for place in range(u8(len(game.things))):
-        thing = game.things[place]
-        if thing.kind >= HEALTH:
+    for place, thing in enumerate(game.things):
+        if thing.kind >= Kind.HEALTH:
             if thing.x - game.camera.x + REACH < 2 * REACH and thing.y - game.camera.y + REACH < 2 * REACH:
-                if thing.kind == EXIT:
+                if thing.kind == Kind.EXIT:
                     at_exit = True
                 else:
                     pick_up(game, thing)
-        elif GHOUL <= thing.kind <= BARREL:
+        elif Kind.GHOUL <= thing.kind <= Kind.BARREL:
             think(game, place)
-    return at_exit and game.phase == PLAYING
+    return at_exit and game.phase == Phase.PLAYING
 
 
 @onchip
 def leave_screen(game: Game, levels: Array[Level]) -> None:
-    if game.phase == WON:
-        game.phase, game.pause = TITLE, 8
+    if game.phase == Phase.WON:
+        game.phase, game.pause = Phase.TITLE, 8
         return
-    if game.phase != DEAD:
+    if game.phase != Phase.DEAD:
         game.level = 0
-    game.health, game.weapon, game.reload, game.pause = FULL_HEALTH, PISTOL, 0, 8
-    game.ammo[PISTOL], game.ammo[LAUNCHER] = STARTING_AMMO[PISTOL], STARTING_AMMO[LAUNCHER]
+    game.health, game.weapon, game.reload, game.pause = FULL_HEALTH, Weapon.PISTOL, 0, 8
+    game.ammo = [STARTING_BULLETS, STARTING_ROCKETS]
     enter(game, levels[game.level])
 
 
 @onchip
 def finish_level(game: Game, levels: Array[Level]) -> None:
-    play(game.channels, effects.FANFARE)
+    play(game.channels, Effect.FANFARE)
     if game.level + 1 == len(levels):
-        game.phase, game.pause = WON, SCREEN_PAUSE
+        game.phase, game.pause = Phase.WON, SCREEN_PAUSE
     else:
         game.level += 1
         enter(game, levels[game.level])
@@ -258,13 +239,13 @@ def advance(game: Game, inputs: Inputs, levels: Array[Level], to_view: Callable)
     changing = inputs.weapon or (inputs.forward and inputs.back)
     pressed = firing and not game.was_firing
     game.was_firing = firing
-    if game.phase == PLAYING:
+    if game.phase == Phase.PLAYING:
         walk(game, inputs, ms)
         if changing != game.was_changing and game.pause == 0:
             game.was_changing, game.pause = changing, 2
             if changing:
-                game.weapon ^= 1
-                play(game.channels, effects.CLICK)
+                game.weapon = game.weapon.other()
+                play(game.channels, Effect.CLICK)
         if firing and game.reload == 0 and game.pause == 0:
             pull_trigger(game, to_view)
     elif pressed and game.pause == 0:
@@ -273,7 +254,7 @@ def advance(game: Game, inputs: Inputs, levels: Array[Level], to_view: Callable)
     while game.spare_ms >= TICK_MS:
         game.spare_ms -= TICK_MS
         game.ticks += 1
-        game.pause -= u8(game.pause != 0)
-        if game.phase == PLAYING and tick(game, levels[game.level]):
+        game.pause -= game.pause != 0
+        if game.phase == Phase.PLAYING and tick(game, levels[game.level]):
             finish_level(game, levels)
     advance_notes(game.channels, ms)

@@ -7,18 +7,7 @@ import numpy as np
 from labkit.apps.shooter.art import SPRITES, Art
 from labkit.apps.shooter.combat import BLAST_TICKS
 from labkit.apps.shooter.rules import RELOAD_TICKS
-from labkit.apps.shooter.state import (
-    ASLEEP,
-    ATTACKING,
-    BARREL,
-    BLAST,
-    CHASING,
-    DYING,
-    HORIZON,
-    NOTHING,
-    Game,
-    Thing,
-)
+from labkit.apps.shooter.state import HORIZON, Game, Kind, Mode, ShotKind, Thing
 from labkit.compiler import Array, copy, i8, i16, mul_wide, onchip, u8, u16
 from labkit.graphics.draw import bitmap
 from labkit.graphics.raycast import CELL, COLUMNS
@@ -28,10 +17,8 @@ from labkit.graphics.trig import sin_q7
 
 FARTHEST, SMALLEST, IN_HAND = 16 * CELL, 4, 255
 # By kind of thing, and by kind of shot.
-THING_PICTURES, SHOT_PICTURES = (
-    np.array([0, *map(SPRITES.index, names.split())], np.uint8)
-    for names in ("ghoul-1 watcher-1 barrel remains health bullets rockets key exit", "rocket fireball splash blast-1")
-)
+THING_PICTURES = [0, *map(SPRITES.index, "ghoul-1 watcher-1 barrel remains health bullets rockets key exit".split())]
+SHOT_PICTURES = [0, *map(SPRITES.index, "rocket fireball splash blast-1".split())]
 PUFF, WEAPONS, FLASH = map(SPRITES.index, ("blast-1", "pistol", "flash"))
 STEPS = (TEXELS * 256 // np.arange(256).clip(min=1)).astype(np.uint16)  # a division for each size
 
@@ -86,13 +73,16 @@ def add_in_world(game: Game, art: Art, picture: u8, x: u16, y: u16, to_view: Cal
 @onchip(inline=True)
 def picture_of(thing: Thing, ticks: u8) -> u8:
     picture = THING_PICTURES[thing.kind]
-    if thing.kind >= BARREL or thing.mode == ASLEEP:
+    if thing.kind >= Kind.BARREL:
         return picture
-    if thing.mode == DYING:
-        return PUFF
-    if thing.mode == CHASING:
-        return picture + u8(ticks & 4 != 0)
-    return picture + 2 if thing.mode == ATTACKING else picture
+    match thing.mode:
+        case Mode.CHASING:
+            return picture + (ticks & 4 != 0)
+        case Mode.ATTACKING:
+            return picture + 2
+        case Mode.DYING:
+            return PUFF
+    return picture
 
 
 @onchip(inline=False)
@@ -104,16 +94,14 @@ def stage_sprites(game: Game, art: Art, to_view: Callable, project: Callable) ->
     add_sprite(game, art, WEAPONS + game.weapon, x, ROWS - TEXELS + 2 + recoil, TEXELS, IN_HAND)
     if since_shot < 3:
         add_sprite(game, art, FLASH, x, ROWS - TEXELS + 3, TEXELS, IN_HAND)
-    for place in range(u8(len(game.shots))):
-        shot = game.shots[place]
-        if shot.kind != NOTHING:
-            picture = SHOT_PICTURES[shot.kind] + u8(shot.kind == BLAST and shot.timer < BLAST_TICKS // 2)
+    for shot in game.shots:
+        if shot.kind != ShotKind.NOTHING:
+            picture = SHOT_PICTURES[shot.kind] + (shot.kind == ShotKind.BLAST and shot.timer < BLAST_TICKS // 2)
             add_in_world(game, art, picture, shot.x, shot.y, to_view, project)
-    for place in range(u8(len(game.things))):
-        thing = game.things[place]
-        if thing.kind != NOTHING:
+    for thing in game.things:
+        if thing.kind != Kind.NOTHING:
             add_in_world(game, art, picture_of(thing, game.ticks), thing.x, thing.y, to_view, project)
-    for band in range(u8(len(game.bands))):
+    for band in range(len(game.bands)):
         game.bands[band] = 0
     for place in range(game.sprite_count):
         sprite = game.sprites[place]

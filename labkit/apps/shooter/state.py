@@ -1,5 +1,7 @@
 """All that the shooter keeps in RAM. Positions count 256 to a cell, and timers count ticks of 32 ms."""
 
+from enum import IntEnum
+
 from labkit.apps.shooter.effects import Channel
 from labkit.compiler import Array, Record, i8, i16, u8, u16
 from labkit.graphics.raycast import Camera
@@ -8,21 +10,47 @@ from labkit.graphics.sprites import ROWS
 WIDEST, TALLEST, MOST_THINGS = 32, 24, 22  # of a level
 MOST_SHOTS, MOST_SPRITES = 5, 12
 TICK_MS = 32
-TITLE, DEAD, WON, PLAYING = range(4)
-NOTHING, GHOUL, WATCHER, BARREL, REMAINS, HEALTH, BULLETS, ROCKETS, KEY, EXIT = range(10)  # kinds of thing
-ASLEEP, CHASING, ATTACKING, HURT, DYING = range(5)
-ROCKET, FIREBALL, SPLASH, BLAST = range(1, 5)  # kinds of shot
-PISTOL, LAUNCHER = range(2)
 FULL_HEALTH, MOST_AMMO = 100, 99
 PLAYER_RADIUS, ENEMY_RADIUS = 64, 80
 HORIZON = ROWS // 2
 
 
+class Phase(IntEnum):
+    """Which screen shows."""
+
+    TITLE, DEAD, WON, PLAYING = range(4)
+
+
+class Kind(IntEnum):
+    """What a thing is. Those up to the barrel can be hit, and those from health on act at a touch."""
+
+    NOTHING, GHOUL, WATCHER, BARREL, REMAINS, HEALTH, BULLETS, ROCKETS, KEY, EXIT = range(10)
+
+
+class Mode(IntEnum):
+    """What an enemy is doing."""
+
+    ASLEEP, CHASING, ATTACKING, HURT, DYING = range(5)
+
+
+class ShotKind(IntEnum):
+    """What a shot is. The last two stay where they are, and fade."""
+
+    NOTHING, ROCKET, FIREBALL, SPLASH, BLAST = range(5)
+
+
+class Weapon(IntEnum):
+    PISTOL, LAUNCHER = range(2)
+
+    def other(self) -> "Weapon":
+        return Weapon.LAUNCHER if self == Weapon.PISTOL else Weapon.PISTOL
+
+
 class Thing(Record):
     x: u16
     y: u16
-    kind: u8
-    mode: u8
+    kind: Kind
+    mode: Mode
     health: u8
     timer: u8
 
@@ -32,7 +60,7 @@ class Shot(Record):
     y: u16
     dx: i8  # each tick
     dy: i8
-    kind: u8
+    kind: ShotKind
     timer: u8
 
 
@@ -66,11 +94,11 @@ class Game(Record):
     luck: u16
     x_fraction: u8  # 256ths of the camera's unit, so that short frames add up
     y_fraction: u8
-    phase: u8
+    phase: Phase
     level: u8
     health: u8
-    weapon: u8
-    ammo: Array[u8, 2]
+    weapon: Weapon
+    ammo: Array[u8, len(Weapon)]
     has_key: bool
     enemies: u8
     reload: u8  # ticks until the next shot

@@ -4,9 +4,10 @@ import numpy as np
 import pytest
 
 import labkit as lk
-from labkit.apps.shooter import Shooter, state
+from labkit.apps.shooter import Shooter
 from labkit.apps.shooter.autopilot import autopilot, random_presses
 from labkit.apps.shooter.rules import TURN_PER_TRANSITION
+from labkit.apps.shooter.state import Phase
 from labkit.boards import pin_number
 from labkit.virtual import events
 from labkit.virtual.script import Step, read_script
@@ -28,9 +29,9 @@ def rates(run, frames):
     """The mean and the worst of the frames in play, up to a victory."""
     seconds = []
     for frame in frames:
-        if run.model.state.phase == state.WON:
+        if run.model.state.phase == Phase.WON:
             break
-        if run.model.state.phase == state.PLAYING:
+        if run.model.state.phase == Phase.PLAYING:
             seconds.append(frame.duration / events.SECOND)
     assert run.figures.matches_model and run.figures.flash_bytes <= 28_672 and run.figures.ram_bytes <= 1950
     return 1 / np.mean(seconds), 1 / max(seconds)
@@ -39,7 +40,7 @@ def rates(run, frames):
 def test_a_scripted_player_finishes_every_level_at_sixty_frames_a_second():
     run = Run(firmware("atmega324a"))
     mean, worst = rates(run, played(run, lambda game: autopilot(game, APP.maps), 300))
-    assert (run.model.state.phase, run.model.state.level) == (state.WON, 2)
+    assert (run.model.state.phase, run.model.state.level) == (Phase.WON, 2)
     assert mean >= 60 and worst >= 40
 
 
@@ -50,7 +51,7 @@ def test_the_uno_keeps_thirty_frames_a_second_along_the_tour():
 
 def test_random_input_gives_the_notebooks_frames():
     run = Run(firmware("uno")).play([*START, *(Step(*press) for press in random_presses(10, seed=5))])
-    assert run.advance(10).figures.matches_model and run.model.state.phase != state.TITLE
+    assert run.advance(10).figures.matches_model and run.model.state.phase != Phase.TITLE
 
 
 @pytest.mark.parametrize("board", ["atmega324a", "uno"])

@@ -5,9 +5,10 @@ import pytest
 
 from labkit.apps.app import Player
 from labkit.apps.inputs import Inputs
-from labkit.apps.shooter import Shooter, state
+from labkit.apps.shooter import Shooter
 from labkit.apps.shooter.autopilot import anyone_in_wall, random_presses
 from labkit.apps.shooter.levels import FOLDER
+from labkit.apps.shooter.state import PLAYER_RADIUS, Kind, Phase, Weapon
 
 APP = Shooter()
 PROGRAM = APP.program("atmega324a")
@@ -34,7 +35,7 @@ def test_fire_leaves_the_title_screen_without_spending_a_bullet():
     player = Player(PROGRAM)
     title = player.frame()
     hold(player, 0.1, fire=True)
-    assert player.state.phase == state.PLAYING and player.state.ammo[0] == 20
+    assert player.state.phase == Phase.PLAYING and player.state.ammo[0] == 20
     assert not np.array_equal(title, player.picture())
 
 
@@ -59,7 +60,7 @@ def test_strafing_and_turning_go_the_ways_that_their_names_say():
 def test_a_door_rises_and_a_locked_one_waits_for_the_key():
     player, game = start(corridor("KS.D.L.X"))
     hold(player, 4, forward=True)
-    assert game.camera.x == 6 * 256 - state.PLAYER_RADIUS
+    assert game.camera.x == 6 * 256 - PLAYER_RADIUS
     hold(player, 2, back=True)
     assert game.has_key
     hold(player, 2.7, forward=True)
@@ -69,15 +70,15 @@ def test_a_door_rises_and_a_locked_one_waits_for_the_key():
 def test_a_ghoul_chases_and_kills_and_fire_starts_the_level_again():
     player, game = start(corridor("S....g.X"))
     hold(player, 12)
-    assert game.phase == state.DEAD and game.things[0].x < 3 * 256
+    assert game.phase == Phase.DEAD and game.things[0].x < 3 * 256
     player.frame(fire=True)
-    assert (game.phase, game.health, game.things[0].x) == (state.PLAYING, 100, 6 * 256 + 128)
+    assert (game.phase, game.health, game.things[0].x) == (Phase.PLAYING, 100, 6 * 256 + 128)
 
 
 def test_three_bullets_kill_a_ghoul_but_none_passes_a_door():
     player, game = start(corridor("S.....g.D.gX"))
     hold(player, 3, fire=True)
-    assert [game.things[0].kind, game.things[1].health, game.enemies] == [state.REMAINS, 3, 1]
+    assert [game.things[0].kind, game.things[1].health, game.enemies] == [Kind.REMAINS, 3, 1]
 
 
 def test_a_target_that_shows_beside_a_corner_can_be_hit():
@@ -92,7 +93,7 @@ def test_pairs_of_opposite_buttons_fire_and_change_weapon():
     player, game = start(corridor("S....X"))
     hold(player, 0.1, turn_left=True, turn_right=True)
     hold(player, 0.1, forward=True, back=True)
-    assert game.ammo[0] == 19 and game.weapon == state.LAUNCHER
+    assert game.ammo[0] == 19 and game.weapon == Weapon.LAUNCHER
 
 
 def test_a_watchers_fireball_hurts_from_afar():
@@ -107,7 +108,7 @@ def test_a_rocket_sets_off_a_row_of_barrels():
     hold(player, 0.1)
     hold(player, 0.1, fire=True)
     hold(player, 2)
-    assert [thing.kind for thing in game.things][:3] == [state.NOTHING] * 3
+    assert [thing.kind for thing in game.things][:3] == [Kind.NOTHING] * 3
     assert list(game.ammo) == [20, 0] and game.health == 100
 
 
@@ -121,13 +122,13 @@ def test_a_bouncing_weapon_button_changes_weapon_once():
     player, game = start(corridor("S.X"))
     for level in [1, 0, 1, 0, 1] + [1] * 50 + [0, 1, 0, 1] + [0] * 50:
         player.advance(Inputs(elapsed_ms=3, weapon=bool(level)))
-    assert game.weapon == state.LAUNCHER
+    assert game.weapon == Weapon.LAUNCHER
 
 
 def test_ammunition_is_picked_up_and_health_only_when_it_is_needed():
     player, game = start(corridor("Shbr...X"))
     hold(player, 1.2, forward=True)
-    assert list(game.ammo) == [32, 4] and game.things[0].kind == state.HEALTH
+    assert list(game.ammo) == [32, 4] and game.things[0].kind == Kind.HEALTH
     game.health = 50
     hold(player, 1.2, back=True)
     assert game.health == 80
