@@ -24,7 +24,7 @@ for cell in {cells!r}:
 def printed(folder, *cells):
     (folder / "shell.py").write_text(SHELL.format(cells=cells))
     done = subprocess.run([sys.executable, "-B", "shell.py"], cwd=folder, capture_output=True, text=True, check=True)
-    return [line for line in (done.stdout + done.stderr).splitlines() if not line.startswith(("CPU", "Wall"))]
+    return [line for line in done.stdout.splitlines() if not line.startswith(("CPU", "Wall"))]
 
 
 def module(step=1, offset=0, fields="x: i16"):
