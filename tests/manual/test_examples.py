@@ -9,6 +9,7 @@ import sys
 import types
 from pathlib import Path
 
+import click
 import pytest
 from click.testing import CliRunner
 
@@ -110,6 +111,15 @@ def follow_mention(words):
     assert command, f"There is no command {words[1]}"
     known = {name for option in command.params for name in (*option.opts, *option.secondary_opts)}
     assert {word.strip("[]") for word in words if re.match(r"\[?-", word)} <= known
-    is_a_form = len(words) == 2 or any(re.fullmatch(r"\[.*|[A-Z|=]+\]?", word) for word in words)
-    if not is_a_form:
+    if is_whole(command, words[2:]):
         run_command(words)
+
+
+def is_whole(command, arguments):
+    if not arguments or any(re.fullmatch(r"\[.*|[A-Z|=]+\]?", word) for word in arguments):  # such as DIR or [--port N]
+        return False
+    try:
+        command.make_context(None, [*arguments])
+    except (click.MissingParameter, click.BadOptionUsage):
+        return False
+    return True
