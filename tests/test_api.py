@@ -34,9 +34,11 @@ def test_an_editor_says_what_each_name_is_for():
     assert "-32,768" in hovering("i16")
 
 
-@pytest.mark.parametrize("call, parameter", [("export", "board"), ("apps.Maze", "textured"), ("sin", "x")])
+@pytest.mark.parametrize(
+    "call, parameter", [("export", "board"), ("apps.Maze", "textured"), ("sin", "x"), ("graphics.draw.point", "colour")]
+)
 def test_an_editor_shows_parameters(call, parameter):
-    signatures = editor(f"import labkit as lk\nlk.{call}(").get_signatures()
+    signatures = editor(f"import labkit.graphics.draw\nlabkit.{call}(").get_signatures()
     assert parameter in {each.name for signature in signatures for each in signature.params}
 
 

@@ -8,7 +8,7 @@ import typing
 from collections.abc import Callable
 from contextlib import suppress
 from types import MethodType
-from typing import Any, overload
+from typing import TYPE_CHECKING, Any, Generic, ParamSpec, overload
 
 from labkit.compiler import bindings, ir
 from labkit.compiler.check.body import check
@@ -197,10 +197,25 @@ def _is_decorated(function: object) -> bool:
     return False
 
 
+if TYPE_CHECKING:
+    P = ParamSpec("P")
+
+    class ChipFunctionOf(ChipFunction, Generic[P]):
+        """A chip function as an editor shows it: with its own parameters, for which arrays will also do."""
+
+        @overload
+        def __call__(self, *args: P.args, **kwargs: P.kwargs) -> Any: ...
+        @overload
+        def __call__(self, *args: Any, **kwargs: Any) -> Any: ...
+        def __call__(self, *args: Any, **kwargs: Any) -> Any: ...
+
+
 @overload
-def onchip(function: Callable[..., Any], /) -> ChipFunction: ...
-@overload
-def onchip(*, guards: bool = True, inline: bool | None = None) -> Callable[..., ChipFunction]: ...
+def onchip(function: "Callable[P, Any]", /) -> "ChipFunctionOf[P]": ...
+@overload  # with `Any`, jedi too shows the function's own parameters
+def onchip(
+    *, guards: bool = True, inline: bool | None = None
+) -> "Callable[[Callable[P, Any]], ChipFunctionOf[P] | Any]": ...
 def onchip(function: Any = None, /, *, guards: bool = True, inline: bool | None = None) -> Any:
     """Make a chip function.
 

@@ -44,6 +44,8 @@ class AssemblyLine(NamedTuple):
 
 @dataclass(frozen=True, repr=False)
 class Translation:
+    """What `lk.translate` found: a function's Python, C and instructions, with the cycles of each line."""
+
     name: str
     board: Board
     python: list[PythonLine]
