@@ -14,17 +14,36 @@ if typing.TYPE_CHECKING:  # which tells mypy to check these after the modules th
     from .apps.sound import Sound as Sound
     from .compiler import Array as Array
     from .compiler import CompileError as CompileError
+    from .compiler import Fixed as Fixed
     from .compiler import Param as Param
+    from .compiler import Real as Real
     from .compiler import Record as Record
+    from .compiler import clamp as clamp
     from .compiler import copy as copy
+    from .compiler import cos as cos
+    from .compiler import cross as cross
+    from .compiler import dot as dot
     from .compiler import f32 as f32
     from .compiler import floor as floor
+    from .compiler import fract as fract
     from .compiler import i8 as i8
     from .compiler import i16 as i16
     from .compiler import i32 as i32
+    from .compiler import length as length
+    from .compiler import mat2 as mat2
+    from .compiler import mat3 as mat3
+    from .compiler import maximum as maximum
+    from .compiler import minimum as minimum
+    from .compiler import mix as mix
     from .compiler import mul_high as mul_high
     from .compiler import mul_wide as mul_wide
+    from .compiler import normalize as normalize
     from .compiler import onchip as onchip
+    from .compiler import pow as pow
+    from .compiler import reflect as reflect
+    from .compiler import sign as sign
+    from .compiler import sin as sin
+    from .compiler import smoothstep as smoothstep
     from .compiler import sqrt as sqrt
     from .compiler import trunc_div as trunc_div
     from .compiler import trunc_mod as trunc_mod
@@ -38,9 +57,6 @@ if typing.TYPE_CHECKING:  # which tells mypy to check these after the modules th
     from .course.workspace import restore as restore
     from .errors import LabkitError as LabkitError
     from .graphics.strip import Strip as Strip
-    from .graphics.trig.floating import cos as cos
-    from .graphics.trig.floating import pow as pow
-    from .graphics.trig.floating import sin as sin
     from .widgets import Column as Column
     from .widgets import Listing as Listing
     from .widgets import Play as Play

@@ -1,6 +1,6 @@
 """The names with which a chip function gives its types."""
 
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from labkit.compiler import types as _types
 
@@ -19,6 +19,9 @@ if TYPE_CHECKING:  # the chip checker holds the widths; to mypy these are plain 
     """An integer from 0 to 4,294,967,295."""
     f32 = float
     """A 32-bit float, good to about seven digits."""
+    Real = float
+    """`f32` or any `Fixed` type, whichever the caller gives. Every `Real` in one function is the same type."""
+    Vec = Any
     Array: Any
     """`Array[u8, 16]` holds 16 bytes and `Array[u8, 4, 8]` four rows of eight; `Array[u8]` has any length."""
 else:
@@ -26,5 +29,12 @@ else:
 
     i8, u8, i16, u16 = _types.I8, _types.U8, _types.I16, _types.U16
     i32, u32, f32 = _types.I32, _types.U32, _types.F32
+    Real, Vec = _types.REAL, _types.VEC
 
-__all__ = ["Array", "f32", "i8", "i16", "i32", "u8", "u16", "u32"]
+
+def type_variable(name: str) -> Any:
+    """A `TypeVar` whose operators and attributes mypy leaves to the chip checker."""
+    return TypeVar(name)
+
+
+__all__ = ["Array", "Real", "Vec", "f32", "i8", "i16", "i32", "u8", "u16", "u32", "type_variable"]

@@ -4,12 +4,16 @@ The checker recognises these very objects, and folds calls on constants with the
 """
 
 import math
+from collections.abc import Callable
 from copy import deepcopy
+from functools import partial
 from typing import Any
 
 import numpy as np
 
+from labkit.compiler.fixed import Fixed
 from labkit.compiler.memory import memory_of
+from labkit.compiler.vector import Vector, each_part
 
 
 def trunc_div(a: int, b: int) -> int:
@@ -24,7 +28,10 @@ def trunc_mod(a: int, b: int) -> int:
 
 
 def mul_wide(a: int, b: int) -> int:
-    """The whole product of two 8-bit or two 16-bit numbers, twice as wide; signed if either is."""
+    """The whole product of two numbers of one width, twice as wide; signed if either is.
+
+    No variable holds 64 bits, so take a part of such a product at once, with `>>`, `//`, `%`, `&` or a cast.
+    """
     return int(a) * int(b)
 
 
@@ -36,14 +43,48 @@ def mul_high(a: Any, b: Any) -> int:
     return mul_wide(a, b) >> widths[0]
 
 
-def sqrt(x: float) -> float:
-    """The correctly rounded square root of an f32; NaN below zero."""
+def sqrt(x: Any) -> Any:
+    """The square root of an `f32`, a `Fixed`, or each part of a vector. Below zero it is NaN, or 0 for a `Fixed`."""
+    if isinstance(x, Vector | Fixed):
+        return x.sqrt() if isinstance(x, Fixed) else each_part(sqrt, x)
     return math.sqrt(x) if x >= 0 else math.nan
 
 
-def floor(x: float) -> float:
-    """The largest whole f32 that is not above `x`."""
-    return float(np.floor(x))
+def floor(x: Any) -> Any:
+    """The largest whole number that is not above `x`, in its own type: an `f32`, a `Fixed` or a vector."""
+    return type(x)(math.floor(x)) if isinstance(x, Vector | Fixed) else float(np.floor(x))
+
+
+def minimum(a: Any, b: Any) -> Any:
+    """The lesser of two numbers, or of each part of vectors. Unlike `min`, it does that in plain Python too."""
+    return _chosen(min, a, b)
+
+
+def maximum(a: Any, b: Any) -> Any:
+    """The greater of two numbers, or of each part of vectors. Unlike `max`, it does that in plain Python too."""
+    return _chosen(max, a, b)
+
+
+def _chosen(choose: Callable[[Any, Any], Any], a: Any, b: Any) -> Any:
+    if isinstance(a, Vector) or isinstance(b, Vector):
+        return each_part(partial(_chosen, choose), a, b)
+    fixed = next((type(x) for x in (a, b) if isinstance(x, Fixed)), None)
+    return fixed(choose(a, b)) if fixed and not isinstance(choose(a, b), Fixed) else choose(a, b)
+
+
+def clamp(x: Any, low: Any, high: Any) -> Any:
+    """`x`, held from `low` to `high`: any number, or each part of a vector."""
+    return minimum(maximum(x, low), high)
+
+
+def bits_of(x: float) -> int:
+    """The `u32` that has the bits of an `f32`."""
+    return int(np.float32(x).view(np.uint32))
+
+
+def from_bits(bits: int) -> float:
+    """The `f32` that has these bits."""
+    return float(np.uint32(bits).view(np.float32))
 
 
 def copy(target: Any, source: Any = None) -> Any:

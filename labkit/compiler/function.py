@@ -14,9 +14,9 @@ from labkit.compiler import bindings, ir
 from labkit.compiler.check.body import check
 from labkit.compiler.check.subset import has_gap, refuse_foreign_syntax
 from labkit.compiler.enclosing import annotation_variables
-from labkit.compiler.signature import Argument, Specialisable, is_concrete
+from labkit.compiler.signature import Argument, Specialisable, filled, is_concrete
 from labkit.compiler.source import CompileError, DefinedLater, Unsolved
-from labkit.compiler.types import SELF, ChipTypeError
+from labkit.compiler.types import F32, REAL, SELF, VEC, VEC3, ChipTypeError
 from labkit.compiler.values import annotated_type
 
 _checking = threading.RLock()  # widget callbacks may arrive on another thread
@@ -118,7 +118,7 @@ class ChipFunction(Specialisable):
         for kind in self.parameter_types.values():
             # An abstract record, like a strip of any screen, names one of its kinds to be checked with.
             example = vars(getattr(kind, "python", object)).get("example")
-            kinds.append(example().chip_type if example else kind)
+            kinds.append(example().chip_type if example else filled(kind, {REAL: F32, VEC: VEC3}))
         return [Argument(kind) for kind in kinds] if all(map(is_concrete, kinds)) else None
 
     def specialise(self, *arguments: Argument) -> ir.Function:

@@ -10,6 +10,8 @@ from labkit.compiler.memory import Live
 from labkit.compiler.source import Source
 from labkit.compiler.types import ArrayType, RecordType, Scalar, TupleType, Type
 
+OVERFLOWS = "OVERFLOWS"  # `assert test, OVERFLOWS`, in the runtime's fixed point, is for checked calls only
+
 
 @dataclass(eq=False)
 class Local:
@@ -71,7 +73,8 @@ class Captured(Expr):
 class Operation(Expr):
     """An operator by its Python spelling, a built-in by its name, or `neg`, `cast`, `select` or `tuple`.
 
-    `is` tells whether two records lie in the same place.
+    `is` tells whether two records lie in the same place. `bits` reads an f32 as a u32, or a u32 as an f32.
+    The operands of a `Fixed` result are its integers.
     """
 
     op: str

@@ -8,7 +8,7 @@ import numpy as np
 
 from labkit.compiler import types as t
 from labkit.compiler.types import ChipTypeError
-from labkit.compiler.vector import vec2, vec3
+from labkit.compiler.vector import class_for
 from labkit.errors import LabkitError
 
 
@@ -125,9 +125,11 @@ def view(kind: t.Type, memory: np.ndarray) -> Any:
         record._attach(memory)
         return record
     if isinstance(kind, t.ArrayType):
+        if isinstance(number := t.number_in(kind), t.FixedType):
+            return number.python.array_over(memory, kind)
         return RecordArray(kind, memory) if memory.dtype.names else memory
     if kind.name:
-        return (vec2 if kind == t.VEC2 else vec3)(*memory)
+        return class_for(kind)(*(view(kind.items[0], memory[at, ...]) for at in range(len(memory))))
     return tuple(view(item, memory[name]) for name, item in kind.fields.items()) or None
 
 
@@ -148,11 +150,24 @@ def _numbered(kind: t.EnumType, value: Any, what: str) -> Any:
     return value
 
 
+def _steps(kind: t.FixedType, value: Any, what: str) -> np.ndarray:
+    """The integers of fixed-point numbers."""
+    if isinstance(value, Held) and t.number_in(value.chip_type) == kind:
+        return value._memory
+    if (given := np.asarray(value)).dtype.kind not in "iufb" and not all(isinstance(item, Real) for item in given.flat):
+        raise ChipTypeError(f"{what} is {kind}, not {type(value).__name__}.")
+    if (wrong := ~kind.holds(given)).any():
+        raise DoesNotFit(f"{given[wrong].flat[0]} does not fit {what}: {kind} {kind.range_text}.")
+    return kind.steps_in(given).astype(kind.dtype)
+
+
 def to_memory(kind: t.Type, value: Any, what: str) -> np.ndarray:
     """`value`, or many such values, in the layout of `kind`. Numbers that do not fit are refused."""
     if type(value) is int and type(kind) is t.Scalar and kind.integer and kind.min <= value <= kind.max:
         return np.array(value, kind.dtype)  # the commonest case, in a tenth of the time
-    if isinstance(value, Held):
+    if isinstance(number := t.number_in(kind), t.FixedType):
+        value = _steps(number, value, what)
+    elif isinstance(value, Held) and not (hasattr(value, "__array__") and number == t.F32):
         if value.chip_type != kind:
             raise ChipTypeError(f"{what} is {kind}, not {value.chip_type}.")
         return value._memory

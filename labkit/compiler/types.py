@@ -55,7 +55,7 @@ class Scalar:
         if not self.integer:
             with np.errstate(over="ignore"):
                 return float(np.float32(value))
-        if isinstance(value, float | np.floating):
+        if isinstance(value, float | np.floating) or hasattr(value, "fraction_bits"):
             return 0 if math.isnan(value) else int(min(max(float(value), self.min), self.max))
         return (int(value) - self.min) % (1 << self.bits) + self.min
 
@@ -134,9 +134,50 @@ def enum_type(cls: type[enum.Enum]) -> EnumType:
     raise ChipTypeError(f"The enum {cls.__name__} needs members, with values that fit i16.")
 
 
+@dataclass(frozen=True, eq=False, repr=False)
+class FixedType(Scalar):
+    """An integer that counts steps of 2**-fraction_bits. To the back ends it is only that integer."""
+
+    python: Any  # its class, from `Fixed`
+    fraction_bits: int
+
+    @property
+    def raw(self) -> Scalar:
+        return SCALARS[self.dtype]
+
+    @property
+    def range_text(self) -> str:
+        return f"holds {float(self.python.min):g} to {float(self.python.max):.10g}"
+
+    def meaning(self, number: int) -> Any:
+        return self.python.from_raw(number)
+
+    def steps_in(self, value: Any) -> Any:
+        """The integer for a number or an array of them, as a float, rounded down."""
+        with np.errstate(over="ignore"):
+            return np.floor(np.asarray(value, np.float64) * 2**self.fraction_bits)
+
+    def holds(self, value: Any) -> Any:
+        return (self.min <= (steps := self.steps_in(value))) & (steps <= self.max)
+
+    def holds_all(self, other: "FixedType") -> bool:
+        finer = self.fraction_bits >= other.fraction_bits
+        return finer and bool(self.holds(float(other.python.min)) and self.holds(float(other.python.max)))
+
+    def __reduce__(self) -> Any:
+        return getattr, (self.python(), "chip_type")
+
+
+def wider(a: FixedType, b: FixedType) -> FixedType:
+    """The one that holds every value of the other."""
+    if a is b or a.holds_all(b) or b.holds_all(a):
+        return a if a is b or a.holds_all(b) else b
+    raise ChipTypeError(f"This mixes {a} and {b}, and neither holds the other. Convert one, as in Q(x).")
+
+
 @dataclass(frozen=True, repr=False)
 class TupleType:
-    """Several values that travel together. A vector is a tuple with a name."""
+    """Several values that travel together. A vector is a tuple with a name, and a matrix is a vector of rows."""
 
     items: tuple["Type", ...]
     name: str = ""
@@ -149,10 +190,12 @@ class TupleType:
     @cached_property
     def dtype(self) -> np.dtype:
         if self.name:
-            return np.dtype((np.float32, (len(self.items),)))
+            return np.dtype((self.items[0].dtype.base, (len(self.items), *self.items[0].dtype.shape)))
         return np.dtype([(name, item.dtype) for name, item in self.fields.items()], align=True)
 
     def __repr__(self) -> str:
+        if self.name and (number := number_in(self)) != F32:
+            return f"{self.name}[{getattr(number, '__name__', number)}]"
         return self.name or f"tuple[{', '.join(map(repr, self.items))}]"
 
 
@@ -205,6 +248,8 @@ class TextType(RecordType):
 
 Type = Scalar | TupleType | ArrayType | RecordType
 SELF = TypeVar("SELF")  # the record whose method is being checked
+REAL = TypeVar("Real")  # type: ignore[misc]  # f32, unless an argument is a Fixed
+VEC = TypeVar("Vec")  # type: ignore[misc]  # a vec2 or a vec3 of REAL
 
 
 def innermost(kind: Type) -> Type:
@@ -235,4 +280,43 @@ def is_integer(kind: object) -> bool:
 
 
 def is_vector(kind: object) -> bool:
-    return kind in (VEC2, VEC3)
+    """Whether it is a vector or a matrix."""
+    return isinstance(kind, TupleType) and bool(kind.name)
+
+
+def is_matrix(kind: object) -> bool:
+    return isinstance(kind, TupleType) and kind.name.startswith("mat")
+
+
+def vector_type(size: int, item: Any) -> TupleType:
+    """A vector of numbers, or a matrix of vectors."""
+    return TupleType((item,) * size, f"{'mat' if is_vector(item) else 'vec'}{size}")
+
+
+def matrix_type(size: int, number: Any) -> TupleType:
+    return vector_type(size, vector_type(size, number))
+
+
+def swizzled(kind: TupleType, name: str) -> TupleType | None:
+    """The type of `v.xz` and its kin, if `name` is one."""
+    if kind.name.startswith("vec") and len(name) in (2, 3) and set(name) <= kind.fields.keys():
+        return vector_type(len(name), kind.items[0])
+    return None
+
+
+def array_of(item: Type, shape: tuple[int, ...]) -> Type:
+    return ArrayType(array_of(item, shape[1:]), shape[0]) if shape else item
+
+
+def number_in(kind: Any) -> Any:
+    """What an array, a vector or a matrix is made of."""
+    if isinstance(kind, ArrayType):
+        return number_in(kind.item)
+    return number_in(kind.items[0]) if is_vector(kind) else kind
+
+
+def with_number(kind: Any, number: Any) -> Any:
+    """The like of `kind` that is made of `number`."""
+    if isinstance(kind, ArrayType):
+        return ArrayType(with_number(kind.item, number), kind.length)
+    return vector_type(len(kind.items), with_number(kind.items[0], number)) if is_vector(kind) else number

@@ -12,9 +12,10 @@ from typing import Any, ClassVar, Self, TypeVar
 import numpy as np
 
 from labkit.compiler import types as t
+from labkit.compiler.fixed import Fixed
 from labkit.compiler.memory import Held, Stored, new_memory, to_memory, view
 from labkit.compiler.types import ChipTypeError
-from labkit.compiler.vector import Vector
+from labkit.compiler.vector import Parts
 
 
 class ArrayAnnotation:
@@ -148,14 +149,14 @@ class Param(Held):
 
     @property
     def value(self) -> Any:
-        return self._memory.item()
+        return self._memory.item() if self.chip_type in t.SCALARS.values() else view(self.chip_type, self._memory)
 
     @value.setter
     def value(self, value: Any) -> None:
         self._memory[...] = to_memory(self.chip_type, value, self.label or "the parameter")
 
     def __repr__(self) -> str:
-        return f"Param({self.chip_type}, {self._memory[()]})"
+        return f"Param({self.chip_type}, {self._memory[()] if self.chip_type == t.F32 else self.value})"
 
 
 def _annotations(cls: type) -> dict[str, Any]:
@@ -181,7 +182,7 @@ def _annotations_in_init(cls: type) -> dict[str, Any]:
 
 
 def is_record_class(value: object) -> bool:
-    if not isinstance(value, type) or issubclass(value, Vector | enum.Enum):
+    if not isinstance(value, type) or issubclass(value, Parts | Fixed | enum.Enum):
         return False
     return "chip_type" in vars(value) or bool(_annotations(value))
 
@@ -230,6 +231,8 @@ def annotated_type(annotation: Any) -> Any:
         return vars(annotation)["chip_type"]
     if is_record_class(annotation):
         return as_record(annotation)
+    if annotation is Fixed:
+        raise ChipTypeError("Say which Fixed it is, as in Fixed[i16, 8], or write Real for any.")
     if isinstance(annotation, tuple):
         raise ChipTypeError(f"Several values are written tuple[{', '.join(map(repr, annotation))}].")
     advice = {

@@ -5,30 +5,16 @@ A distance function is `distance(p: vec3) -> f32`: how far `p` is from the surfa
 
 from collections.abc import Callable
 
-from labkit.compiler import f32, onchip, sqrt, u8, vec3
+from labkit.compiler import dot as dot
+from labkit.compiler import f32, normalize, onchip, sqrt, u8, vec3
+from labkit.compiler import length as length
 
 TOUCH = 0.004  # a ray this near the surface has hit it; the cube's pixels are 0.06 wide
 MAX_STEPS = 200
 SHADOW_SHARPNESS = 4.0  # a penumbra widens by one unit for this many along the ray
 SHADOW_STEP = 0.2  # the shortest
 
-
-@onchip
-def dot(a: vec3, b: vec3) -> f32:
-    """The dot product. For unit vectors, it is the cosine of the angle between them."""
-    return a.x * b.x + a.y * b.y + a.z * b.z
-
-
-@onchip
-def length(v: vec3) -> f32:
-    """The length of a vector."""
-    return sqrt(dot(v, v))
-
-
-@onchip
-def unit(v: vec3) -> vec3:
-    """`v` with length 1. The zero vector stays zero, and does not become NaN."""
-    return v * (1.0 / (length(v) + 1e-30))
+unit = normalize
 
 
 @onchip

@@ -66,7 +66,6 @@ REFUSED = [
     ("for i in x:\n    small += 1\nreturn small", "over one number", None),
     ("flag: bool = x\nreturn flag", "must be bool", None),
     ("return i16(real << 1)", "i32(...) first", "return i16(i32(real) << 1)"),
-    ("return i16((M @ vec2(real, real)).x)", "no `@`", "return i16(M[0, 0] * real + M[0, 1] * real)"),
     ("return i16(vec2(real, 1) < vec2(2, 2))", "Use their .x", "return i16(real < 2)"),
     ("v = vec2(real, real)\nv.x = 1.0\nreturn x", "Make a new one", "return x"),
     ("return plain(x)", "Put @onchip", "return size('a')"),

@@ -7,7 +7,6 @@ import labkit as lk
 from labkit import f32, i16, i32, onchip
 from labkit.course.checking import judge
 from labkit.course.exercise import Exercise, Trial, differs
-from labkit.graphics.trig import floating
 
 
 @onchip
@@ -18,7 +17,7 @@ def library_mean(a: i16, b: i16) -> i16:
 class Mean(Exercise):
     name = "mean"
     signature = "(a: i16, b: i16) -> i16"
-    refuses = (library_mean, "labkit.graphics.trig.floating")
+    refuses = (library_mean, "labkit.compiler.runtime.trig")
 
     def inputs(self, rng):
         return np.r_[16384, rng.integers(20_000, 32768, 50)], np.r_[16384, rng.integers(20_000, 32768, 50)]
@@ -54,7 +53,7 @@ def test_the_library_routine_is_refused_however_it_is_reached():
 
     @onchip
     def by_module(a: i16, b: i16) -> i16:
-        return i16(floating.sin(f32(a)))
+        return i16(lk.sin(f32(a)))
 
     @onchip
     def by_package(a: i16, b: i16) -> i16:

@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import labkit as lk
-from labkit.graphics.trig.floating import cos, pow, sin
+from labkit import cos, pow, sin
 
 FINITE = st.floats(width=32, allow_nan=False, allow_infinity=False)
 

@@ -5,9 +5,8 @@ Rays are turned into the cube's own frame once a frame, so that no distance func
 
 import math
 
-from labkit.compiler import Record, f32, onchip, sqrt, vec2, vec3
+from labkit.compiler import Record, cos, f32, onchip, sin, sqrt, vec2, vec3
 from labkit.graphics.sdf import dot
-from labkit.graphics.trig.floating import cos, sin
 
 HALF = 1.0  # from the cube's centre to a face
 ROUNDING = 0.24

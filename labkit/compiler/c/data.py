@@ -54,7 +54,7 @@ def initialiser(kind: t.Type, memory: np.ndarray, style: str = "") -> str:
         elif isinstance(kind, t.ArrayType) and t.is_integer(kind.item):
             parts = [_spelt(whole, kind.item, style) for whole in memory.tolist()]
         else:
-            parts = [braces(kind.item if isinstance(kind, t.ArrayType) else t.F32, item) for item in memory]
+            parts = [braces(kind.item if isinstance(kind, t.ArrayType) else kind.items[0], item) for item in memory]
         return f"{{{', '.join(parts)}}}"
 
     text = braces(kind, memory)

@@ -95,14 +95,16 @@ class ExpressionWriter:
         if not ir.in_flash(expr):
             return of_type(self.place(expr), expr.type)
         if isinstance(expr.type, t.TupleType):
-            parts = [ir.Field(t.F32, expr, name) for name in expr.type.fields]
+            parts = [ir.Field(item, expr, name) for name, item in expr.type.fields.items()]
             return self.term(ir.Operation(expr.type, "tuple", list(parts)))
-        return self.helper("read_flash", [expr.scalar], expr.type, f"&{self.place(expr)}")
+        return self.helper("read_flash", [t.SCALARS[expr.scalar.dtype]], expr.type, f"&{self.place(expr)}")
 
     def operation(self, expr: ir.Operation) -> Term:
         op, kind, args = expr.op, expr.args[0].type, expr.args
         if op == "cast":
             return self.cast(args[0], expr.scalar)
+        if op == "bits":
+            return self.helper(op, [args[0].scalar], expr.type, self.stored(args[0]))
         if op == "select":
             test, a, b = map(self.value, args)
             text = f"{test.tight(SELECT + 1)} ? {a.tight(SELECT + 1)} : {b.tight(SELECT)}"
@@ -128,6 +130,8 @@ class ExpressionWriter:
         return self.helper(op, [expr.scalar], kind, *(value.text for value in values))
 
     def cast(self, arg: ir.Expr, to: t.Scalar) -> Term:
+        if arg.scalar.dtype == to.dtype and isinstance(to, t.FixedType) != isinstance(arg.type, t.FixedType):
+            return self.term(arg)
         if to == t.BOOL:
             return replace(infix("!=", self.value(arg), Term("0")), rank=Rank.INT)
         if arg.type == t.F32:

@@ -18,6 +18,8 @@ def helper(op: str, *kinds: t.Scalar) -> tuple[str, str]:
         parameters = f"{own} a"
     if op in ("shift_left", "shift_right"):
         parameters = f"{own} a, uint32_t count"
+    if op == "bits":
+        result, parameters = "uint32_t" if kind == t.F32 else "float", f"{own} a"
     if op == "saturate":
         parameters = "float a"
     if op == "read_flash":
@@ -40,6 +42,11 @@ def _body(op: str, kind: t.Scalar) -> list[str]:
     match op:
         case "min" | "max":
             return [f"return a {'<' if op == 'min' else '>'} b ? a : b;"]
+        case "bits":
+            return [
+                f"union {{ {own} from; {'uint32_t' if kind == t.F32 else 'float'} to; }} both = {{a}};",
+                "return both.to;",
+            ]
         case "abs":
             return [f"return a < 0 ? {negated} : a;"]
         case "shift_left":

@@ -57,7 +57,7 @@ class Term:
 def of_type(text: str, kind: t.Type, precedence: int = ATOM) -> Term:
     """A term that may hold any value of `kind`."""
     if isinstance(kind, t.Scalar) and kind != t.F32:
-        return Term(text, precedence, _RANKS.get(kind, Rank.INT), kind.min, kind.max)
+        return Term(text, precedence, _RANKS.get(t.SCALARS[kind.dtype], Rank.INT), kind.min, kind.max)
     return Term(text, precedence)
 
 

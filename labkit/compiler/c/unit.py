@@ -47,8 +47,13 @@ class Unit:
         self._members: dict[Any, dict[str, str]] = {}
 
     def type_name(self, kind: t.Type | Result) -> str:
+        if isinstance(kind, t.FixedType) and kind not in self._known:
+            self._known[kind] = name = self.names.fresh(_c_name(kind))
+            self.types.append(
+                f"typedef {helpers.c_scalar(kind)} {name}; /* {kind}: 1.0 is {1 << kind.fraction_bits} */"
+            )
         if isinstance(kind, t.Scalar):
-            return helpers.c_scalar(kind)
+            return self._known.get(kind) or helpers.c_scalar(kind)
         if kind == t.VOID:
             return "void"
         if kind not in self._known:
@@ -56,7 +61,7 @@ class Unit:
             scope, wanted = self.names.inner(), kind.names if isinstance(kind, Result) else kind.fields
             self._members[kind] = members = dict(zip(kind.fields, map(scope.fresh, wanted), strict=True))
             fields = [f"    {self.declarator(field, members[name])};\n" for name, field in kind.fields.items()]
-            self._known[kind] = name = self.names.fresh(repr(kind).rstrip("]"))
+            self._known[kind] = name = self.names.fresh(_c_name(kind))
             self.types.append(f"typedef struct {{\n{''.join(fields)}}} {name};")
         return self._known[kind]
 
@@ -202,6 +207,15 @@ class Unit:
     def lines(self, preamble: str) -> list[Line]:
         """Everything in one file, line by line, each with the Python that it came from."""
         return lines_of(paragraphs(preamble, self.macros(), self.tables(), self.helpers()), self.functions)
+
+
+def _c_name(kind: t.Type | Result) -> str:
+    """`Fixed[i16, 8]` is `q8_8`, by its bits before and after the point."""
+
+    def short(found: re.Match[str]) -> str:
+        return f"{found[1].strip('i')}q{int(found[2]) - int(found[3])}_{found[3]}"
+
+    return re.sub(r"Fixed\[([iu])(\d+), (\d+)\]", short, repr(kind)).rstrip("]")
 
 
 def _is_plain_tuple(kind: t.Type) -> bool:

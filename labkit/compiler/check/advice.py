@@ -6,26 +6,28 @@ from labkit.compiler import types as t
 from labkit.compiler.check.scope import Scope
 
 _NO_GROWTH = "A chip has no heap, so nothing grows. Use an Array of fixed length, with a count or a flag in each item."
+_OWN = ("sin", "cos", "sqrt", "floor", "minimum", "maximum", "dot", "cross", "sign")
+_IN_MATH = ("tan", "arcsin", "arccos", "arctan", "arctan2", "hypot", "exp", "log", "log2", "ceil", "radians", "fabs")
 _ADVICE = {
-    "round": "Write i16(floor(x + 0.5)).",
     "print": "`print` stands on a line of its own.",
     "copy": "Use labkit's: `from labkit import copy`.",
     "Array": "Write its type and length in square brackets: Array[i16, 8]().",
-    "divmod": "Write `a // b` and `a % b`.",
     "bin": 'Write f"{x:b}".',
     "hex": 'Write f"{x:x}".',
     "sorted": "Sort an array in its place, with a loop.",
     **dict.fromkeys(["list", "append", "extend", "insert", "pop", "remove", "clear"], _NO_GROWTH),
     **dict.fromkeys(["zeros", "empty", "array"], "Make a fixed array, as in `xs = Array[i16, 8]()`."),
-    **dict.fromkeys(["absolute", "fabs"], "Write abs(x)."),
-    **dict.fromkeys(["clip", "minimum", "maximum"], "Use `min` and `max`, as in max(low, min(x, high))."),
+    "absolute": "Write abs(x).",
+    "clip": "Use labkit's: `from labkit import clamp`.",
+    "norm": "Use labkit's: `from labkit import length`.",
     **dict.fromkeys(
         ["random", "randint", "randrange", "uniform", "choice"],
         "Keep a `seed: u32` in the state, and for each number write `state.seed = state.seed * 1664525 + 1013904223` "
         "and take `state.seed >> 16`.",
     ),
     **{dtype.name: f"Write {kind}(x)." for dtype, kind in t.SCALARS.items()},
-    **{name: f"Use labkit's: `from labkit import {name}`." for name in ("sin", "cos", "pow", "sqrt", "floor")},
+    **{name: f"Use labkit's: `from labkit import {name}`." for name in _OWN},
+    **{name: f"Write math.{name.replace('arc', 'a')}." for name in _IN_MATH},
 }
 
 

@@ -19,12 +19,14 @@ from labkit.compiler.check import (
     chip_calls,
     constants,
     conversions,
+    fixed_casts,
     members,
     operators,
     records,
     reductions,
     runs,
     texts,
+    vectors,
     widths,
 )
 from labkit.compiler.check.conversions import coerce, typed
@@ -34,6 +36,7 @@ from labkit.compiler.check.operands import (
     Group,
     Loose,
     Operand,
+    Product,
     Static,
     as_whole,
     constant_of,
@@ -44,9 +47,10 @@ from labkit.compiler.check.operators import operate
 from labkit.compiler.check.ordering import in_order, settle
 from labkit.compiler.check.scope import Scope
 from labkit.compiler.check.spans import Span
+from labkit.compiler.fixed import Fixed
 from labkit.compiler.signature import accepts
 from labkit.compiler.values import ArrayAnnotation, is_record_class
-from labkit.compiler.vector import Vector
+from labkit.compiler.vector import Parts
 
 Handler = Callable[..., Operand]
 _HANDLERS: dict[object, Handler] = {}
@@ -101,8 +105,11 @@ def _handler(scope: Scope, callee: Any, node: ast.AST) -> Handler | None:
         return partial(_cast, scope.chip_type(callee, node))
     if isinstance(callee, enum.EnumMeta):
         return partial(_member, t.enum_type(callee))
-    if isinstance(callee, type) and issubclass(callee, Vector):
-        return partial(_vector, callee.chip_type)
+    if isinstance(callee, type) and issubclass(callee, Parts | Fixed):
+        kind = scope.chip_type(callee, node)
+        return partial(vectors.construct, kind) if isinstance(kind, t.TupleType) else partial(_cast, kind)
+    if getattr(callee, "__func__", None) is Fixed.from_raw.__func__:  # type: ignore[attr-defined]
+        return partial(_from_raw, callee.__self__.chip_type)
     return next((handler for function, handler in _HANDLERS.items() if function is callee), None)
 
 
@@ -118,23 +125,10 @@ def _member(kind: t.EnumType, scope: Scope, node: ast.AST, value: Operand, /) ->
     return members.item(scope, Static({member.value: member for member in kind.codes}, kind.name), value, node)
 
 
-def _vector(kind: t.TupleType, scope: Scope, node: ast.AST, *components: Operand) -> Operand:
-    if len(components) != len(kind.items):
-        raise scope.error(node, f"`{kind}` takes {len(kind.items)} numbers, not {len(components)}.")
-    places = node.args if isinstance(node, ast.Call) and len(node.args) == len(components) else [node] * len(components)
-    return conversions.make_tuple(kind, [coerce(scope, x, t.F32, at) for x, at in zip(components, places, strict=True)])
-
-
-@built_in(int)
-def _int(scope: Scope, node: ast.AST, x: Operand, /) -> Operand:
-    if whole := as_whole(x):
-        return whole
-    return Loose(conversions.cast(scope, x, t.I32, node), Span.of(t.I32), Span(0, 0))
-
-
-@built_in(float)
-def _float(scope: Scope, node: ast.AST, x: Operand, /) -> Operand:
-    return conversions.cast(scope, x, t.F32, node)
+def _from_raw(kind: t.FixedType, scope: Scope, node: ast.AST, raw: Operand) -> Operand:
+    if not (whole := as_whole(raw)):
+        raise scope.error(node, "`from_raw` takes a whole number. To convert another, write Q(x).")
+    return fixed_casts.wrapped(typed(scope, whole, node), kind, node)
 
 
 @built_in(ord)
@@ -160,8 +154,10 @@ def _str(scope: Scope, node: ast.AST, value: Operand, spec: Operand | None = Non
 def _isinstance(scope: Scope, node: ast.AST, value: Operand, kinds: Operand, /) -> Operand:
     """Each value has one type, so this is settled now."""
     own, asked = typed(scope, value, node).type, constant_of(kinds)
-    wanted = [scope.chip_type(kind, node) for kind in (asked if isinstance(asked, tuple) else [asked])]
-    return Static(any(accepts(kind, own, {}) for kind in wanted))
+    wanted = asked if isinstance(asked, tuple) else [asked]
+    if Fixed in wanted and isinstance(own, t.FixedType):
+        return Static(True)
+    return Static(any(accepts(scope.chip_type(kind, node), own, {}) for kind in wanted if kind is not Fixed))
 
 
 @built_in(len)
@@ -186,10 +182,6 @@ def _dividing(op: str, scope: Scope, node: ast.AST, a: Operand, b: Operand, /) -
     return operate(scope, op, [a, b], node)
 
 
-def _of_a_real(op: str, scope: Scope, node: ast.AST, x: Operand, /) -> Operand:
-    return ir.Operation(t.F32, op, [coerce(scope, x, t.F32, node)], node)
-
-
 def _multiply(op: str, scope: Scope, node: ast.AST, a: Operand, b: Operand, /) -> Operand:
     named = [typed(scope, x, node) if (whole := as_whole(x)) and widths.working_type(whole) else None for x in (a, b)]
     known = next((value.type for value in named if value), t.I16)
@@ -200,16 +192,15 @@ def _multiply(op: str, scope: Scope, node: ast.AST, a: Operand, b: Operand, /) -
     if not (t.is_integer(one.type) and t.is_integer(other.type) and one.scalar.bits == other.scalar.bits):
         raise scope.error(node, f"`{op}` takes two integers of one width, not {one.type} and {other.type}.")
     bits = one.scalar.bits * (2 if op == "mul_wide" else 1)
+    result = t.integer_type(min(bits, 32), one.scalar.signed or other.scalar.signed)
     if bits > 32:
-        raise scope.error(node, "No type holds a 64-bit product. Take mul_high(a, b) and `a * b`.")
-    result = t.integer_type(bits, one.scalar.signed or other.scalar.signed)
+        return Product([one, other], result)
     return in_order([one, other], lambda ordered: ir.Operation(result, op, ordered, node))
 
 
 for _handle, _functions in (
     (_min_or_max, (min, max)),
     (_dividing, (builtins.trunc_div, builtins.trunc_mod)),
-    (_of_a_real, (builtins.sqrt, builtins.floor)),
     (_multiply, (builtins.mul_wide, builtins.mul_high)),
 ):
     _HANDLERS |= {function: partial(_handle, function.__name__) for function in _functions}

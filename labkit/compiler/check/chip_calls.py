@@ -9,10 +9,19 @@ from typing import Any, TypeVar
 from labkit.compiler import ir
 from labkit.compiler import types as t
 from labkit.compiler.check import constants, conversions
-from labkit.compiler.check.operands import NOTHING, Block, Fresh, Operand, Static, Table
+from labkit.compiler.check.operands import NOTHING, Block, Fresh, Operand, Static, Table, own_type
 from labkit.compiler.check.ordering import has_calls, in_flash, in_order, root, temporary
 from labkit.compiler.check.scope import Scope
-from labkit.compiler.signature import RUNTIME, Argument, Specialisable, accepts, describe
+from labkit.compiler.signature import (
+    RUNTIME,
+    Argument,
+    Specialisable,
+    accepts,
+    describe,
+    filled,
+    is_concrete,
+    number_variables,
+)
 from labkit.compiler.source import CompileError, DefinedLater
 from labkit.compiler.values import Record
 
@@ -133,7 +142,10 @@ def _places(function: Specialisable, node: ast.AST) -> dict[str, ast.AST]:
 def _arguments(
     scope: Scope, function: Specialisable, args: Arguments, places: dict[str, ast.AST], node: ast.AST
 ) -> tuple[dict[str, Argument], dict[str, ir.Expr]]:
-    variables: dict[Any, t.Type] = {}
+    try:
+        variables = number_variables((function.parameter_types[name], own_type(arg)) for name, arg in args.items())
+    except t.ChipTypeError as error:
+        raise scope.error(node, str(error)) from None
     arguments: dict[str, Argument] = {}
     values: dict[str, ir.Expr] = {}
     # Typed arguments go first, to settle the type variables that plain numbers then take.
@@ -146,10 +158,10 @@ def _arguments(
                 )
             arguments[name] = Argument(arg.value)
             continue
-        wanted = variables.get(wanted, wanted)
-        if isinstance(wanted, t.Scalar | t.TupleType):
+        wanted = filled(wanted, variables)
+        if isinstance(wanted, t.Scalar | t.TupleType) and is_concrete(wanted):
             value = conversions.coerce(scope, arg, wanted, at)
-        elif isinstance(wanted, TypeVar):
+        elif isinstance(wanted, TypeVar | t.TupleType):
             value = conversions.typed(scope, arg, at)
         else:
             value = conversions.reference(scope, arg, wanted, at)

@@ -5,7 +5,7 @@ import enum
 
 from labkit.compiler import ir
 from labkit.compiler import types as t
-from labkit.compiler.check import constants, conversions, widths
+from labkit.compiler.check import constants, conversions, fixed_casts, widths
 from labkit.compiler.check.operands import (
     UNKNOWN,
     Fresh,
@@ -22,6 +22,7 @@ from labkit.compiler.check.operands import (
 from labkit.compiler.check.ordering import holder, in_flash, root
 from labkit.compiler.check.scope import Scope
 from labkit.compiler.check.texts import as_fresh_text
+from labkit.compiler.fixed import Fixed
 from labkit.compiler.values import text_type
 
 
@@ -34,6 +35,8 @@ def select(scope: Scope, test: ir.Expr, a: Operand, b: Operand, node: ast.AST) -
         kind = conversions.typed(scope, a, node).type
     elif (one := as_whole(a)) and (other := as_whole(b)):
         return widths.formula("select", [one, other], node, test)
+    elif fixed := fixed_casts.shared_type(scope, [a, b], node):
+        kind = t.with_number(own_type(a if fixed_casts.fixed_type(a) else b), fixed)
     elif is_real(a) or is_real(b):
         kind = t.F32
     elif isinstance(a, Fresh) or isinstance(b, Fresh):
@@ -74,7 +77,7 @@ def _of_constants(scope: Scope, test: ir.Expr, a: Operand, b: Operand) -> Table 
 def is_numeric(value: object) -> bool:
     if isinstance(value, tuple):
         return all(map(is_numeric, value))
-    return isinstance(value, int | float | enum.Enum) or getattr(value, "ndim", None) == 0
+    return isinstance(value, int | float | enum.Enum | Fixed) or getattr(value, "ndim", None) == 0
 
 
 def _of_new_ones(scope: Scope, test: ir.Expr, a: Operand, b: Operand, node: ast.AST) -> Fresh:

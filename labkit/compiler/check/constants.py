@@ -10,12 +10,14 @@ import numpy as np
 
 from labkit.compiler import ir
 from labkit.compiler import types as t
+from labkit.compiler.check import fixed_casts
 from labkit.compiler.check.operands import Group, Loose, Operand, Static, Table, constant_of, is_row, resized
 from labkit.compiler.check.scope import Scope
 from labkit.compiler.check.spans import Span
+from labkit.compiler.fixed import Fixed
 from labkit.compiler.memory import Held, Stored, to_memory
 from labkit.compiler.values import Param, text_type, type_of
-from labkit.compiler.vector import Vector
+from labkit.compiler.vector import Parts
 from labkit.errors import LabkitError
 
 LONGEST_TEXT = 255
@@ -38,8 +40,11 @@ def lift(scope: Scope, value: object, name: str, node: ast.AST) -> Operand:
             return ir.Captured(type_of(value), name, value)
         except LabkitError as error:
             raise scope.error(node, str(error)) from None
-    if isinstance(value, Vector):
-        return ir.Operation(value.chip_type, "tuple", [ir.Const(t.F32, item) for item in value])
+    if isinstance(value, Fixed):
+        return fixed_casts.constant(value.chip_type, value.raw, name)
+    if isinstance(value, Parts):
+        items = [ir.Const(t.F32, item) if type(item) is float else lift(scope, item, "", node) for item in value]
+        return ir.Operation(value.chip_type, "tuple", items)  # type: ignore[arg-type]
     if type(value) is tuple:
         return Group([lift(scope, item, "", node) for item in value], name)
     return Static(value, name)
@@ -108,7 +113,7 @@ def pick(scope: Scope, table: Table, node: ast.AST) -> Operand:
     values: list[Any] = table.values
     if len({type(value) for value in values}) == 1 and isinstance(values[0], enum.Enum):
         return chosen(scope, table, t.enum_type(type(values[0])), node)
-    if all(isinstance(value, Vector) and len(value) == len(values[0]) for value in values):
+    if all(isinstance(value, Parts | Fixed) and type(value) is type(values[0]) for value in values):
         return chosen(scope, table, values[0].chip_type, node)
     if not all(isinstance(value, int | float | np.number | np.bool_) for value in values):
         return table
@@ -148,7 +153,7 @@ def text_kind(scope: Scope, texts: list[Any], node: ast.AST) -> t.Type:
 
 def array_type(values: list[Any], wanted: t.Type | None) -> t.Type | None:
     """The one type for rows of like lengths. The items of `wanted` decide theirs, if it has a type for them."""
-    if not all(map(is_row, values)) or isinstance(values[0], Vector):
+    if not all(map(is_row, values)) or isinstance(values[0], Parts):
         if isinstance(wanted, t.Scalar | t.RecordType) or t.is_vector(wanted):
             return wanted
         return _own_type(values)

@@ -8,7 +8,7 @@ from typing import Any
 
 from labkit.compiler import ir
 from labkit.compiler import types as t
-from labkit.compiler.check import arithmetic, constants, widths
+from labkit.compiler.check import arithmetic, constants, fixed_casts, widths
 from labkit.compiler.check.operands import (
     UNKNOWN,
     Block,
@@ -19,6 +19,7 @@ from labkit.compiler.check.operands import (
     Loose,
     Method,
     Operand,
+    Product,
     Run,
     Static,
     Table,
@@ -63,6 +64,8 @@ def typed(scope: Scope, operand: Operand, node: ast.AST) -> ir.Expr:
             return make_tuple(t.TupleType(tuple(value.type for value in values)), values)
         case Table():
             return _typed_table(scope, operand, node)
+        case Product():
+            raise scope.error(node, "No type holds 64 bits. Take a part of this at once, with >>, //, %, & or a cast.")
         case Fresh():
             return made(scope, operand)
         case Each():
@@ -144,6 +147,10 @@ def coerce(scope: Scope, operand: Operand, kind: t.Type, node: ast.AST) -> ir.Ex
     """`operand` as a `kind`, if that loses nothing."""
     if isinstance(operand, ir.Expr) and operand.type == kind:
         return operand
+    if isinstance(kind, t.FixedType):
+        return fixed_casts.implied(scope, operand, kind, node)
+    if isinstance(kind, t.TupleType) and kind.name and (vector := _widened(scope, operand, kind, node)):
+        return vector
     if isinstance(kind, t.Scalar) and (number := _number(scope, operand, kind, node)):
         return number
     if isinstance(kind, t.TupleType) and not kind.name:
@@ -161,6 +168,18 @@ def coerce(scope: Scope, operand: Operand, kind: t.Type, node: ast.AST) -> ir.Ex
     if value.type != kind:
         raise scope.error(node, f"This must be {describe(kind, value.type)}.{_advice(scope, value, kind, node)}")
     return value
+
+
+def _widened(scope: Scope, operand: Operand, kind: t.TupleType, node: ast.AST) -> ir.Expr | None:
+    """A vector of literals, or of a narrower `Fixed`, as one of `kind`."""
+    if not (isinstance(operand, ir.Expr) and t.with_number(operand.type, t.number_in(kind)) == kind):
+        return None
+    body: list[ir.Stmt] = []
+    if isinstance(number := t.number_in(kind), t.FixedType):
+        scope.learn_fixed(operand, number)
+    written = isinstance(operand, ir.Operation) and operand.op == "tuple"
+    items = operand.args if written else parts(once(operand, body))  # type: ignore[attr-defined]
+    return block(scope, body, make_tuple(kind, [coerce(scope, item, kind.items[0], node) for item in items]))
 
 
 def _number(scope: Scope, operand: Operand, kind: t.Scalar, node: ast.AST) -> ir.Expr | None:
@@ -233,6 +252,13 @@ def integer(scope: Scope, operand: Operand, node: ast.AST, what: str) -> ir.Expr
 
 
 def cast(scope: Scope, operand: Operand, kind: t.Scalar, node: ast.AST) -> ir.Expr:
+    if isinstance(kind, t.FixedType):
+        return fixed_casts.converted(scope, operand, kind, node)
+    if isinstance(operand, ir.Expr) and isinstance(operand.type, t.FixedType):
+        return fixed_casts.to_scalar(operand, kind, node)
+    if isinstance(operand, Product) and kind.integer:
+        factors = [resized(factor, t.U32) for factor in operand.factors]
+        return resized(in_order(factors, lambda ordered: ir.Operation(t.U32, "*", ordered)), kind)
     if (
         isinstance(operand, Static | ir.Const)
         and isinstance(operand.value, int | float)
@@ -253,7 +279,15 @@ def cast(scope: Scope, operand: Operand, kind: t.Scalar, node: ast.AST) -> ir.Ex
 
 def parts(whole: ir.Expr) -> list[Operand]:
     assert isinstance(whole.type, t.TupleType)
-    return [ir.Field(kind, whole, name) for name, kind in whole.type.fields.items()]
+    return [part(whole, name) for name in whole.type.fields]
+
+
+def part(whole: ir.Expr, name: str) -> ir.Expr:
+    """A field. That of a constant vector is a constant, which can still become a `Fixed`."""
+    assert isinstance(whole.type, t.TupleType | t.RecordType)
+    if isinstance(whole, ir.Operation) and constant_of(whole) is not UNKNOWN:
+        return whole.args[list(whole.type.fields).index(name)]
+    return ir.Field(whole.type.fields[name], whole, name)
 
 
 def once(value: ir.Expr, body: list[ir.Stmt]) -> ir.Expr:
@@ -281,6 +315,12 @@ def reusable(scope: Scope, operand: Operand, body: list[ir.Stmt], node: ast.AST)
     """`operand`, fit to be used several times in a row."""
     costly = isinstance(operand, Fresh) or any(map(has_calls, expressions_in(operand)))
     return held(scope, operand, body, node) if costly and own_type(operand) != t.VOID else operand
+
+
+def all_reusable(scope: Scope, operands: list[Operand], body: list[ir.Stmt], node: ast.AST) -> list[Operand]:
+    """The same for several, which are worked out from left to right."""
+    effects = any(ir.has_effects(part) for operand in operands for part in expressions_in(operand))
+    return [(held if effects else reusable)(scope, operand, body, node) for operand in operands]
 
 
 def after(scope: Scope, body: list[ir.Stmt], operand: Operand, node: ast.AST) -> Operand:

@@ -13,6 +13,7 @@ from labkit.compiler.check import (
     comparisons,
     constants,
     conversions,
+    maths,
     members,
     names,
     operators,
@@ -195,7 +196,7 @@ def _call(scope: Scope, node: ast.Call) -> Operand:
         if isinstance(callee, Method):
             return chip_calls.call(scope, callee.function, [callee.record, *given], node, keywords)
         if isinstance(callee, Static) and isinstance(callee.value, Specialisable):
-            return chip_calls.call(scope, callee.value, given, node, keywords)
+            return maths.call_chip(scope, callee.value, given, node, keywords)
         if isinstance(callee, Static) and (callable(callee.value) or isinstance(callee.value, TypeVar)):
             return built_ins.call(scope, callee.value, given, keywords, node)
         raise scope.error(node.func, "This is not a function. To multiply, write `*`.")

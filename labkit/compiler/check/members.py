@@ -6,11 +6,11 @@ import enum
 import inspect
 from collections.abc import Iterable
 from dataclasses import replace
-from typing import Any
+from typing import Any, TypeVar
 
 from labkit.compiler import ir
 from labkit.compiler import types as t
-from labkit.compiler.check import chip_calls, choices, constants, conversions, operators, texts
+from labkit.compiler.check import chip_calls, choices, constants, conversions, fixed_casts, operators, texts
 from labkit.compiler.check.conversions import integer, typed
 from labkit.compiler.check.operands import (
     UNKNOWN,
@@ -38,6 +38,9 @@ def did_you_mean(name: str, known: Iterable[str]) -> str:
 
 
 def attribute(scope: Scope, base: Operand, name: str, node: ast.AST) -> Operand:
+    if isinstance(base, Static) and isinstance(base.value, TypeVar):
+        meant = scope.chip_type(base.value, node)
+        base = Static(meant.python if isinstance(meant, t.FixedType) else meant)
     if isinstance(base, Static):
         return _of_constant(scope, base.value, name, node)
     if isinstance(base, Table) and not callable(getattr(base.values[0], name, None)):
@@ -46,9 +49,13 @@ def attribute(scope: Scope, base: Operand, name: str, node: ast.AST) -> Operand:
     kind = own_type(base) or typed(scope, base, node).type
     if isinstance(kind, t.EnumType):
         return _of_member(scope, typed(scope, base, node), kind, name, node)
+    if isinstance(kind, t.FixedType) and name == "raw":
+        return fixed_casts.raw(typed(scope, base, node))
+    if isinstance(kind, t.TupleType) and (t.swizzled(kind, name) or (t.is_matrix(kind) and name == "T")):
+        return _rearranged(scope, typed(scope, base, node), kind, name)
     fields = kind.fields if isinstance(kind, t.RecordType | t.TupleType) else {}
     if name in fields:
-        return ir.Field(fields[name], typed(scope, base, node), name)
+        return conversions.part(typed(scope, base, node), name)
     if not isinstance(kind, t.RecordType) or not hasattr(kind.python, name):
         hint = did_you_mean(name, fields) or (f" It has: {', '.join(fields)}." if fields else "")
         if isinstance(kind, t.ArrayType):
@@ -57,6 +64,18 @@ def attribute(scope: Scope, base: Operand, name: str, node: ast.AST) -> Operand:
             )
         raise scope.error(node, f"{kind} has no field `{name}`.{hint}")
     return _of_class(scope, base, kind.declared, name, node)
+
+
+def _rearranged(scope: Scope, value: ir.Expr, kind: t.TupleType, name: str) -> ir.Expr:
+    """`v.xz` and its kin, or `M.T`."""
+    body: list[ir.Stmt] = []
+    value, item = conversions.once(value, body), kind.items[0]
+    if made := t.swizzled(kind, name):
+        parts: list[ir.Expr] = [conversions.part(value, letter) for letter in name]
+    else:
+        rows = [conversions.part(value, row) for row in kind.fields]
+        parts = [ir.Operation(item, "tuple", [conversions.part(row, at) for row in rows]) for at in kind.fields]
+    return conversions.block(scope, body, ir.Operation(made or kind, "tuple", parts))
 
 
 def _of_class(scope: Scope, base: Operand, owner: type, name: str, node: ast.AST) -> Operand:

@@ -12,6 +12,7 @@ from labkit.compiler import types as t
 from labkit.compiler.check.clues import Clue
 from labkit.compiler.check.spans import Span
 from labkit.compiler.signature import Specialisable
+from labkit.compiler.vector import class_for
 
 
 @dataclass(eq=False)
@@ -111,8 +112,16 @@ class Method:
     record: "Operand"
 
 
+@dataclass(eq=False)
+class Product:
+    """`mul_wide` of two 32-bit numbers, waiting for an operator to say which of its 64 bits are wanted."""
+
+    factors: list[ir.Expr]
+    half_type: t.Scalar
+
+
 Whole = ir.Expr | Static | Loose | Formula
-Operand = Whole | Group | Table | Fresh | Run | Each | Method
+Operand = Whole | Group | Table | Fresh | Run | Each | Method | Product
 
 
 @dataclass(eq=False)
@@ -168,6 +177,8 @@ def as_whole(operand: Operand) -> Whole | None:
         return operand
     if not (isinstance(operand, ir.Expr) and isinstance(kind := operand.type, t.Scalar)) or kind == t.F32:
         return None
+    if isinstance(kind, t.FixedType):
+        return None
     if kind == t.BOOL:
         return Loose(operand, Span(0, 1), Span(0, 1))
     if isinstance(kind, t.EnumType):
@@ -192,7 +203,13 @@ def expressions_in(operand: Operand) -> Iterator[ir.Expr]:
             yield operand
         case Loose(value=value):
             yield value
-        case Formula(args=parts) | Group(items=parts) | Table(indices=parts) | Fresh(inputs=parts):
+        case (
+            Formula(args=parts)
+            | Group(items=parts)
+            | Table(indices=parts)
+            | Fresh(inputs=parts)
+            | Product(factors=parts)
+        ):
             for part in parts:
                 yield from expressions_in(part)
     if isinstance(operand, Formula) and operand.extra:
@@ -211,6 +228,9 @@ def constant_of(operand: Operand) -> object:
             return kind.dtype.type(number) if kind in t.SCALARS.values() else kind.meaning(number)
         case ir.Captured(value=live) if t.by_reference(operand.type):
             return live
+        case ir.Operation(op="tuple", type=t.TupleType() as kind, args=args) if kind.name:
+            if not any(value is UNKNOWN for value in map(constant_of, args)):
+                return class_for(kind)(*map(constant_of, args))
         case Group(items=items):
             values = list(map(constant_of, items))
             if not any(value is UNKNOWN for value in values):

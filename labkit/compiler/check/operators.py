@@ -37,7 +37,6 @@ OPERATORS: dict[type, tuple[str, str]] = {
 WORDS = dict(OPERATORS.values()) | {"abs": "abs"}
 COMPARISONS = {"==", "!=", "<", "<=", ">", ">="}
 _FOR_FLOATS = {"+", "-", "*", "/", "neg", "abs", "min", "max", *COMPARISONS}
-_FOR_VECTORS = {"+": "add", "-": "sub", "*": "mul", "/": "div", "neg": "neg", "abs": "abs", "min": "min", "max": "max"}
 _LARGEST_FOLDED_POWER = 1024
 _LONGEST_FOLDED_LIST = t.MAX_BYTES
 
@@ -79,15 +78,8 @@ def _records(scope: Scope, op: str, operands: list[Operand], node: ast.AST) -> O
     return None
 
 
-def _vectors(scope: Scope, op: str, operands: list[Operand], node: ast.AST) -> Operand | None:
-    kind = next(filter(t.is_vector, map(own_type, operands)), None)
-    if kind is None or op not in _FOR_VECTORS:
-        return None
-    args = [
-        operand if t.is_vector(own_type(operand)) else chip_calls.call_runtime(scope, f"{kind}_of", [operand], node)
-        for operand in operands
-    ]
-    return chip_calls.call_runtime(scope, f"{kind}_{_FOR_VECTORS[op]}", args, node)
+def _numbers(scope: Scope, op: str, operands: list[Operand], node: ast.AST) -> Operand | None:
+    return next(filter(None, (rule(scope, op, operands, node) for rule in NUMBER_RULES)), None)
 
 
 def _equal_parts(scope: Scope, op: str, operands: list[Operand], node: ast.AST) -> Operand | None:
@@ -156,25 +148,21 @@ def _wholes(scope: Scope, op: str, operands: list[Operand], node: ast.AST) -> Op
     return shift
 
 
-RULES: list[Rule] = [_constants, _records, _vectors, _equal_parts, _symbols, _reals, _wholes]
+NUMBER_RULES: list[Rule] = []  # for vectors, powers and fixed point, which build on these. `maths` fills it.
+RULES: list[Rule] = [_constants, _records, _equal_parts, _numbers, _symbols, _reals, _wholes]
 
 
 def _refusal(scope: Scope, op: str, operands: list[Operand], node: ast.AST) -> str:
     if any(isinstance(constant_of(operand), str) or isinstance(own_type(operand), t.TextType) for operand in operands):
         return 'Text takes no operators on a chip. To put a value in one, write f"x is {x}".'
     kinds = [typed(scope, operand, node).type for operand in operands]
-    if op == "@":
-        return "A chip has no `@`. Write the sums of products out, as in `M[0, 0] * p.x + M[0, 1] * p.y`."
     if any(map(t.is_vector, kinds)):
-        return f"Vectors have + - * /, ==, abs, min and max, but no `{op}`. Use their .x, .y and .z."
+        return f"Vectors have + - * / // % ** @, ==, abs, min and max, but no `{op}`. Use their .x, .y and .z."
     if enumeration := next((kind for kind in kinds if isinstance(kind, t.EnumType) and not kind.numeric), None):
         return f"A {enumeration} is only equal or unequal to another {enumeration}. Its number is its `.value`."
     if whole := next((kind for kind in kinds if not isinstance(kind, t.Scalar)), None):
         return f"This works on numbers, not on a whole {whole}. Take one part at a time."
-    if op == "**":
-        return "A chip has no `**`. Multiply it out, as in `x * x`. A power of two is `1 << n`, and a root is sqrt(x)."
-    hints = {"//": "Write floor(a / b).", "%": "Write a - b * floor(a / b)."}
-    return f"`{op}` is for integers, not f32. {hints.get(op, 'Convert with i32(...) first.')}"
+    return f"`{op}` is for integers, not f32. Convert with i32(...) first."
 
 
 def truth(scope: Scope, operand: Operand, node: ast.AST) -> ir.Expr | Static:

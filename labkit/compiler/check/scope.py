@@ -49,6 +49,7 @@ class Learnt:
     clues: dict[Hashable, Clue] = field(default_factory=dict)
     choices: dict[Hashable, dict[ast.AST, list[object]]] = field(default_factory=dict)  # by assignment
     letters: dict[Hashable, int] = field(default_factory=dict)  # the room that a text needs
+    fixed: dict[str, t.FixedType] = field(default_factory=dict)  # of those that start as plain reals
 
 
 @dataclass
@@ -67,6 +68,7 @@ class Scope:
         self.variables: dict[str, Variable] = {}
         self.homes: dict[str, ast.AST] = {}  # the loops whose own variables are in scope
         self.untyped: list[Untyped] = []
+        self.plain_reals: set[ir.Local] = set()  # variables that are f32 only until they meet a Fixed
         self.assigned: set[str] = set()  # on every path to here
         self.reachable = True
         self.loops: list[Loop] = []
@@ -108,6 +110,19 @@ class Scope:
     def key(self, name: str) -> Hashable:
         """What the variable `name` is known by from pass to pass."""
         return (name, self.homes[name]) if name in self.homes else name
+
+    def is_plain_real(self, value: ir.Expr) -> bool:
+        """Whether `value` is made only of constants, and of variables that started as such."""
+        sources = (node for node in ir.walk(value) if isinstance(node, ir.Var | ir.Captured))
+        return all(
+            isinstance(node, ir.Var) and (node.local in self.plain_reals or node.local.temporary) for node in sources
+        )
+
+    def learn_fixed(self, value: ir.Expr, kind: t.FixedType) -> None:
+        """The plain reals in `value` will be of `kind` in the next pass."""
+        for node in ir.walk(value):
+            if isinstance(node, ir.Var) and node.local in self.plain_reals and node.local.name not in self.learnt.fixed:
+                self.learnt.fixed[node.local.name], self.surprised = kind, True
 
     def merge(self, paths: list[set[str]]) -> None:
         """Go on from where these paths meet."""

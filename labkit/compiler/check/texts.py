@@ -81,6 +81,8 @@ def piece(scope: Scope, operand: Operand, spec: str, node: ast.AST) -> Piece:
     """`format(operand, spec)`."""
     if isinstance(operand, Static):
         operand, spec = constants.fold(scope, lambda value: format(value, spec), [operand], node), ""
+    if isinstance(own_type(operand), t.FixedType):
+        operand = conversions.cast(scope, operand, t.F32, node)
     kind = own_type(operand)
     if isinstance(kind, t.EnumType) and not kind.numeric or (kind == t.BOOL and not spec):
         values: list[object] = list(kind.codes) if isinstance(kind, t.EnumType) else [False, True]

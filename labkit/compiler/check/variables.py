@@ -6,7 +6,17 @@ from dataclasses import replace
 
 from labkit.compiler import ir
 from labkit.compiler import types as t
-from labkit.compiler.check import arithmetic, choices, constants, conversions, members, records, texts, widths
+from labkit.compiler.check import (
+    arithmetic,
+    choices,
+    constants,
+    conversions,
+    fixed_casts,
+    members,
+    records,
+    texts,
+    widths,
+)
 from labkit.compiler.check.clues import Clue
 from labkit.compiler.check.operands import (
     UNKNOWN,
@@ -87,10 +97,14 @@ def _assign(scope: Scope, target: ast.Name, value: Operand, at: ast.AST) -> list
     if isinstance(variable, ir.Local) and variable.owns:
         return _assign_new(scope, variable, name, value, at)
     if isinstance(variable, ir.Local) and not t.by_reference(variable.type):
+        if kind := fixed_casts.fixed_type(value):
+            scope.learn_fixed(ir.Var(variable.type, variable), kind)
         return [ir.Assign(ir.Var(variable.type, variable), conversions.coerce(scope, value, variable.type, at))]
     if isinstance(value, Fresh):
         return _assign_new(scope, declare(scope, target, value.type, owns=True), name, value, at)
     stored = conversions.typed(scope, value, at)
+    if t.number_in(stored.type) == t.F32 and not isinstance(value, ir.Const) and scope.is_plain_real(stored):
+        return _assign_plain_real(scope, target, value, stored.type, at)
     refers = t.by_reference(stored.type)
     if refers and isinstance(variable, ir.Local) and not variable.refers_to:
         raise scope.error(target, f"`{name}` is a parameter, and stays the caller's. Use a new name.")
@@ -102,6 +116,13 @@ def _assign(scope: Scope, target: ast.Name, value: Operand, at: ast.AST) -> list
         base = root(stored)
         local.refers_to.add(base.local if isinstance(base, ir.Var) else local)
     return [ir.Assign(ir.Var(local.type, local), stored)]
+
+
+def _assign_plain_real(scope: Scope, target: ast.Name, value: Operand, kind: t.Type, at: ast.AST) -> list[ir.Stmt]:
+    """A variable that starts as `0.5` or `vec2(1, 0)` is of f32, unless it is used with a `Fixed`."""
+    local = declare(scope, target, t.with_number(kind, scope.learnt.fixed.get(target.id, t.F32)))
+    scope.plain_reals.add(local)
+    return [ir.Assign(ir.Var(local.type, local), conversions.coerce(scope, value, local.type, at))]
 
 
 def _assign_new(scope: Scope, local: ir.Local, name: str, value: Operand, at: ast.AST) -> list[ir.Stmt]:
@@ -132,8 +153,8 @@ def _assign_untyped(scope: Scope, target: ast.Name, value: Operand, at: ast.AST)
         scope.variables[target.id] = untyped(scope, target.id, scope.key(target.id), number)
     variable = scope.variables[target.id]
     assert isinstance(variable, Untyped)
-    if is_real(value):
-        variable.clue.fixed = variable.clue.fixed or t.F32
+    if is_real(value) or isinstance(own_type(value), t.FixedType):
+        variable.clue.fixed = variable.clue.fixed or conversions.typed(scope, value, at).scalar
     if number is None:
         stored = conversions.coerce(scope, value, variable.verdict.storage, at)
         return [ir.Assign(ir.Var(stored.type, variable.local), stored)]

@@ -47,6 +47,8 @@ def operate(builder: Any, op: str, result: t.Scalar, kinds: list[t.Scalar], args
     match op:
         case "cast":
             return _cast(builder, a, kind, result)
+        case "bits":
+            return builder.bitcast(a, llvm_type(result))
         case "min" | "max":
             return builder.select(compare(builder, "<" if op == "min" else ">", kind, a, b), a, b)
         case "abs" if kind != t.F32:
@@ -74,6 +76,13 @@ def overflows(builder: Any, op: str, kinds: list[t.Scalar], args: list[Any], res
     else:
         exact = operate(builder, op, t.I32, [t.I32, t.I32], wide)
     return builder.icmp_signed("!=", exact, resize(builder, result, kinds[0], LONG))
+
+
+def fixed_overflows(builder: Any, op: str, to: t.FixedType, kinds: list[t.Scalar], args: list[Any], result: Any) -> Any:
+    """The same for a `Fixed`, whose products and quotients end in a cast."""
+    if op != "cast":
+        return overflows(builder, op, kinds, args, result)
+    return builder.icmp_signed("!=", resize(builder, args[0], kinds[0], LONG), resize(builder, result, to, LONG))
 
 
 def _cast(builder: Any, value: Any, kind: t.Scalar, to: t.Scalar) -> Any:

@@ -1,6 +1,7 @@
 """Calling a chip function from Python, on single values or element by element."""
 
 import math
+from contextlib import suppress
 from typing import Any, NamedTuple, Self, TypeVar
 
 import numpy as np
@@ -12,9 +13,10 @@ from labkit.compiler.host.kernel import Column, Kernel, kernel_for
 from labkit.compiler.host.lower import Checks
 from labkit.compiler.host.shortcut import Shortcut, shortcut_for
 from labkit.compiler.memory import Live, Stored, memory_of, to_memory, view
-from labkit.compiler.signature import Argument, Specialisable, accepts, describe
+from labkit.compiler.signature import Argument, Specialisable, accepts, describe, filled, is_concrete, number_variables
 from labkit.compiler.types import ChipTypeError
-from labkit.compiler.values import Param, type_of
+from labkit.compiler.values import type_of
+from labkit.compiler.vector import Vector, each_part
 
 MOST_SHORTCUTS = 8  # for one function
 
@@ -53,6 +55,8 @@ class Bound(NamedTuple):
 
 def call(function: Specialisable, args: tuple, kwargs: dict[str, Any], shortcuts: list[Shortcut]) -> Any:
     """Call `function`, and add to `shortcuts` one for calls like this."""
+    if any(isinstance(arg, Vector) for arg in args) and function.works_part_by_part:
+        return each_part(lambda *parts: call(function, parts, kwargs, []), *args)
     bound = bind(function, args, kwargs)
     kernel = kernel_for(bound.function, Checks.USUAL)
     result = _run(kernel, bound)
@@ -87,7 +91,8 @@ def unpack(kind: t.Type, results: np.ndarray, shape: tuple[int, ...]) -> Any:
         return view(kind, results[0, ...])
     if isinstance(kind, t.TupleType) and not kind.name:
         return tuple(unpack(item, results[name], shape) for name, item in kind.fields.items()) or None
-    return results.reshape(shape + kind.dtype.shape)
+    results = results.reshape(shape + kind.dtype.shape)
+    return view(t.array_of(kind, shape), results) if isinstance(t.number_in(kind), t.FixedType) else results
 
 
 def bind(function: Specialisable, args: tuple, kwargs: dict[str, Any]) -> Bound:
@@ -96,12 +101,14 @@ def bind(function: Specialisable, args: tuple, kwargs: dict[str, Any]) -> Bound:
     except TypeError as error:
         raise ChipTypeError(f"{function.__name__}({', '.join(function.parameter_types)}): {error}.") from None
     bound.apply_defaults()
-    variables: dict[Any, t.Type] = {}
+    variables = number_variables(
+        (function.parameter_types[name], _shaped_type(value)) for name, value in bound.arguments.items()
+    )
     arguments: dict[str, Argument] = {}
     memory: dict[str, np.ndarray] = {}
     # Typed values go first, to settle the type variables that plain numbers then take.
     for name, value in sorted(bound.arguments.items(), key=lambda item: isinstance(item[1], int | float)):
-        wanted, what = function.parameter_types[name], f"`{name}` of {function.__name__}"
+        wanted, what = filled(function.parameter_types[name], variables), f"`{name}` of {function.__name__}"
         if wanted is Specialisable:
             if not isinstance(value, Specialisable | None):
                 raise ChipTypeError(f"{what} is a chip function. Put @onchip above the one that you pass.")
@@ -110,7 +117,7 @@ def bind(function: Specialisable, args: tuple, kwargs: dict[str, Any]) -> Bound:
         if t.by_reference(wanted):
             kind, memory[name] = _reference(wanted, value, what)
         else:
-            kind = (variables.get(wanted) or _own_type(value)) if isinstance(wanted, TypeVar) else wanted
+            kind = wanted if is_concrete(wanted) else _own_type(wanted, value)
             memory[name] = to_memory(kind, value, what)
         if not accepts(wanted, kind, variables):
             raise ChipTypeError(f"{what} is {describe(wanted, kind)}.")
@@ -179,9 +186,22 @@ def _broadcast(function: ir.Function, memory: dict[str, np.ndarray]) -> Bound:
     return Bound(function, columns, shape)
 
 
-def _own_type(value: Any) -> t.Type:
-    if isinstance(value, Param) or hasattr(value, "chip_type"):
-        return value.chip_type
+def _shaped_type(value: Any) -> t.Type | None:
+    """The type of a value as far as it can settle `Real` and `Vec`. Pairs of numbers are each a `vec2`."""
+    kind = getattr(value, "chip_type", None)
+    with suppress(ValueError):  # rows of unlike lengths, which have their message later
+        if not t.is_vector(kind) and np.shape(value)[-1:] == (2,):
+            return t.vector_type(2, t.number_in(kind) or t.F32)
+    return kind
+
+
+def _own_type(wanted: Any, value: Any) -> t.Type:
+    """The type that `value` gives to a type variable, or to a vector of one."""
+    own = getattr(value, "chip_type", None)
+    if t.is_vector(wanted):
+        return t.with_number(wanted, t.number_in(own) or t.F32)
+    if own:
+        return t.innermost(own) if isinstance(t.number_in(own), t.FixedType) else own
     dtype = np.asarray(value).dtype
     return t.SCALARS.get(dtype, t.F32 if dtype.kind == "f" else t.I16)
 

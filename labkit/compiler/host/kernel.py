@@ -111,7 +111,7 @@ class Kernel:
 
     def fault(self, context: array) -> Exception:
         function, subject = self.sites[context[FAULT] - 1]
-        return reports.fault(function, subject, context[OPERANDS:][:2].tolist())
+        return reports.fault(function, subject, context[OPERANDS:][:2].tolist(), self.sites)
 
     @progress.shown()
     def _in_slices(self, context: array, count: int) -> None:

@@ -12,7 +12,7 @@ from labkit.compiler import ir
 from labkit.compiler import types as t
 from labkit.compiler.host import arithmetic, interrupts, memory
 from labkit.compiler.host.arithmetic import BIT, BYTE, LONG, POINTER, llvm_type, resize
-from labkit.compiler.host.memory import FAULT, LIVE, LOG, LOG_USED, OPERANDS, PASSES, WORK, at
+from labkit.compiler.host.memory import FAULT, LIVE, LOG, LOG_USED, OPERANDS, PASSES, UNPLACED, WORK, at
 from labkit.compiler.memory import Live, memory_of
 
 LOOP_LIMIT = 100_000_000  # passes; minutes of a board's time, and about a second here
@@ -74,6 +74,7 @@ class Body:
         self.entry = ll.IRBuilder(self.llvm.append_basic_block())
         self.builder = ll.IRBuilder(self.llvm.append_basic_block())
         self.slots: dict[ir.Local, Any] = {}
+        self.current: ir.Stmt | None = None
         self.loops: list[dict[str, Any]] = []
 
     def write(self) -> None:
@@ -140,7 +141,7 @@ class Body:
             self.statement(statement)
 
     def statement(self, statement: ir.Stmt) -> None:
-        builder = self.builder
+        builder, self.current = self.builder, statement
         match statement:
             case ir.Assign(target=ir.Var(local=local), value=value):
                 self.assign(local, self.value(value))
@@ -152,8 +153,9 @@ class Body:
                 self.move(self.value(target), self.value(value), target.type)
             case ir.Evaluate(value=value):
                 self.value(value)
-            case ir.Assert(test=test) if self.guards:
-                self.fault_if(builder.not_(self.value(test)), statement)
+            case ir.Assert(test=test, message=message):
+                if self.module.checks is Checks.OVERFLOW if message == ir.OVERFLOWS else self.guards:
+                    self.fault_if(builder.not_(self.value(test)), statement, LONG(UNPLACED))
             case ir.Print():
                 self.print(statement)
             case ir.Return(value=value):
@@ -280,12 +282,19 @@ class Body:
                 callee = self.module.lower(expr.function)
                 result = builder.call(callee.llvm, [self.context, *map(self.value, expr.args)])
                 if callee.can_fault:
-                    self.fault_if(builder.icmp_unsigned("!=", self.word(FAULT), LONG(0)))
+                    self.fault_if(builder.icmp_unsigned("!=", self.word(FAULT), LONG(0)), None, *self.placed(expr))
                 return result
             case ir.Operation():
                 return self.operation(expr)
         address = self.address(expr)
         return address if t.by_reference(expr.type) else memory.load(builder, address, kind)
+
+    def placed(self, call: ir.Call) -> list[Any]:
+        """The first operand of a fault in this call, with this statement's site if that is what it waits for."""
+        if self.function.library or not call.function.library:
+            return []
+        waits = self.builder.icmp_signed("==", operand := self.word(OPERANDS), LONG(UNPLACED))
+        return [self.builder.select(waits, self.site(self.current), operand)]
 
     def choose(self, test: Any, *branches: Any) -> Any:
         incoming = []
@@ -317,6 +326,11 @@ class Body:
             return whole
         kinds = [arg.scalar for arg in expr.args]
         result = arithmetic.operate(builder, op, expr.scalar, kinds, args)
+        if isinstance(expr.type, t.FixedType):  # which never wraps on purpose
+            trapping = self.module.checks is Checks.OVERFLOW
+            if trapping and (wrapped := arithmetic.fixed_overflows(builder, op, expr.type, kinds, args, result)):
+                self.fault_if(wrapped, expr, LONG(UNPLACED))
+            return result
         trapping = self.module.checks is Checks.OVERFLOW and not self.function.library  # which wraps on purpose
         if (trapping or (expr.exact and self.guards)) and (
             wrapped := arithmetic.overflows(builder, op, kinds, args, result)

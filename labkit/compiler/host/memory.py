@@ -14,6 +14,8 @@ WORK = 4  # since Python last had a turn
 LOG_USED, LOG = 5, 6  # of `print`
 START, STOP = 7, 8  # the rows to run
 LIVE = 9
+# As the first operand of a fault in labkit's own code: the user's statement that led there is yet to be put here.
+UNPLACED = -(1 << 63)
 
 _DATA = object.__basicsize__  # where a NumPy array holds the address of its items: C's `PyArray_DATA`
 

@@ -13,15 +13,19 @@ from labkit.compiler.memory import view
 MAX_PRINTED_LINES = 200
 
 
-def fault(function: ir.Function, subject: Any, operands: list[int]) -> Exception:
+def fault(function: ir.Function, subject: Any, operands: list[int], sites: list[tuple[ir.Function, Any]]) -> Exception:
     if isinstance(subject, type):
         return subject()
     point = function.source.point
     if isinstance(subject, ir.Index):
         last = subject.length - 1
         return BadIndex(point(subject.node, f"Index {operands[0]} is outside this array, which has 0 to {last}."))
-    if isinstance(subject, ir.Assert):
-        return Untrue(point(subject.node, subject.message))
+    if isinstance(subject, ir.Assert) or isinstance(getattr(subject, "type", None), t.FixedType):
+        caller, place = sites[operands[0] - 1] if function.library and operands[0] > 0 else (function, subject)
+        if isinstance(subject, ir.Assert) and subject.message != ir.OVERFLOWS:
+            return Untrue(caller.source.point(place.node, subject.message))
+        kind = t.number_in(function.result) if isinstance(subject, ir.Assert) else subject.type
+        return Overflow(caller.source.point(place.node, f"This overflows {kind}, which {kind.range_text}."))
     if isinstance(subject, ir.Operation):
         a, b = operands
         op, kind = subject.op, subject.scalar

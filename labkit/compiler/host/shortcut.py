@@ -26,7 +26,7 @@ from labkit.compiler.host.memory import LIVE
 from labkit.compiler.memory import Stored, memory_of, view
 from labkit.compiler.signature import Specialisable
 from labkit.compiler.values import Param
-from labkit.compiler.vector import Vector
+from labkit.compiler.vector import Parts
 
 Shortcut = Callable[[tuple, dict[str, Any]], Any]
 
@@ -128,7 +128,7 @@ class ShortcutWriter:
             raise Unsupported
         parts = zip(kind.items, example, _parts(kind, cell), strict=True)
         items = "".join(f"{self._result(*part)}, " for part in parts)
-        return f"tuple.__new__({self.name(type(example))}, ({items}))" if isinstance(example, Vector) else f"({items})"
+        return f"tuple.__new__({self.name(type(example))}, ({items}))" if isinstance(example, Parts) else f"({items})"
 
     def text(self, positional: list[str], example_result: object) -> str:
         function = self.kernel.function

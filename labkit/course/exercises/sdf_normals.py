@@ -3,6 +3,7 @@
 import numpy as np
 
 from labkit.apps.cube.camera import INNER, ROUNDING
+from labkit.compiler.runtime.powers import exp, exp2, pow
 from labkit.course.exercise import Budget, Exercise, Trial
 from labkit.widgets import answers
 from labkit.widgets.toolkit.view import View
@@ -126,7 +127,7 @@ class Power32(Exercise):
     name = "power_32"
     signature = "(x: f32) -> f32"
     tolerance = 1e-5
-    refuses = ("labkit.graphics.trig.floating",)
+    refuses = (pow, exp2, exp)
     budget = Budget(cycles=40, board=BOARD, hint="Squaring doubles the exponent, so five multiplications are enough.")
 
     def inputs(self, rng: np.random.Generator) -> tuple[np.ndarray, ...]:

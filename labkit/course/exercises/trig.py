@@ -10,7 +10,7 @@ from labkit.widgets.trig import error_plot
 
 TURN, HALF, QUARTER = 65536, 32768, 16384
 EVERY_ANGLE = np.arange(TURN)
-_LIBRARY_SINES = (trig.sin_q15, trig.along_arch, trig.sin_q7, "labkit.graphics.trig.floating")
+_LIBRARY_SINES = (trig.sin_q15, trig.along_arch, trig.sin_q7, "labkit.compiler.runtime.trig")
 
 
 class Fold(Exercise):

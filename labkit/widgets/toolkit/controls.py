@@ -5,12 +5,12 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from datetime import UTC, datetime
 from decimal import Decimal
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 import ipywidgets
 from traitlets import Bunch
 
-from labkit.compiler import Param
+from labkit.compiler import Fixed, Param
 from labkit.errors import LabkitError
 from labkit.widgets.kept.work import Kept, keep
 
@@ -82,9 +82,9 @@ def control(given: Control, name: str = "") -> ipywidgets.Widget:
             _widgets[given] = _widget_of(given)
         widget = _widgets[given]
         if hasattr(widget, "max"):  # a value set in code may lie outside the slider's range
-            widget.min, widget.max = min(widget.min, given.value), max(widget.max, given.value)
+            widget.min, widget.max = min(widget.min, _plain(given.value)), max(widget.max, _plain(given.value))
         if not _holds(given, widget.value):
-            widget.value = given.value
+            widget.value = _plain(given.value)
     elif isinstance(given, ipywidgets.Widget):
         widget = given
     elif isinstance(given, bool):
@@ -109,7 +109,20 @@ _kept: dict[ipywidgets.Widget, Kept] = {}
 
 def _holds(param: Param, value: float) -> bool:
     """As nearly as its type can."""
-    return bool(param.value == param.chip_type.dtype.type(value))
+    return bool(
+        param.value == (type(param.value) if isinstance(param.value, Fixed) else param.chip_type.dtype.type)(value)
+    )
+
+
+def _plain(value: Any) -> Any:
+    return float(value) if isinstance(value, Fixed) else value
+
+
+def _fixed_step(param: Param, reach: float) -> float | None:
+    """A power of two, so that a slider of a `Fixed` stands only at values that it holds."""
+    if not isinstance(param.value, Fixed):
+        return None
+    return max(float(param.value.step), 2.0 ** (math.frexp(reach)[1] - 8))
 
 
 def _widget_of(param: Param) -> ipywidgets.Widget:
@@ -118,7 +131,10 @@ def _widget_of(param: Param) -> ipywidgets.Widget:
     elif param.low is None or param.high is None:
         raise LabkitError(f"{param} needs a range to have a slider, as in Param(i16, 40, 0, 100).")
     else:
-        widget = slider(param.value, param.low, param.high, param.step, param.label)
+        low, high = _plain(param.low), _plain(param.high)
+        widget = slider(
+            _plain(param.value), low, high, _plain(param.step) or _fixed_step(param, high - low), param.label
+        )
     widget.observe(lambda change: setattr(param, "value", change.new), "value")
     return widget
 
