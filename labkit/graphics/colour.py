@@ -12,7 +12,7 @@ YELLOW, CYAN, MAGENTA, ORANGE = 0xFFE0, 0x07FF, 0xF81F, 0xFD00
 @onchip(inline=True)
 def rgb(red: u8, green: u8, blue: u8) -> u16:
     """A colour from three levels of 0 to 255."""
-    return u16(red >> 3) << 11 | u16(green >> 2) << 5 | u16(blue >> 3)
+    return (red >> 3) << 11 | (green >> 2) << 5 | blue >> 3
 
 
 @onchip(inline=True)

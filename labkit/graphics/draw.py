@@ -122,12 +122,12 @@ def line(strip: Strip, x0: i16, y0: i16, x1: i16, y1: i16, colour: u16 = WHITE) 
     flat = run > rise
     long, short = (run, rise) if flat else (rise, run)
     # A tie goes to the smaller coordinate whichever end the walk starts from.
-    error = (long - u16(flat or step > 0)) >> 1 if long else 0
+    error = (long - (flat or step > 0)) >> 1 if long else 0
     left = long
     if y0 < first:
         rows = u16(first - y0)
-        taken = quotient(mul_wide(rows, run) - u32(error) + u32(rise) - 1, rise) if flat else rows
-        across = taken if flat else quotient(mul_wide(rows, run) + u32(error), rise)
+        taken = quotient(mul_wide(rows, run) - error + rise - 1, rise) if flat else rows
+        across = taken if flat else quotient(mul_wide(rows, run) + error, rise)
         error += taken * short - (rows if flat else across) * long
         x0 += i16(across) * step
         y0 = first
@@ -136,7 +136,7 @@ def line(strip: Strip, x0: i16, y0: i16, x1: i16, y1: i16, colour: u16 = WHITE) 
         edge = side if step > 0 else side + breadth - 1
         if x0 < edge if step > 0 else x0 > edge:
             taken = u16(edge - x0) if step > 0 else u16(x0 - edge)
-            rows = quotient(mul_wide(taken, rise) + u32(error), run)
+            rows = quotient(mul_wide(taken, rise) + error, run)
             error += taken * rise - rows * run
             x0 = edge
             y0 += i16(rows)
@@ -162,7 +162,7 @@ def line(strip: Strip, x0: i16, y0: i16, x1: i16, y1: i16, colour: u16 = WHITE) 
 @onchip(inline=False)
 def quotient(a: u32, b: u16) -> u16:
     """A 16-bit division takes a third of the time of a 32-bit one, and nearly always does."""
-    return u16(a // u32(b)) if a > 0xFFFF else u16(a) // b
+    return u16(a // b) if a > 0xFFFF else u16(a) // b
 
 
 @onchip(guards=False)
@@ -179,7 +179,7 @@ def column_bits(strip: Strip, x: i16, y: i16, bits: u8, colour: u16 = WHITE) -> 
             bits >>= 1
             y += 1
     else:
-        rows = u16(bits) * u16(ROW_BIT[row & 7])
+        rows: u16 = bits * ROW_BIT[row & 7]
         at = (row >> 3) * strip.width + i16(column)
         ink = ink_bits(colour, x)
         if row >= 0:

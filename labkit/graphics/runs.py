@@ -9,7 +9,7 @@ from typing import ClassVar
 import numpy as np
 
 from labkit.boards import PANELS, Panel
-from labkit.compiler import Array, Record, onchip, u8, u16
+from labkit.compiler import Array, Record, onchip, u8
 from labkit.graphics.bayer import SHADES
 from labkit.graphics.colour import to_rgb
 from labkit.graphics.draw import ROWS_FROM
@@ -83,7 +83,7 @@ def paint_runs(strip: Strip, runs: Runs) -> None:
         ink = runs.inks[run]
         if strip.colour:
             for at in range(row, end):
-                strip.pixels[at] = u16(ink) << 8 | u16(ink)
+                strip.pixels[at] = ink << 8 | ink
         else:
             bits = ink_pattern(ink, runs.x)
             page = row >> 3

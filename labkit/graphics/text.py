@@ -12,7 +12,7 @@ FIRST_GLYPH, ADVANCE, LINE_HEIGHT = ord("!"), 6, 8
 _ART = (paths.DATA / "fonts" / "labkit-5x7.txt").read_text(encoding="utf-8")
 FONT = np.array([bitmap(row[2:]) for row in _ART.splitlines()])
 DIGITS = FONT[ord("0") - FIRST_GLYPH :][:10, 0].view(np.uint8)  # five columns each, eight rows to a byte
-POWERS_OF_TEN = np.array([10_000, 1000, 100, 10, 1], np.uint16)
+POWERS_OF_TEN = [10_000, 1000, 100, 10, 1]
 
 
 @onchip
@@ -28,8 +28,8 @@ def glyph(strip: Strip, x: i16, y: i16, code: u8, colour: u16 = WHITE) -> None:
 def text(strip: Strip, x: i16, y: i16, string: Array[u8], colour: u16 = WHITE) -> None:
     """A line of text with its top left corner at (x, y)."""
     if touches(strip, x, y, x + len(string) * ADVANCE, y + LINE_HEIGHT - 2):
-        for place in range(len(string)):
-            glyph(strip, x + place * ADVANCE, y, string[place], colour)
+        for place, letter in enumerate(string):
+            glyph(strip, x + place * ADVANCE, y, letter, colour)
 
 
 @onchip
@@ -42,8 +42,7 @@ def number(strip: Strip, x: i16, y: i16, value: i16, colour: u16 = WHITE) -> Non
         x += ADVANCE
     size = u16(abs(value))
     rest = size
-    for place in range(len(POWERS_OF_TEN)):
-        power = POWERS_OF_TEN[place]
+    for power in POWERS_OF_TEN:
         if size >= power or power == 1:
             digit = u8(ord("0"))
             while rest >= power:

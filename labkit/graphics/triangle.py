@@ -32,7 +32,7 @@ def start_edge(
     measure: Callable, owns: Callable, ax: i32, ay: i32, bx: i32, by: i32, px: i32, py: i32
 ) -> tuple[i32, i32, i32, i32]:
     """An edge's value at p less its bias, its change for one step right and one step down, and the bias."""
-    bias = i32(0) if owns(bx - ax, by - ay) else i32(1)
+    bias: i32 = 0 if owns(bx - ax, by - ay) else 1
     return measure(ax, ay, bx, by, px, py) - bias, by - ay, ax - bx, bias
 
 

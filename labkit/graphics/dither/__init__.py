@@ -38,7 +38,7 @@ def between(threshold: u8, low: u8, high: u8) -> u8:
     """A threshold moved into the range from `low` to `high`, which spares stretching every pixel."""
     if high <= low:
         return low
-    scaled = u16(threshold) * u16(high - low)
+    scaled = threshold * u16(high - low)
     return low + u8((scaled + 1 + (scaled >> 8)) >> 8)  # divided by 255
 
 
@@ -65,8 +65,8 @@ def floyd_steinberg(row: Array[u8], above: Array[i8], errors: Array[i8]) -> None
     left, up_left, up = i8(0), above[0], above[1]
     for x in range(len(row)):
         up_right = above[x + 2]
-        owed = mul_wide(left, i8(7)) + i16(up_left) + mul_wide(up, i8(5)) + mul_wide(up_right, i8(3))
-        left = settle(row, x, i16(row[x]) + ((owed + 8) >> 4))
+        owed = mul_wide(left, i8(7)) + up_left + mul_wide(up, i8(5)) + mul_wide(up_right, i8(3))
+        left = settle(row, x, row[x] + ((owed + 8) >> 4))
         errors[x + 1], up_left, up = left, up, up_right
 
 
@@ -75,6 +75,6 @@ def atkinson(row: Array[u8], above: Array[i8], errors: Array[i8]) -> None:
     """As `floyd_steinberg`, with an eighth from each of six pixels. `errors` comes in with those of two rows before."""
     left, second_left = i16(0), i16(0)
     for x in range(len(row)):
-        owed = left + second_left + i16(above[x]) + i16(above[x + 1]) + i16(above[x + 2]) + i16(errors[x + 1])
-        errors[x + 1] = settle(row, x, i16(row[x]) + ((owed + 4) >> 3))
-        left, second_left = i16(errors[x + 1]), left
+        owed = left + second_left + above[x] + above[x + 1] + above[x + 2] + errors[x + 1]
+        errors[x + 1] = settle(row, x, row[x] + ((owed + 4) >> 3))
+        left, second_left = errors[x + 1], left

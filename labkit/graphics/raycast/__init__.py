@@ -59,12 +59,12 @@ def cast_ray(solid: Callable, world: World, x: u16, y: u16, dx: i16, dy: i16) ->
         while lead < 0:
             column += column_step
             if solid(world, column, row):
-                return column, row, u8(WEST) if dx < 0 else u8(EAST)
+                return column, row, WEST if dx < 0 else EAST
             lead += rise
         while lead >= 0:
             row += row_step
             if solid(world, column, row):
-                return column, row, u8(NORTH) if dy < 0 else u8(SOUTH)
+                return column, row, NORTH if dy < 0 else SOUTH
             lead -= run
 
 
@@ -98,7 +98,7 @@ def wall_height(gap: u16, closing: u16) -> u8:
 @onchip
 def wall_distance(gap: u16, closing: u16) -> u16:
     """In 256ths of the ray's own length. For a camera's rays this is the depth, which has no fisheye."""
-    return u16(min(u32(gap) * UNIT // u32(max(closing, 1)), 65535))
+    return u16(min(u32(gap) * UNIT // max(closing, 1), 65535))
 
 
 @onchip
@@ -106,10 +106,10 @@ def wall_offset(x: u16, y: u16, dx: i16, dy: i16, column: u8, row: u8, way: u8) 
     """Where the ray met the wall, from 0 at the viewer's left to 255 at the right: a texture's column."""
     gap, closing = wall_gap(x, y, dx, dy, column, row, way)
     position, sideways, cell = (x, dx, column) if way & 1 else (y, dy, row)
-    start = i32(position) - (i32(cell) << 8)
-    scaled = u32(start * i32(closing) + mul_wide(gap, sideways))
-    offset = u8(min(scaled // u32(closing), 255))
-    return ~offset if way == SOUTH or way == WEST else offset
+    start: i32 = position - (cell << 8)
+    scaled = u32(start * closing + mul_wide(gap, sideways))
+    offset = u8(min(scaled // closing, 255))
+    return ~offset if way in (SOUTH, WEST) else offset
 
 
 class Camera(Record):
@@ -147,20 +147,20 @@ def column_ray(camera: Camera, column: u8) -> tuple[i16, i16]:
 @onchip(inline=False)
 def _advance(solid: Callable, world: World, along: u16, across: u16, step: i16, radius: u8, southwards: bool) -> u16:
     """Move along one axis, up to the first wall that either leading corner meets."""
-    one_side = u8((across - u16(radius)) >> 8)
-    other_side = u8((across + u16(radius) - 1) >> 8)
+    one_side = u8((across - radius) >> 8)
+    other_side = u8((across + radius - 1) >> 8)
     while step != 0:
         stride = max(-LONGEST_STRIDE, min(step, LONGEST_STRIDE))
         step -= stride
         moved = along + u16(stride)
-        cell = u8((moved - u16(radius) if stride < 0 else moved + u16(radius) - 1) >> 8)
+        cell = u8((moved - radius if stride < 0 else moved + radius - 1) >> 8)
         if southwards:
             blocked = solid(world, one_side, cell) or solid(world, other_side, cell)
         else:
             blocked = solid(world, cell, one_side) or solid(world, cell, other_side)
         if blocked:  # never backwards, or a wall that appears on the walker could push it through another
             edge = u16(cell) << 8
-            return min(along, edge + CELL + u16(radius)) if stride < 0 else max(along, edge - u16(radius))
+            return min(along, edge + CELL + radius) if stride < 0 else max(along, edge - radius)
         along = moved
     return along
 
