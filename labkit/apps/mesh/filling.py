@@ -70,10 +70,10 @@ def fill_in_colour(
     span.step = spans.along
     at = (spans.left - band.first_line) * strip.height + spans.top
     for line in range(spans.lines):
-        span.start = at + i16(cuts[0, line])
-        span.end = at + spans.length - i16(cuts[1, line])
+        span.start = at + cuts[0, line]
+        span.end = at + spans.length - cuts[1, line]
         if span.start < span.end:
-            span.pair = spans.pair + spans.along * u32(cuts[0, line])
+            span.pair = spans.pair + spans.along * cuts[0, line]
             colour_span(strip.pixels, band.depth, span, ramp)
         spans.pair += spans.onwards
         at += strip.height
@@ -113,9 +113,9 @@ def fill_dithered(edge: Callable, owns_edge: Callable, triangle: Triangle, strip
         return
     span.step = spans.along
     for line in range(spans.lines):
-        span.start = spans.left + i16(cuts[0, line])
-        span.end = spans.left + spans.length - i16(cuts[1, line])
+        span.start = spans.left + cuts[0, line]
+        span.end = spans.left + spans.length - cuts[1, line]
         if span.start < span.end:
-            span.pair = spans.pair + spans.along * u32(cuts[0, line])
+            span.pair = spans.pair + spans.along * cuts[0, line]
             dithered_span(strip, band, spans.top + line, span)
         spans.pair += spans.onwards

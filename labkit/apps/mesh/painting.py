@@ -59,17 +59,14 @@ def painter(model: LowPoly, faces: np.ndarray, panel: Panel, ambient: u8, rules:
         return mul_high(mul_high(light, light), greys[paint_of[face]])
 
     @onchip(guards=False, inline=True)
-    def take_corner(lit: LitCorner, view: View, face: i16, at: u8) -> None:
-        lit.light = light_at(view, face, at)
+    def lit_corner(view: View, face: i16, at: u8) -> LitCorner:
+        light = light_at(view, face, at)
         corner = view.corners[faces[face, at]]
-        lit.x, lit.y, lit.nearness = corner.x, corner.y, corner.nearness
+        return LitCorner(corner.x, corner.y, corner.nearness, light)
 
     @onchip(guards=False, inline=False)
     def draw_face(view: View, strip: Strip, band: Band, face: i16) -> None:
-        triangle = Triangle()
-        take_corner(triangle.a, view, face, 0)
-        take_corner(triangle.b, view, face, 1)
-        take_corner(triangle.c, view, face, 2)
+        triangle = Triangle(lit_corner(view, face, 0), lit_corner(view, face, 1), lit_corner(view, face, 2))
         if panel.colour:
             fill_in_colour(edge, owns_edge, triangle, ramps[paint_of[face]], strip, band)
         else:

@@ -64,21 +64,20 @@ def poser(scene: Scene, model: LowPoly, panel: Panel, speed: i16) -> ChipFunctio
 
     @onchip(guards=False, inline=True)
     def pose(view: View, inputs: Inputs) -> None:
-        steering = i16(inputs.right or inputs.turn_right) - i16(inputs.left or inputs.turn_left)
-        view.angle += u32(i32(i16(speed) + 180 * steering) * TURN_PER_DEGREE_MS * i32(inputs.elapsed_ms))
-        view.pitch += u16(i16(inputs.back) - i16(inputs.forward)) * inputs.elapsed_ms * 16
+        steering = (inputs.right or inputs.turn_right) - (inputs.left or inputs.turn_left)
+        view.angle += u32(i32(i16(speed) + 180 * steering) * TURN_PER_DEGREE_MS * inputs.elapsed_ms)
+        view.pitch += u16(inputs.back - inputs.forward) * inputs.elapsed_ms * 16
         sine, cosine = sin_q15(u16(view.angle >> 16)), cos_q15(u16(view.angle >> 16))
         tip_sine, tip_cosine = sin_q15(view.pitch), cos_q15(view.pitch)
 
         # Turning the light backwards is cheaper than turning every normal forwards.
         y, z = turn(sun_y, sun_z, -tip_sine, tip_cosine)
         z, x = turn(z, sun_x >> 1, -sine, cosine)
-        view.sun[0], view.sun[1], view.sun[2] = i8((x + 32) >> 6), i8((y + 64) >> 7), i8((z + 32) >> 6)
+        view.sun = [i8((x + 32) >> 6), i8((y + 64) >> 7), i8((z + 32) >> 6)]
 
-        for point in range(len(points)):
-            z, x = turn(points[point, 2], points[point, 0], sine, cosine)
-            y, z = turn(points[point, 1] >> 1, z, tip_sine, tip_cosine)
-            corner = view.corners[point]
+        for point, corner in zip(points, view.corners, strict=True):
+            z, x = turn(point[2], point[0], sine, cosine)
+            y, z = turn(point[1] >> 1, z, tip_sine, tip_cosine)
             corner.nearness = u8((z >> 6) + 128)
             corner.x = middle_x + mul_high(x >> 1, zooms[corner.nearness])
             corner.y = middle_y - mul_high(y, zooms[corner.nearness])
@@ -89,14 +88,14 @@ def poser(scene: Scene, model: LowPoly, panel: Panel, speed: i16) -> ChipFunctio
 def sorter(faces: np.ndarray, panel: Panel, edge: ChipFunction) -> ChipFunction:
     @onchip(guards=False, inline=True)
     def sort_faces(view: View) -> None:
-        for part in range(len(view.rows)):
-            view.rows[part, 0], view.rows[part, 1] = panel.height, 0
+        for rows in view.rows:
+            rows[0], rows[1] = panel.height, 0
         for face in range(len(faces)):
             a = view.corners[faces[face, 0]]
             b = view.corners[faces[face, 1]]
             c = view.corners[faces[face, 2]]
             first, last = i16(0), i16(-1)
-            if edge(i32(a.x), i32(a.y), i32(b.x), i32(b.y), i32(c.x), i32(c.y)) > 0:
+            if edge(a.x, a.y, b.x, b.y, c.x, c.y) > 0:
                 first, last = pixel_range(a.x, b.x, c.x) if panel.colour else pixel_range(a.y, b.y, c.y)
                 if panel.colour:
                     top, bottom = pixel_range(a.y, b.y, c.y)

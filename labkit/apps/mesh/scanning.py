@@ -49,7 +49,7 @@ class Spans(Record):
 @onchip(inline=True)
 def pixel_range(a: i16, b: i16, c: i16) -> tuple[i16, i16]:
     """The first and the last pixel whose centres lie between three coordinates."""
-    return i16(first_pixel(i32(min(a, min(b, c))), BITS)), i16(last_pixel(i32(max(a, max(b, c))), BITS))
+    return i16(first_pixel(i32(min(a, b, c)), BITS)), i16(last_pixel(i32(max(a, b, c)), BITS))
 
 
 @onchip(guards=False, inline=False)
@@ -80,9 +80,9 @@ def trim(value: i32, inwards: i32, onwards: i32, length: i32, lines: i32, cuts: 
 def trim_by_edge(value: i32, along: i32, onwards: i32, spans: Spans, cuts: Array[u8, 2, MOST_LINES]) -> None:
     """An edge cuts the start off each line if its value grows along them, and otherwise the end."""
     if along >= 0:
-        trim(value, along, onwards, i32(spans.length), i32(spans.lines), cuts[0])
+        trim(value, along, onwards, spans.length, spans.lines, cuts[0])
     else:
-        trim(value + along * i32(spans.length - 1), -along, onwards, i32(spans.length), i32(spans.lines), cuts[1])
+        trim(value + along * i32(spans.length - 1), -along, onwards, spans.length, spans.lines, cuts[1])
 
 
 @onchip(inline=True)
@@ -120,8 +120,8 @@ def scan(
     # Edge values over the area are the weights. Products may wrap, but their sums are right inside the triangle.
     per_area = i32(u32(1 << FRACTION) // u32(area))
     near_a, light_a = i32(a.nearness), i32(a.light)
-    near_b, light_b = (i32(b.nearness) - near_a) * per_area, (i32(b.light) - light_a) * per_area
-    near_c, light_c = (i32(c.nearness) - near_a) * per_area, (i32(c.light) - light_a) * per_area
+    near_b, light_b = (b.nearness - near_a) * per_area, (b.light - light_a) * per_area
+    near_c, light_c = (c.nearness - near_a) * per_area, (c.light - light_a) * per_area
     nearness = interpolate((near_a << FRACTION) + HALF, near_b, near_c, edge_b + bias_b, edge_c + bias_c)
     light = interpolate((light_a << FRACTION) + HALF, light_b, light_c, edge_b + bias_b, edge_c + bias_c)
     spans.pair = paired(nearness, light)
