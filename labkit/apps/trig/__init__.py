@@ -25,7 +25,7 @@ WAVE_SHADE, ERROR_SHADE = 0x0209, 0x4920
 SAMPLES = 8
 ANGLES = (np.arange(COLUMNS * SAMPLES) * 65536 // (COLUMNS * SAMPLES)).astype(np.uint16).reshape(COLUMNS, SAMPLES)
 TRUE_SINES = np.round(Q15_ONE * np.sin(ANGLES * (np.pi / 32768))).astype(np.int16)
-CORNER_ANGLES = (np.arange(CORNERS) * 65536 // CORNERS).astype(np.uint16)
+CORNER_ANGLES = [corner * 65536 // CORNERS for corner in range(CORNERS)]
 
 
 class Offset(Record):
@@ -60,7 +60,7 @@ def updater(sine: ChipFunction) -> ChipFunction:
 
     @onchip
     def error_at(column: i16, sample: i16) -> i16:
-        error = i32(sine(ANGLES[column, sample])) - i32(TRUE_SINES[column, sample])
+        error: i32 = sine(ANGLES[column, sample]) - TRUE_SINES[column, sample]
         return i16(max(-Q15_ONE, min(error, Q15_ONE)))
 
     @onchip
@@ -72,12 +72,12 @@ def updater(sine: ChipFunction) -> ChipFunction:
             for sample in range(SAMPLES):
                 plot.worst = max(plot.worst, abs(error_at(column, sample)))
         plot.wave[COLUMNS] = plot.wave[0]
-        gain = i32(ERROR_TOP << 16) // i32(max(plot.worst, LEAST_SCALE))
+        gain: i32 = (ERROR_TOP << 16) // max(plot.worst, LEAST_SCALE)
         for column in range(COLUMNS):
             low = i8(ERROR_TOP)
             high = i8(-ERROR_TOP)
             for sample in range(SAMPLES):
-                scaled = i8(i32(error_at(column, sample)) * gain >> 16)
+                scaled = i8(error_at(column, sample) * gain >> 16)
                 low = min(low, scaled)
                 high = max(high, scaled)
             plot.error_low[column] = low
@@ -89,8 +89,8 @@ def updater(sine: ChipFunction) -> ChipFunction:
     def update(plot: Plot, inputs: Inputs) -> None:
         # In a notebook, a slider may change the function while the app runs.
         fingerprint = u16(0)
-        for corner in range(CORNERS):
-            fingerprint = fingerprint * 3 + u16(sine(CORNER_ANGLES[corner]))
+        for angle in CORNER_ANGLES:
+            fingerprint = fingerprint * 3 + u16(sine(angle))
         fingerprint = max(fingerprint, 1)
         if fingerprint != plot.fingerprint:
             plot.fingerprint = fingerprint
@@ -138,26 +138,24 @@ def draw_wave(plot: Plot, strip: Strip, axis: i16) -> None:
 @onchip
 def draw_error(plot: Plot, strip: Strip, axis: i16, height: i16) -> None:
     for column in range(max(strip.x - LEFT, 0), min(strip.x + strip.width - LEFT, COLUMNS)):
-        low = (i16(plot.error_low[column]) * height + 64) >> 7
-        high = (i16(plot.error_high[column]) * height + 64) >> 7
+        low = (plot.error_low[column] * height + 64) >> 7
+        high = (plot.error_high[column] * height + 64) >> 7
         trace(strip, column, axis, low, high, ORANGE, ERROR_SHADE)
 
 
 @onchip
 def draw_star(plot: Plot, strip: Strip, axis: i16) -> None:
-    for dot in range(RING_DOTS):
-        point(strip, STAR_X + i16(plot.ring[dot].right), axis - i16(plot.ring[dot].up), ink(strip, GREY))
-    for corner in range(CORNERS):
-        start = plot.corners[corner]
+    for dot in plot.ring:
+        point(strip, STAR_X + dot.right, axis - dot.up, ink(strip, GREY))
+    for corner, start in enumerate(plot.corners):
         end = plot.corners[corner + 1 if corner < CORNERS - 1 else 0]
-        x = STAR_X + i16(start.right)
-        line(strip, x, axis - i16(start.up), STAR_X + i16(end.right), axis - i16(end.up), ink(strip, YELLOW))
+        line(strip, STAR_X + start.right, axis - start.up, STAR_X + end.right, axis - end.up, ink(strip, YELLOW))
 
 
 @onchip
 def draw_link(plot: Plot, strip: Strip, axis: i16) -> None:
     """The height of the star's first tip is the sine: a dotted line carries it across to the wave."""
-    y = axis - i16(plot.corners[0].up)
+    y = axis - plot.corners[0].up
     tip_x = STAR_X + i16(plot.corners[0].right)
     wave_x = LEFT + i16(mul_high(plot.angle, u16(COLUMNS)))
     if touches(strip, tip_x - 1, y - 1, wave_x + 1, y + 1):
