@@ -1,7 +1,5 @@
 """The `testcard` app: a picture in which each kind of wiring or panel fault is easy to see."""
 
-import numpy as np
-
 from labkit.apps.app import App
 from labkit.apps.inputs import Inputs
 from labkit.compiler import Array, Record, i16, onchip, u8, u16
@@ -10,7 +8,7 @@ from labkit.graphics.draw import fill_rect, line, rect
 from labkit.graphics.strip import Strip
 from labkit.graphics.text import glyph, number, text
 
-BUTTON_LETTERS = np.frombuffer(b"FBLR<>XWU", np.uint8)
+BUTTON_LETTERS = "FBLR<>XWU"
 SECOND_MS = 1000
 
 
@@ -22,7 +20,7 @@ class Card(Record):
     encoder: i16
     tilt_x: i16
     tilt_y: i16
-    pressed: Array[bool, 9]
+    pressed: Array[bool, len(BUTTON_LETTERS)]
 
 
 @onchip
@@ -36,10 +34,10 @@ def update(card: Card, inputs: Inputs) -> None:
     card.sweep += inputs.elapsed_ms
     card.encoder += inputs.encoder
     card.tilt_x, card.tilt_y = inputs.tilt_x, inputs.tilt_y
-    pressed = card.pressed
-    pressed[0], pressed[1], pressed[2], pressed[3] = inputs.forward, inputs.back, inputs.left, inputs.right
-    pressed[4], pressed[5] = inputs.turn_left, inputs.turn_right
-    pressed[6], pressed[7], pressed[8] = inputs.fire, inputs.weapon, inputs.user
+    card.pressed = [
+        inputs.forward, inputs.back, inputs.left, inputs.right, inputs.turn_left, inputs.turn_right,
+        inputs.fire, inputs.weapon, inputs.user,
+    ]  # fmt: skip
 
 
 @onchip
@@ -52,8 +50,8 @@ def draw(card: Card, strip: Strip) -> None:
     for step in range(15):
         grey = u8(step * 17 + 17)
         fill_rect(strip, 4 + step * 8, 12, 8, 12, rgb(grey, grey, grey))
-    for button in range(len(card.pressed)):
-        glyph(strip, 5 + button * 9, 28, BUTTON_LETTERS[button])
+    for button, letter in enumerate(BUTTON_LETTERS):
+        glyph(strip, 5 + button * 9, 28, letter)
         if card.pressed[button]:
             fill_rect(strip, 4 + button * 9, 37, 7, 3)
     number(strip, 92, 28, card.encoder)
