@@ -1,7 +1,5 @@
 """What an app is told once a frame, and the interrupt work behind it."""
 
-import numpy as np
-
 from labkit.compiler import ChipFunction, Record, i8, i16, onchip, u8, u16, u32
 
 
@@ -34,13 +32,13 @@ class Encoder(Record):
 
 
 # By the old and the new levels of pins B and A. Clockwise is 00, 01, 11, 10; a bounce steps back again.
-ENCODER_STEP = np.array([[0, 1, -1, 0], [-1, 0, 0, 1], [1, 0, 0, -1], [0, -1, 1, 0]], np.int8)
+ENCODER_STEP = [[0, 1, -1, 0], [-1, 0, 0, 1], [1, 0, 0, -1], [0, -1, 1, 0]]
 
 
 @onchip(inline=True, guards=False)
 def encoder_step(before: u8, now: u8) -> i8:
     """1 for a transition clockwise, -1 for one the other way, else 0. Pin A is bit 0 of each, and pin B bit 1."""
-    return ENCODER_STEP[before & 3, now & 3]
+    return ENCODER_STEP[before & 3][now & 3]
 
 
 def edge_counter(step: ChipFunction) -> ChipFunction:

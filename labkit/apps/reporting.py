@@ -49,7 +49,7 @@ class Card(Record):
 
 @onchip(inline=False)
 def write_number(line: Array[u8], value: u32) -> None:
-    for place in range(COLUMNS - 1, -1, -1):
+    for place in reversed(range(COLUMNS)):
         line[place] = u8(value % 10) + ord("0")
         value //= 10
         if value == 0:
@@ -59,9 +59,9 @@ def write_number(line: Array[u8], value: u32) -> None:
 @onchip(inline=False)
 def draw_card(card: Card, strip: Strip, x: i16, y: i16) -> None:
     start_strip(strip, x, y)
-    for row in range(len(card.lines)):
+    for row, line in enumerate(card.lines):
         for column in range(COLUMNS):
-            glyph(strip, 2 + column * ADVANCE, row * LINE_HEIGHT, card.lines[row, column])
+            glyph(strip, 2 + column * ADVANCE, row * LINE_HEIGHT, line[column])
 
 
 def _in_words(card: Card) -> str:
@@ -103,8 +103,8 @@ class Reporting(Wrapper):
                 for x in range(0, kind.screen_width, kind.width):
                     start_strip(strip, x, y)
                     draw(state.app, strip)
-                    for at in range(len(strip.pixels)):
-                        total = total * 31 + u16(strip.pixels[at])
+                    for pixel in strip.pixels:
+                        total = total * 31 + pixel
             return total
 
         @onchip
@@ -113,14 +113,12 @@ class Reporting(Wrapper):
             if card.frame < last:
                 if card.frame == WARM_UP:
                     card.began_ms = inputs.time_ms
-                steady = Inputs()
-                steady.time_ms, steady.elapsed_ms = u32(card.frame) * STEP_MS, STEP_MS
-                advance(state, steady)
+                advance(state, Inputs(time_ms=card.frame * STEP_MS, elapsed_ms=STEP_MS))
                 card.frame += 1
             elif not card.is_ready:
                 write_number(card.lines[0], frames)
                 write_number(card.lines[1], (inputs.time_ms - card.began_ms) * 1000 // frames)
-                write_number(card.lines[2], u32(checksum(state)))
+                write_number(card.lines[2], checksum(state))
                 card.is_ready = True
                 card.is_due = True
             else:
@@ -164,8 +162,8 @@ def _with_card(sender: Sender, state_type: Any, board: Board) -> Sender:
             return
         if state.card.is_due:
             board_serial_begin(BAUD)
-            for row in range(len(state.card.lines)):
-                board_serial_write(state.card.lines[row], COLUMNS + 2)
+            for line in state.card.lines:
+                board_serial_write(line, len(line))
         send_card(state.card)
 
     @onchip
