@@ -36,7 +36,7 @@ from labkit.graphics.strip import Strip
 from labkit.graphics.text import ADVANCE, DIGITS, LINE_HEIGHT
 
 NARROWEST, WIDEST = 30, 150  # fields of view, in degrees
-FOCAL_LENGTHS = np.array([focal_length(degrees) for degrees in range(NARROWEST, WIDEST + 1)], np.int16)
+FOCAL_LENGTHS = [focal_length(degrees) for degrees in range(NARROWEST, WIDEST + 1)]
 SPACED_DIGITS = np.pad(DIGITS, [(0, 0), (0, 1)])
 PLACES, COUNTING_MS = 3, 500
 
@@ -57,7 +57,7 @@ def count_frame(meter: RateMeter, elapsed_ms: u16) -> None:
     meter.frames += 1
     meter.ms += min(elapsed_ms, 60_000)
     if meter.ms >= COUNTING_MS:
-        rate = u16(min((u32(meter.frames) * 1000 + u32(meter.ms >> 1)) // u32(meter.ms), 999))
+        rate = u16(min((u32(meter.frames) * 1000 + u32(meter.ms >> 1)) // meter.ms, 999))
         for place in range(PLACES - 1, -1, -1):
             for column in range(ADVANCE):
                 meter.columns[place * ADVANCE + column] = SPACED_DIGITS[rate % 10, column] if rate or place == 2 else 0
@@ -102,14 +102,14 @@ def brick_walls(
     def paint_colour(strip: Strip, texels: Array[u8], way: u8, half: u8, step: u16) -> None:
         shades = tones[way]
         light = min(half >> 2, NEARNESS)
-        horizon = strip.height // 2
-        down = 0x8000 - step * u16(half) + (step >> 1)
-        for row in range(horizon - i16(half), horizon + i16(half)):
+        horizon: i16 = strip.height // 2
+        down = 0x8000 - step * half + (step >> 1)
+        for row in range(horizon - half, horizon + half):
             strip.pixels[row] = shades[texels[down >> 11] + light]
             down += step
-        sky = u16(colour_inks[SKY]) * 0x0101
-        ground = u16(colour_inks[GROUND]) * 0x0101
-        for row in range(horizon - i16(half)):
+        sky = colour_inks[SKY] * 0x0101
+        ground = colour_inks[GROUND] * 0x0101
+        for row in range(horizon - half):
             strip.pixels[row] = sky
             strip.pixels[strip.height - 1 - row] = ground
 
@@ -120,7 +120,7 @@ def brick_walls(
             strip.pixels[page] = ink_pattern(one_bit_inks[SKY], u8(strip.x))
             strip.pixels[page + (horizon >> 3)] = ink_pattern(one_bit_inks[GROUND], u8(strip.x))
         brick = ink_pattern(one_bit_inks[FIRST_WALL + way], u8(strip.x))
-        down = 0x8000 - step * u16(half) + (step >> 1)
+        down = 0x8000 - step * half + (step >> 1)
         for row in range(horizon - half, horizon + half):
             bits = brick if half < 8 or texels[u8(down >> 8) >> 3] else 0  # far off, mortar would only flicker
             strip.pixels[row >> 3] ^= (strip.pixels[row >> 3] ^ bits) & ROW_BIT[row & 7]

@@ -32,19 +32,18 @@ class Walker(Record):
 def effort(tilt: i16, more: bool, less: bool) -> i16:
     """A tilt and a pair of buttons, as one tilt."""
     tilt = max(-MOST_MG, min(tilt, MOST_MG))
-    return max(-MOST_MG, min(tilt + (i16(more) - i16(less)) * BUTTON_MG, MOST_MG))
+    return max(-MOST_MG, min(tilt + (more - less) * BUTTON_MG, MOST_MG))
 
 
 @onchip
 def move(walker: Walker, walls: Array[Array[u8]], dx: i16, dy: i16) -> None:
-    x, y = slide(is_wall, walls, walker.camera.x, walker.camera.y, dx, dy, RADIUS)
-    walker.camera.x = x
-    walker.camera.y = y
+    camera = walker.camera
+    camera.x, camera.y = slide(is_wall, walls, camera.x, camera.y, dx, dy, RADIUS)
 
 
 @onchip(inline=True)
 def neighbour(column: u8, row: u8, way: u8) -> tuple[u8, u8]:
-    return column + u8(way == EAST) - u8(way == WEST), row + u8(way == SOUTH) - u8(way == NORTH)
+    return column + (way == EAST) - (way == WEST), row + (way == SOUTH) - (way == NORTH)
 
 
 @onchip
@@ -64,7 +63,7 @@ def choose_way(walker: Walker, walls: Array[Array[u8]], column: u8, row: u8) -> 
 @onchip
 def wander(walker: Walker, walls: Array[Array[u8]], ms: i16) -> None:
     """Walk from the middle of one cell to the next, already turning to the way on from there."""
-    off_course = i16(u16(walker.next_way) * QUARTER_TURN - walker.heading)
+    off_course = i16(walker.next_way * QUARTER_TURN - walker.heading)
     walker.heading += u16(max(-ms * WANDER_SWING, min(off_course, ms * WANDER_SWING)))
     if walker.to_go == 0 and -QUARTER_TURN // 3 < off_course < QUARTER_TURN // 3:
         walker.way = walker.next_way
@@ -74,7 +73,7 @@ def wander(walker: Walker, walls: Array[Array[u8]], ms: i16) -> None:
         else:
             walker.next_way = choose_way(walker, walls, column, row)
             walker.to_go = CELL
-    halves = ms + i16(walker.x_fraction & 1)  # half a unit each millisecond is about 2 cells/s
+    halves = ms + (walker.x_fraction & 1)  # half a unit each millisecond is about 2 cells/s
     walker.x_fraction = u8(halves & 1)
     step = min(halves >> 1, i16(walker.to_go))
     walker.to_go -= u16(step)
@@ -91,7 +90,7 @@ def walk(walker: Walker, walls: Array[Array[u8]], inputs: Inputs) -> None:
     ahead = effort(-inputs.tilt_z if upright else inputs.tilt_x, inputs.forward, inputs.back)
     aside = effort(0, inputs.right, inputs.left)
     turn = effort(inputs.tilt_y, inputs.turn_right, inputs.turn_left)
-    if max(abs(ahead), max(abs(aside), abs(turn))) >= WAKING_MG:
+    if max(abs(turn), abs(aside), abs(ahead)) >= WAKING_MG:
         walker.steered = True
     if not walker.steered:
         wander(walker, walls, ms)
@@ -100,8 +99,8 @@ def walk(walker: Walker, walls: Array[Array[u8]], inputs: Inputs) -> None:
     cosine = cos_q15(walker.heading)
     sine = sin_q15(walker.heading)
     pace = i32(ms) * STRIDE
-    dx = (((mul_wide(ahead, cosine) - mul_wide(aside, sine) + 0x1000) >> 13) * pace >> 12) + i32(walker.x_fraction)
-    dy = (((mul_wide(ahead, sine) + mul_wide(aside, cosine) + 0x1000) >> 13) * pace >> 12) + i32(walker.y_fraction)
+    dx = (((mul_wide(ahead, cosine) - mul_wide(aside, sine) + 0x1000) >> 13) * pace >> 12) + walker.x_fraction
+    dy = (((mul_wide(ahead, sine) + mul_wide(aside, cosine) + 0x1000) >> 13) * pace >> 12) + walker.y_fraction
     walker.x_fraction = u8(dx)
     walker.y_fraction = u8(dy)
     move(walker, walls, i16(dx >> 8), i16(dy >> 8))
