@@ -25,6 +25,7 @@ class Local:
     shared: bool = False  # a parameter that may be a part of another
     written: bool = False  # through the reference
     refers_to: set["Local"] = field(default_factory=set)
+    choices: list[object] = field(default_factory=list)  # the constants among which its number picks, if it is such
 
 
 class Way(NamedTuple):

@@ -29,7 +29,7 @@ class Unsolved(LabkitError):
 
 class Source:
     def __init__(self, function: Callable[..., Any]) -> None:
-        self.name = function.__name__
+        self.python, self.name = function, function.__name__
         self.owner = function.__qualname__.rpartition("<locals>.")[2].rpartition(".")[0]  # a method's class
         self.path = function.__code__.co_filename
         try:

@@ -22,6 +22,7 @@ from labkit.virtual import events
 from labkit.virtual.machine import new_machine
 
 LONGEST_CALL_SECONDS = 20  # of board time
+_STAGE = events.SECOND // 4  # Python hears an interrupt between two of these
 
 
 @dataclass(frozen=True, repr=False)
@@ -116,7 +117,9 @@ class Bench:
 
     def _run_on(self) -> bool:
         """Whether the chip came to a stop in time."""
-        return self.machine.run(self.machine.time + LONGEST_CALL_SECONDS * events.SECOND) is not None
+        start = self.machine.time
+        stages = range(start + _STAGE, start + LONGEST_CALL_SECONDS * events.SECOND + 1, _STAGE)
+        return any(self.machine.run(until) is not None for until in stages)
 
     def _watch_return(self, entry: int) -> int:
         """Run into the first call, to learn where the calls return to."""

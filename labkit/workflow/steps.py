@@ -1,21 +1,28 @@
 """One call of a chip function, line by line, in the notebook."""
 
 import ast
-from collections.abc import Sequence
+import copy
+import enum
+import numbers
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
-from labkit.compiler import ChipFunction, ir
+from labkit.compiler import ChipFunction, Param, Record
+from labkit.compiler.bindings import Bindings
+from labkit.compiler.check.scope import stored_names
 from labkit.compiler.host import stepping
 from labkit.compiler.host.call import bind
 from labkit.compiler.host.kernel import Kernel
 from labkit.compiler.host.lower import Checks
 from labkit.compiler.host.stepping import DEEPEST, DEPTH, MOST_STEPS, STACK, STOP_AT, TAKEN, Stopped
-from labkit.compiler.memory import view
+from labkit.compiler.memory import RecordArray
 from labkit.compiler.source import Source
 from labkit.errors import LabkitError
+
+_DATA = (numbers.Number, np.generic, Collection, Record, RecordArray, enum.Enum)
 
 
 class TooManySteps(LabkitError):
@@ -82,6 +89,7 @@ class Steps(Sequence[Step]):
         self._module = stepping.Module(checks, lambda reached: checked.library or not reached.library)
         self._kernel = Kernel(checked, self._module)
         self._live = [memory.copy() for memory in self._kernel.live_memory()[2:]]
+        self._outside = {reached: _outside(reached.source) for reached in self._module.places}
         self._history = np.zeros(MOST_STEPS, np.uint32)  # only the part that is written takes memory
         self._end, taken = self._run_to(MOST_STEPS)
         self._history = self._history[:taken].copy()
@@ -147,21 +155,24 @@ class Steps(Sequence[Step]):
     def _call(self, place: int, scratch: np.ndarray) -> Call:
         root = self._bound.function
         function, line = self._module.lines[place] if root.body else (root, root.source.tree.lineno)
-        return Call(function.source, line, self._module.variables(function, scratch), self._outside(function))
-
-    def _outside(self, function: ir.Function) -> dict[str, Any]:
-        named = {node.id for node in ast.walk(function.source.tree) if isinstance(node, ast.Name)}
-        held = {id(value): memory for value, memory in zip(self._kernel.live[2:], self._live, strict=True)}
-        found: dict[str, Any] = {}
-        for node in ir.walk(*function.body):
-            if isinstance(node, ir.Captured) and node.name in named:
-                found[node.name] = view(node.type, held[id(node.value)].copy())
-            elif isinstance(node, ir.Const) and node.name in named:
-                found[node.name] = view(node.type, np.array(node.value, node.type.dtype))
-        return found
+        return Call(function.source, line, self._module.variables(function, scratch), self._outside[function])
 
     def __repr__(self) -> str:
         return f"{self._bound.function.name} takes {len(self) - 1:,} steps. {self._end.summary}"
+
+
+def _outside(source: Source) -> dict[str, Any]:
+    """Copies of the data that a function names."""
+    own = {*stored_names(*source.tree.body), *source.python.__code__.co_varnames}
+    found = {}
+    for node in (node for statement in source.tree.body for node in ast.walk(statement)):
+        if isinstance(node, ast.Name) and node.id not in own:
+            value = Bindings().name(source.python, node.id)
+            if isinstance(value, Param):
+                found[node.id] = value.value
+            elif isinstance(value, _DATA) and not isinstance(value, type):
+                found[node.id] = copy.copy(value)
+    return found
 
 
 def steps(function: ChipFunction, *args: Any, stop_at_overflow: bool = False, **kwargs: Any) -> Steps:

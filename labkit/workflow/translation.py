@@ -143,8 +143,6 @@ class _Links:
             operands = operands.replace("{target}", names[0] if names else f"{one.target:#06x}")
         line: Line | None = self._table.nearest(one.address, routine.span)
         python, c = (self._python_place(line.origin), self._c_places.get(id(line))) if line else (None, None)
-        if python is None and routine is self._routines[0]:  # a body that does nothing
-            python = self.heading
         text = self._named(f"{one.mnemonic:7} {operands}".rstrip())
         return AssemblyLine(self._named(routine.name), one.address, text, python, c, cycles, called)
 

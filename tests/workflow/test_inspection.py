@@ -227,6 +227,24 @@ def test_a_function_that_is_passed_to_another_is_followed_and_an_endless_call_en
         lk.steps(halve, np.arange(3))
 
 
+NAMES = ["ab", "cde"]
+
+
+def test_only_the_variables_that_were_written_are_shown_and_as_python_holds_them():
+    @onchip
+    def pick(k: u8) -> Ball:
+        n = sum(n for n in TABLE)
+        name = NAMES[k]
+        for extra in (3, 5):
+            n += extra
+        return Ball(x=u8(n + len(name)))
+
+    steps = lk.steps(pick, 1)
+    assert steps[1].variables == {"k": 1, "n": 9}
+    assert steps[3].variables == {"k": 1, "n": 9, "name": "cde", "extra": 3}
+    assert steps[0].calls[0].outside.keys() == {"TABLE", "NAMES"} and steps[-1].result == Ball(x=20)
+
+
 APP = """
 from labkit import App, Inputs, Record, Strip, onchip, u8
 

@@ -11,7 +11,7 @@ from labkit.compiler.c import data, helpers, terms
 from labkit.compiler.c.colours import colours_in
 from labkit.compiler.c.names import Names, fenced
 from labkit.compiler.c.results import Result, result_of, unpackings
-from labkit.compiler.c.statements import FunctionWriter, Line, heading
+from labkit.compiler.c.statements import FunctionWriter, Line, Origin, heading
 from labkit.compiler.memory import memory_of
 
 _INCLUDES = "#include <stdbool.h>\n#include <stdint.h>"
@@ -162,9 +162,8 @@ class Unit:
             self._known[same] = name = name or self.names.symbol(function.name)
             hint = {True: "LK_INLINE ", False: "LK_NOINLINE ", None: ""}[function.inline]
             first = f"{'' if public else 'static ' + hint}{result} {name}({parameters})"
-            origin = body[0].origin if body else None
-            origin = origin and origin._replace(line=writer.source.tree.lineno)
-            lines = [*heading(function), Line(f"{first} {{", origin), *body, Line("}")]
+            origin = Origin(function.source, function.source.tree.lineno)
+            lines = [*heading(function), Line(f"{first} {{", origin), *body, Line("}", origin)]
             self.functions.append(Written(function, f"{first};", lines))
         self._known[function] = self._known[same]
         return self._known[function]

@@ -218,7 +218,7 @@ def _assign_choice(scope: Scope, target: ast.Name, value: Operand, at: ast.AST) 
     name = own_name if own_name and len(sites) == 1 else target.id.upper()
     variable = scope.variables.setdefault(target.id, Choice(local, values, name))
     assert isinstance(variable, Choice) and isinstance(kind := variable.local.type, t.Scalar)
-    variable.values = values
+    variable.values = variable.local.choices = values
     body: list[ir.Stmt] = []
     number: ir.Expr = ir.Const(kind, first)
     if isinstance(value, Table):

@@ -6,6 +6,7 @@ there, so going back costs the same as going on. There is no recursion, so each 
 
 import ast
 import ctypes
+import inspect
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
@@ -13,6 +14,7 @@ import numpy as np
 
 from labkit.compiler import ir
 from labkit.compiler import types as t
+from labkit.compiler.check.scope import stored_names
 from labkit.compiler.host import lower, memory
 from labkit.compiler.host.arithmetic import BYTE, LONG, WORD
 from labkit.compiler.memory import view
@@ -53,13 +55,15 @@ class Module(lower.Module):
     def variables(self, function: ir.Function, scratch: np.ndarray) -> dict[str, Any]:
         """Copies of those that have a value. Whatever the call was given must still be alive."""
         found = {}
+        written = {*stored_names(*function.source.tree.body), *inspect.signature(function.source.python).parameters}
         for local, place in self.places[function].items():
-            if scratch[place] and not local.temporary:
+            if scratch[place] and local.name in written and not (local.temporary or local is function.out):
                 address = scratch[place + 8 :].ctypes.data
                 if t.by_reference(local.type):
                     address = ctypes.c_size_t.from_address(address).value
                 data = bytearray(ctypes.string_at(address, local.type.dtype.itemsize))
-                found[local.name] = view(local.type, np.frombuffer(data, local.type.dtype)[0, ...])
+                value = view(local.type, np.frombuffer(data, local.type.dtype)[0, ...])
+                found[local.name] = local.choices[value] if local.choices else value
         return found
 
 
@@ -107,13 +111,15 @@ class _Body(lower.Body):
     def statement(self, statement: ir.Stmt) -> None:
         if statement.node.lineno != self.line:  # the checker makes several statements of some lines
             self.step(statement.node.lineno)
+        known = len(self.places)
         super().statement(statement)
-        if isinstance(statement, ir.For):
-            self.mark(statement.local, False)
+        if isinstance(statement, ir.For):  # its variable ends with it, as all those of a comprehension do
+            for local in [statement.local] if _is_loop(statement.node) else list(self.places)[known:]:
+                self.mark(local, False)
 
     def loop(self, statement: ir.While | ir.For, test: Any, advance: Any, watched: bool = True) -> None:
         def come_round() -> None:
-            if isinstance(statement.node, ast.For | ast.While):  # and not a loop within one line, such as a sum
+            if _is_loop(statement.node):
                 self.step(statement.node.lineno)
             advance()
 
@@ -130,3 +136,8 @@ class _Body(lower.Body):
         entry = builder.add(builder.mul(line, LONG(DEEPEST + 1)), self.depth)
         builder.store(builder.trunc(entry, WORD), memory.at(builder, history, builder.mul(taken, LONG(4))))
         builder.store(builder.add(taken, LONG(1)), self.scratch_word(builder, TAKEN))
+
+
+def _is_loop(node: ast.stmt) -> bool:
+    """And not a line that holds one, as a sum does."""
+    return isinstance(node, ast.For | ast.While)

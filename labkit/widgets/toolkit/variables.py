@@ -1,5 +1,6 @@
 """Variables as an HTML table, with the values that have changed marked."""
 
+import enum
 import html
 from collections.abc import Iterator, Mapping
 
@@ -40,7 +41,7 @@ def _rows(name: str, value: object, old: object) -> Iterator[tuple[str, str]]:
         items, old_items = list(value), _items_of(old, len(value))
         for place in _shown(items, old_items, MOST_ROWS):
             yield from [("…", "")] if place is None else _rows(f"{name}[{place}]", items[place], old_items[place])
-    elif isinstance(value, np.ndarray):
+    elif isinstance(value, np.ndarray) and value.ndim:
         yield (
             name,
             _numbers(value.tolist(), _items_of(old.tolist() if isinstance(old, np.ndarray) else None, len(value))),
@@ -83,6 +84,12 @@ def _differ(value: object, old: object) -> bool:
     return repr(value) != repr(old)  # to which NaN equals NaN
 
 
+def _brief(value: object) -> str:
+    plain = value.item() if isinstance(value, np.generic | np.ndarray) and not value.ndim else value
+    text = f"{type(plain).__name__}.{plain.name}" if isinstance(plain, enum.Enum) else repr(plain)
+    return text if len(text) <= 8 * MOST_ITEMS else f"{text[: 8 * MOST_ITEMS]} …"
+
+
 def _marked(value: object, old: object) -> str:
-    text = html.escape(str(np.float32(value)) if type(value) is float else repr(value))
+    text = html.escape(str(np.float32(value)) if type(value) is float else _brief(value))
     return f'<mark style="{_CHANGED}">{text}</mark>' if _differ(value, old) else text
