@@ -96,8 +96,19 @@ def _refusal(exercise: Exercise, answer: Any) -> str | None:
             return f"Keep the stub's parameters and types: {exercise.signature}"
     for used in _routines(answer):
         if any(used is banned or banned == getattr(used, "__module__", None) for banned in exercise.refuses):
-            return f"It uses labkit's {used.__name__}, which does the work that this exercise asks of you."
+            owner = "Python's" if inspect.isbuiltin(used) else "labkit's"
+            return f"It uses {owner} {used.__name__}, which does the work that this exercise asks of you."
+        for operation in _operations(used):
+            if type(operation.op) in exercise.refuses:
+                return f"It uses `{ast.unparse(operation)}`, which does the work that this exercise asks of you."
     return None
+
+
+def _operations(function: object) -> list[ast.BinOp | ast.AugAssign]:
+    """Those written in one of the student's own chip functions."""
+    if not isinstance(function, ChipFunction) or function.library:
+        return []
+    return [node for node in ast.walk(function.source.tree) if isinstance(node, ast.BinOp | ast.AugAssign)]
 
 
 def _clashes(given: Any, wanted: str) -> bool:

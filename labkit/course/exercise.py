@@ -57,7 +57,7 @@ class Exercise:
     name: ClassVar[str]
     signature: ClassVar[str | None] = None  # "(x: i16) -> i16"; None if the answer is not a chip function
     tolerance: ClassVar[float] = 0
-    refuses: ClassVar[Sequence[Callable | str]] = ()  # library routines, or names of modules, that would do the work
+    refuses: ClassVar[Sequence[Callable | str]] = ()  # routines, modules' names or operators that would do the work
     budget: ClassVar[Budget | None] = None
     points: ClassVar[int] = 1
     measured_cases: ClassVar[int] = 256

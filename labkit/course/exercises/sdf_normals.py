@@ -1,5 +1,8 @@
 """Lesson 03: two distance functions, a normal and a power."""
 
+import ast
+import math
+
 import numpy as np
 
 from labkit.apps.cube.camera import INNER, ROUNDING
@@ -127,7 +130,7 @@ class Power32(Exercise):
     name = "power_32"
     signature = "(x: f32) -> f32"
     tolerance = 1e-5
-    refuses = (pow, exp2, exp)
+    refuses = (pow, exp2, exp, math.pow, ast.Pow)
     budget = Budget(cycles=40, board=BOARD, hint="Squaring doubles the exponent, so five multiplications are enough.")
 
     def inputs(self, rng: np.random.Generator) -> tuple[np.ndarray, ...]:

@@ -1,3 +1,5 @@
+import math
+
 import labkit as lk
 from labkit import f32, onchip, sqrt, vec3
 from labkit.graphics.sdf import length, tetrahedral_normal, unit
@@ -79,6 +81,16 @@ def power_borrowed(x: f32) -> f32:
 
 
 @onchip
+def power_by_operator(x: f32) -> f32:
+    return x**32
+
+
+@onchip
+def power_from_math(x: f32) -> f32:
+    return math.pow(x, 32)
+
+
+@onchip
 def power_by_counting(x: f32) -> f32:
     product = f32(1.0)
     for _ in range(32):
@@ -94,5 +106,7 @@ WRONG = [
     ("bitten_normal", normal_too_short, "length 1"),
     ("power_32", power_64, "power 64"),
     ("power_32", power_borrowed, "labkit's pow"),
+    ("power_32", power_by_operator, "x ** 32"),
+    ("power_32", power_from_math, "Python's pow"),
 ]
 OVER_BUDGET = [("bitten_normal", normal_from_samples), ("power_32", power_by_counting)]
