@@ -1,4 +1,5 @@
-/* IEEE 754 single precision in software, rounding to nearest even, subnormals included. */
+/* IEEE 754 single precision in software, rounding to nearest even, subnormals included.
+   The functions named general_* take the operands that m0_float_quick.S leaves to them. */
 #include <stdint.h>
 
 /* Without an FPU a float travels in a core register, so these take and give its bits. */
@@ -33,7 +34,7 @@ INLINE uint32_t unpack(Bits magnitude, int32_t *exponent) {
 INLINE Bits magnitude_of(Bits a) { return a << 1 >> 1; }
 INLINE int is_special(Bits magnitude) { return magnitude - 1 >= INFINITE - 1; } /* zero, infinite or NaN */
 
-Bits __aeabi_fadd(Bits a, Bits b) {
+Bits general_add(Bits a, Bits b) {
     if (a << 1 < b << 1) {
         Bits larger = b;
         b = a;
@@ -57,9 +58,7 @@ Bits __aeabi_fadd(Bits a, Bits b) {
     return pack(a & SIGN, exponent, digits);
 }
 
-Bits __aeabi_fsub(Bits a, Bits b) { return __aeabi_fadd(a, b ^ SIGN); }
-
-Bits __aeabi_fmul(Bits a, Bits b) {
+Bits general_multiply(Bits a, Bits b) {
     Bits sign = (a ^ b) & SIGN;
     a = magnitude_of(a);
     b = magnitude_of(b);
@@ -82,7 +81,7 @@ Bits __aeabi_fmul(Bits a, Bits b) {
     return pack(sign, exponent, digits);
 }
 
-Bits __aeabi_fdiv(Bits a, Bits b) {
+Bits general_divide(Bits a, Bits b) {
     Bits sign = (a ^ b) & SIGN;
     a = magnitude_of(a);
     b = magnitude_of(b);
@@ -98,30 +97,31 @@ Bits __aeabi_fdiv(Bits a, Bits b) {
         a <<= 1;
         exponent--;
     }
-    /* Long division for 25 digits, until the marker bit leaves the top. Compilers miss the use of the carry. */
-    uint32_t digits = 1 << 7;
-    __asm__(".syntax unified\n"
-            "1: .rept 5\n lsls %1, %1, #1\n cmp %1, %2\n blo 2f\n subs %1, %1, %2\n 2: adcs %0, %0\n .endr\n bcc 1b"
-            : "+l"(digits), "+l"(a) : "l"(b << 1) : "cc");
+    uint32_t digits = 0;
+    for (int place = 0; place < 25; place++, a <<= 1) {
+        digits <<= 1;
+        if (a >= b) {
+            a -= b;
+            digits++;
+        }
+    }
     return pack(sign, exponent, digits << 7 | (a != 0));
 }
 
-float sqrtf(float x) {
-    union { float value; Bits bits; } both = {x};
-    Bits a = both.bits;
-    if (!(a << 1) || a == INFINITE) return x;
-    both.bits = NOT_A_NUMBER;
-    if (a > INFINITE) return both.value;
+Bits general_root(Bits a) {
+    if (!(a << 1) || a == INFINITE) return a;
+    if (a > INFINITE) return NOT_A_NUMBER;
     int32_t exponent;
-    uint32_t rest = unpack(a, &exponent) << 1, twice_root = 0, bit = 1u << 24, trial;
+    uint32_t rest = unpack(a, &exponent) << 1, twice_root = 0;
     if (!(exponent & 1)) rest <<= 1;
     /* A digit is one if twice the root so far, plus the digit, goes into the rest. */
-    __asm__(".syntax unified\n"
-            "1: .rept 5\n adds %3, %0, %2\n cmp %1, %3\n blo 2f\n subs %1, %1, %3\n adds %0, %3, %2\n"
-            "2: lsls %1, %1, #1\n lsrs %2, %2, #1\n .endr\n bne 1b"
-            : "+l"(twice_root), "+l"(rest), "+l"(bit), "=&l"(trial) : : "cc");
-    both.bits = pack(0, (exponent + 127) >> 1, twice_root << 6 | (rest != 0));
-    return both.value;
+    for (uint32_t digit = 1u << 24; digit; digit >>= 1, rest <<= 1) {
+        if (rest >= twice_root + digit) {
+            rest -= twice_root + digit;
+            twice_root += 2 * digit;
+        }
+    }
+    return pack(0, (exponent + 127) >> 1, twice_root << 6 | (rest != 0));
 }
 
 INLINE int unordered(Bits a, Bits b) { return a << 1 > INFINITE << 1 || b << 1 > INFINITE << 1; }

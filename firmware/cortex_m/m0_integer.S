@@ -1,18 +1,5 @@
 /* Division, and the 64-bit operations behind wide multiplies, for a core that has no instructions for them. */
-    .syntax unified
-    .thumb
-
-    .macro function name
-    .section .text.\name, "ax"
-    .balign 4
-    .global \name
-    .type \name, %function
-\name:
-    .endm
-
-    .macro end name
-    .size \name, . - \name
-    .endm
+#include "m0_macros.h"
 
     /* Go to `label` if the quotient has at most `bits` bits. */
     .macro if_within bits, label

@@ -10,7 +10,7 @@ from collections.abc import Iterator
 
 from labkit.toolchain.image import Image
 
-_HELPER_FRAME = 24  # bytes; the most for a routine in assembly, of which clang knows nothing
+_HELPER_FRAME = 12  # bytes; the most for a routine in assembly, of which clang knows nothing
 
 
 def deepest_stack(image: Image, interrupt_entry: int) -> int:
@@ -20,9 +20,7 @@ def deepest_stack(image: Image, interrupt_entry: int) -> int:
 
     @functools.cache
     def need(address: int) -> int:
-        if address not in image.frames:
-            return _HELPER_FRAME
-        own, code = image.frames[address], flat[address - start :][: routines[address]]
+        own, code = image.frames.get(address, _HELPER_FRAME), flat[address - start :][: routines.get(address, 0)]
         onward = [(to, returns) for to, returns in _branches(code, address) if to != address and to in routines]
         return max([own, *(own * returns + need(to) for to, returns in onward)])
 

@@ -41,3 +41,12 @@ def test_division_wide_products_and_conversions_are_exact_for_operands_of_every_
     a, b = rng.integers(0, 2**32, (2, COUNT)) >> rng.integers(0, 33, (2, COUNT))
     a, b = np.where(rng.random((2, COUNT)) < 0.2, -np.array([a, b]) % 2**32, [a, b])
     assert_same(lk.measure(integers, a, b, board="hallowing-m0").results, integers(a, b))
+
+
+def test_the_quick_paths_are_exact_for_ordinary_numbers_near_squares_and_near_equals():
+    rng = np.random.default_rng(2)
+    b = rng.uniform(-4, 4, COUNT).astype(np.float32)
+    a = np.choose(rng.integers(0, 4, COUNT), [b, b * b, b * rng.integers(1, 99, COUNT), rng.uniform(1, 4, COUNT)])
+    a = (a.astype(np.float32).view(np.int32) + rng.integers(-2, 3, COUNT, np.int32)).view(np.float32)
+    with np.errstate(all="ignore"):
+        assert_same(lk.measure(floats, a, b, board="hallowing-m0").results, floats(a, b))
