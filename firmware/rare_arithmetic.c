@@ -14,6 +14,12 @@ int __clzsi2(uint32_t value) {
     return zeros + !value;
 }
 
+int __popcountsi2(uint32_t value) {
+    int ones = 0;
+    for (; value; value &= value - 1) ones++;
+    return ones;
+}
+
 int32_t __mulosi4(int32_t a, int32_t b, int *overflow) {
     volatile int64_t whole = (int64_t)a * b; /* or clang would see the idiom here too, and call this */
     *overflow = whole != (int32_t)whole;

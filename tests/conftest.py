@@ -1,4 +1,22 @@
+import pytest
 from hypothesis import settings
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=60)
 settings.load_profile("seeded")
+
+
+@pytest.fixture
+def left_to_llvm(monkeypatch):
+    """Makes the AVR code generator give up on the C function of a name, as it does on an operation that it lacks."""
+    from labkit.toolchain import avr_code, build
+
+    def leave(name, own=avr_code._function):
+        def all_but_one(module, definition, *rest):
+            if definition["name"] == name:
+                raise avr_code.Unsupported
+            return own(module, definition, *rest)
+
+        monkeypatch.setattr(avr_code, "_function", all_but_one)
+        monkeypatch.setattr(build, "_fingerprint", lambda maker: maker and f"without {name}")
+
+    return leave

@@ -38,6 +38,40 @@ helper __mulsi3
     ret
 end __mulsi3
 
+; r25:r22 = the upper half of r25:r22 * r21:r18. The columns are summed in r26, r27 and r30 by turns.
+helper __umulsi3_high
+    clr r30
+    clr r31
+    mul r22, r18
+    mov r26, r1
+    clr r27
+    accumulate r22, r19, r30, r27, r26, r31
+    accumulate r23, r18, r30, r27, r26, r31
+    clr r26
+    accumulate r22, r20, r26, r30, r27, r31
+    accumulate r23, r19, r26, r30, r27, r31
+    accumulate r24, r18, r26, r30, r27, r31
+    clr r27
+    accumulate r22, r21, r27, r26, r30, r31
+    accumulate r23, r20, r27, r26, r30, r31
+    accumulate r24, r19, r27, r26, r30, r31
+    accumulate r25, r18, r27, r26, r30, r31
+    clr r30
+    accumulate r23, r21, r30, r27, r26, r31
+    accumulate r24, r20, r30, r27, r26, r31
+    accumulate r25, r19, r30, r27, r26, r31
+    accumulate r24, r21, r31, r30, r27, r31
+    clr r22
+    accumulate r25, r20, r31, r30, r27, r22
+    mul r25, r21
+    add r30, r0
+    adc r31, r1
+    movw r22, r26
+    movw r24, r30
+    clr r1
+    ret
+end __umulsi3_high
+
 .macro push_each a, b, c, d
     .irp byte, \a, \b, \c, \d
     push \byte

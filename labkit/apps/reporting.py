@@ -24,6 +24,7 @@ COLUMNS, ROWS = 17, len(LABELS) * LINE_HEIGHT  # of letters in a line, and of pi
 NUMBER_AT = max(map(len, LABELS))  # the first column that is left for a line's number
 STEP_MS = 20  # that the app is told each frame took, so that every board draws the same frames
 WARM_UP, FRAMES = 2, 32  # frames that fill the pipeline, and those that are timed unless the app is told otherwise
+MOST_FRAMES = 10_000
 REPEAT_MS, BAUD = 1000, keys.BAUD
 _BLANK_CARD = np.array([list(label.ljust(COLUMNS).encode() + b"\r\n") for label in LABELS], np.uint8)
 
@@ -76,7 +77,7 @@ class Reporting(Wrapper):
     one's checksum over the picture, and sends the same lines once a second if the board has a serial port."""
 
     def __init__(self, app: App, frames: int = FRAMES) -> None:
-        check_range("frames", frames, 1, 10_000)
+        check_range("frames", frames, 1, MOST_FRAMES)
         super().__init__(app)
         self.frames = frames
 

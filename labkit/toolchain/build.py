@@ -1,5 +1,7 @@
 """Compiling and linking a project with the clang and the linker inside the ziglang wheel."""
 
+import functools
+import hashlib
 import importlib.metadata
 import inspect
 import re
@@ -23,8 +25,6 @@ COMMON_FLAGS = [
     "-std=c99", "-Os", "-g", "-ffreestanding", "-ffp-contract=off", "-fno-math-errno", "-ffunction-sections",
     "-fdata-sections",
 ]  # fmt: skip
-# Only the line table is read, and the AVR's assembler gives the rest relocations that the linker does not know.
-_OTHER_DEBUG_SECTIONS = re.compile(r"^\t\.section\t\.debug_(?!line).*\n(?:(?!\t\.section\t).*\n)*", re.MULTILINE)
 Files = Mapping[str, str]  # a project's text, by file name
 
 
@@ -38,7 +38,9 @@ def is_source(name: str) -> bool:
 
 def _zig(arguments: list[str], folder: Path) -> None:
     done = subprocess.run([_ZIG_HOME / "zig", *arguments], cwd=folder, capture_output=True, encoding="utf-8")
-    if done.returncode and re.search(r"error: (array is too large|type .* is too large|stack frame size)", done.stderr):
+    if done.returncode and re.search(
+        r"error: (\S+ )?(array is too large|type .* is too large|stack frame size)", done.stderr
+    ):
         raise TooLarge("Its arrays take 64 KB or more, which this chip cannot even address.")
     if done.returncode and re.search(r"(?i)no space (left )?on device|not enough space|quota exceeded", done.stderr):
         raise WriteError(f"The firmware cannot be built, since the disk that holds {folder.parent} is full.")
@@ -51,34 +53,38 @@ def _with_headers(name: str, files: Files) -> list[str]:
     return [files[name], *(text for header in included for text in _with_headers(header, files))]
 
 
-def _compile(name: str, flags: list[str], mend: Callable[[str], str] | None, folder: Path) -> bytes:
-    clang = ["clang", "-Wno-everything", *flags, "-isystem", str(_ZIG_HOME / "lib" / "include")]
-    with ThreadPoolExecutor() as pool:
-        plain = pool.submit(_zig, [*clang, "-c", name, "-o", f"{name}.o"], folder)
-        if mend and name.endswith(".c"):
-            _zig([*clang, "-fno-verbose-asm", "-S", name, "-o", f"{name}.s"], folder)
-            assembly = (folder / f"{name}.s").read_text(encoding="utf-8")
-            if (mended := mend(assembly)) != assembly:
-                (folder / f"{name}.s").write_text(_OTHER_DEBUG_SECTIONS.sub("", mended), encoding="utf-8")
-                plain.result()
-                _zig([*clang, "-g0", "-c", f"{name}.s", "-o", f"{name}.o"], folder)
-        plain.result()
-    return (folder / f"{name}.o").read_bytes()
+def _compile(name: str, flags: list[str], recipe: Recipe, folder: Path) -> bytes:
+    def clang(source: str, options: list[str], text: str | None = None) -> Path:
+        if text is not None:
+            write_whole(folder / source, text)
+        headers = ["-isystem", str(_ZIG_HOME / "lib" / "include")]
+        _zig(["clang", "-Wno-everything", *flags, *headers, *options, source, "-o", f"{source}.out"], folder)
+        return folder / f"{source}.out"
+
+    if recipe.assembly and name.endswith(".c"):
+        return clang(f"{name}.s", ["-g0", "-c"], recipe.assembly(name, clang)).read_bytes()
+    return clang(name, ["-c"]).read_bytes()
+
+
+@functools.cache
+def _fingerprint(maker: Callable[..., str] | None) -> list[bytes]:
+    """Of the package that a function lies in."""
+    paths = Path(inspect.getfile(maker)).parent.glob("*.py") if maker else []
+    return [hashlib.sha256(path.read_bytes()).digest() for path in sorted(paths)]
 
 
 def build(files: Files, recipe: Recipe, entry: str = "") -> bytes:
     """The ELF file of a project. With an `entry`, only that function and what it needs."""
     progress.report("Compiling the C")
     flags = [*recipe.clang_flags, *COMMON_FLAGS, "-fdebug-compilation-dir=.", "-nostdinc"]
-    mending = recipe.mend and Path(inspect.getfile(recipe.mend)).read_bytes()
     with tempfile.TemporaryDirectory() as scratch, ThreadPoolExecutor() as pool:
         folder = Path(scratch)
         for name, text in files.items():
             write_whole(folder / name, text)
 
         def object_file(name: str) -> str:
-            key = (_ZIG_VERSION, flags, mending, name, _with_headers(name, files))
-            code = cache.kept("objects", key, lambda: _compile(name, flags, recipe.mend, folder))
+            key = (_ZIG_VERSION, flags, _fingerprint(recipe.assembly), name, _with_headers(name, files))
+            code = cache.kept("objects", key, lambda: _compile(name, flags, recipe, folder))
             write_whole(folder / f"{name}.o", code)
             return f"{name}.o"
 

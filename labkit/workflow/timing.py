@@ -10,7 +10,7 @@ import numpy as np
 from labkit import progress
 from labkit.apps.app import App, Player
 from labkit.apps.pipelined import Pipelined
-from labkit.apps.reporting import FRAMES, STEP_MS, WARM_UP
+from labkit.apps.reporting import FRAMES, MOST_FRAMES, STEP_MS, WARM_UP, Reporting
 from labkit.budget import Design
 from labkit.budget.wire import check_range
 from labkit.display.oled import spans_between
@@ -59,11 +59,17 @@ def build(app: App, design: Design) -> Firmware:
     panel = design.board.panel
     if design.size != (panel.width, panel.height) or design.pixel_bits != Design(design.board).pixel_bits:
         raise LabkitError("Another size or pixel format is for paper only: labkit's drivers send the panel's own.")
+    if isinstance(app, Reporting):
+        return export(Reporting(Pipelined(app.app, design.pipeline, design.buffers), app.frames), design.board)
     return export(Pipelined(app, design.pipeline, design.buffers), design.board)
 
 
 def render_ms(app: App, design: Design) -> float:
-    """How long `app` takes to update and draw a frame in this design's strips, whatever the bus (simulated)."""
+    """How long `app` takes to update and draw a frame in this design's strips, whatever the bus (simulated).
+
+    `Reporting(app)` can take longer: it calls `draw` from two places, so the compiler knows less about the strip.
+    """
+    app = Reporting(app.app, MOST_FRAMES) if isinstance(app, Reporting) else app  # it must not stop meanwhile
     plain = replace(design.board, transfer="polled", update="full", overclock=True)  # it is only ever simulated
     spent = profile(build(app, Design(plain, pipeline=design.pipeline)), 0.05)
     return 1000 * spent.of(OWN, LIBRARY, HELPER) / spent.frames / plain.cpu_hz

@@ -4,7 +4,9 @@ import labkit as lk
 from labkit import i32, onchip, u32
 
 
-def test_a_sum_whose_addend_has_a_constant_low_half_keeps_its_carry():
+def test_a_sum_whose_addend_has_a_constant_low_half_keeps_its_carry(left_to_llvm):
+    left_to_llvm("lk_measured")
+
     @onchip
     def sums(a: i32, b: i32, c: u32) -> tuple[i32, u32]:
         middle = c << 16 | 0x8000

@@ -74,7 +74,9 @@ def test_a_helper_that_two_lines_call_is_charged_to_each_for_its_own_calls(board
     assert sum(line.cycles for line in translation.python) == translation.cost.cycles
 
 
-def test_an_avr_file_whose_carry_was_mended_keeps_its_lines():
+def test_an_avr_file_whose_carry_was_mended_keeps_its_lines(left_to_llvm):
+    left_to_llvm("lk_measured")
+
     @onchip
     def mended(a: u32, b: u32) -> u32:
         total = a + (b | 0xFFFF)

@@ -11,7 +11,7 @@ SIGNATURES = {
     "1e940b": "atmega168p", "1e9307": "atmega8", "1e9515": "atmega324a", "1e9801": "atmega2560",
 }  # fmt: skip
 
-_driver = partial(Driver, frame=350, same=13, changed=23, span=210)
+_driver = partial(Driver, frame=350, same=10.4, changed=18.7, span=170)
 
 FAMILY = Family(
     dividers={

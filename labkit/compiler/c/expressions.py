@@ -159,6 +159,10 @@ class ExpressionWriter:
             return _shift_right(a, b)
         if op in ("//", "%", "trunc_div", "trunc_mod") and b.low > 0 and (plain := _divide(op, a, b, kind)):
             return plain
+        if op in ("//", "%") and b.low > 0:
+            low, high = (min(0, a.low // b.low), max(0, a.high // b.low)) if op == "//" else (0, b.high - 1)
+            down = self.helper("div_down" if op == "//" else "mod_down", [kind], kind, a.text, b.text)
+            return replace(down, low=low, high=high)
         kinds = [arg.scalar for arg in args] if op.startswith("mul_") else [kind]
         result = self.helper(_HELPERS.get(op, op), kinds, expr.type, *(term.text for term in (a, b)[: len(args)]))
         if op in ("min", "max"):

@@ -66,6 +66,12 @@ def _body(op: str, kind: t.Scalar) -> list[str]:
         case "floor_mod" | "trunc_mod":
             down = " && (rest ^ b) < 0 ? rest + b : rest" if op == "floor_mod" else ""
             return ["if (b == 0) return a;", "if (b == -1) return 0;", f"{own} rest = a % b;", f"return rest{down};"]
+        case "div_down":
+            return [f"{own} sign = a >> {kind.bits - 1}; /* b is above zero, and ~a is -1 - a */",
+                    f"return (u{own})(a ^ sign) / (u{own})b ^ sign;"]  # fmt: skip
+        case "mod_down":
+            return [f"{own} sign = a >> {kind.bits - 1}; /* b is above zero, and ~a is -1 - a */",
+                    f"return ({own})((u{own})(a ^ sign) % (u{own})b ^ sign) + (b & sign);"]  # fmt: skip
         case "saturate":
             limit = f"{own[:-2].upper()}_"
             return [
@@ -116,44 +122,7 @@ def _read_flash(kind: t.Scalar) -> list[str]:
 def _multiply(op: str, result: str, a: t.Scalar, b: t.Scalar) -> list[str]:
     wide = f"{'' if a.signed or b.signed else 'u'}int{2 * a.bits}_t"
     product = f"({wide})a * b"
-    portable = f"return {product};" if op == "mul_wide" else f"return ({result})({product} >> {a.bits});"
-    if a.bits == 32:
-        fixes = [
-            f"if ({own} < 0) high -= {other};" for kind, own, other in ((a, "a", "b"), (b, "b", "a")) if kind.signed
-        ]
-        unsigned = ["uint32_t high = (uint64_t)(uint32_t)a * (uint32_t)b >> 32;", *fixes, f"return ({result})high;"]
-        return ["#ifdef __AVR__ /* a product of unsigned factors is quicker */", *unsigned, "#else", portable, "#endif"]
-    if a.bits == 8:
-        first, second = ("b", "a") if b.signed and not a.signed else ("a", "b")
-        instruction = ["mul", "mulsu", "muls"][a.signed + b.signed]
-        where = {"mul": "r", "mulsu": "a", "muls": "d"}[instruction]
-        keep = "movw %0, r0" if op == "mul_wide" else "mov %0, r1"
-        native = [
-            f"{result} product;",
-            f'__asm__("{instruction} %1, %2\\n\\t{keep}\\n\\tclr r1" : "=r"(product) : "{where}"({first}), '
-            f'"{where}"({second}) : "r0");',
-            "return product;",
-        ]
-    else:
-        steps = [
-            "mul %A2, %A3", "movw %0, r0", "mul %B2, %B3", "movw %1, r0",
-            "mul %A2, %B3", "add %B0, r0", "adc %A1, r1", "clr r1", "adc %B1, r1",
-            "mul %B2, %A3", "add %B0, r0", "adc %A1, r1", "clr r1", "adc %B1, r1",
-        ]  # fmt: skip
-        for kind, own, other in ((a, 2, 3), (b, 3, 2)):  # a negative factor was read as 65,536 too large
-            if kind.signed:
-                steps += [f"sbrc %B{own}, 7", f"sub %A1, %A{other}", f"sbrc %B{own}, 7", f"sbc %B1, %B{other}"]
-        native = [
-            "uint16_t low, high;",
-            "__asm__(",
-            *(
-                '    "' + "".join(f"{step}\\n\\t" for step in steps[at : at + 4]) + '"'
-                for at in range(0, len(steps), 4)
-            ),
-            '    : "=&r"(low), "=&r"(high) : "r"(a), "r"(b) : "r0");',
-            f"return ({result})((uint32_t)high << 16 | low);" if op == "mul_wide" else f"return ({result})high;",
-        ]
-    return ["#ifdef __AVR_HAVE_MUL__", *native, "#else", portable, "#endif"]
+    return [f"return {product};" if op == "mul_wide" else f"return ({result})({product} >> {a.bits});"]
 
 
 COPY_FROM_FLASH = """\

@@ -60,8 +60,8 @@ class BayerThreshold(Exercise):
     refuses = (bayer_threshold,)
     budget = Budget(
         flash_bytes=63,
-        hint="A table alone takes 64 bytes, so use the bits of x ^ y and y. On an AVR a shift by a variable is a "
-        "loop of its own: take the lowest bits each time, and shift x and y by one.",
+        hint="A table alone takes 64 bytes, so use the bits of x ^ y and y. On an AVR a shift by a variable takes "
+        "many instructions: take the lowest bits each time, and shift x and y by one.",
     )
 
     def inputs(self, rng: np.random.Generator) -> tuple[np.ndarray, ...]:

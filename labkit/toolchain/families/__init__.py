@@ -3,9 +3,16 @@
 import importlib
 from collections.abc import Callable
 from dataclasses import dataclass
+from pathlib import Path
+from typing import Protocol
 
 from labkit.boards import Board
 from labkit.toolchain.image import Image
+
+
+class Clang(Protocol):
+    def __call__(self, source: str, options: list[str], text: str | None = None) -> Path:
+        """Compile a file of the project, or a new one with this `text`, and give the output."""
 
 
 @dataclass(frozen=True)
@@ -24,7 +31,7 @@ class Recipe:
     gcc_flags: list[str]
     gcc_link_flags: list[str]
     image_suffix: str  # of the file that the bootloader takes
-    mend: Callable[[str], str] | None = None  # puts right the assembly that clang writes for a C file
+    assembly: Callable[[str, Clang], str] | None = None  # of a C file, where clang's own will not do
     deepest_stack: Callable[[Image], int] | None = None  # in bytes
     stack_top: Callable[[Image], int] | None = None  # where that is not the end of RAM
 

@@ -4,7 +4,7 @@ import math
 
 from labkit.boards import BUTTONS, Board
 from labkit.errors import LabkitError
-from labkit.toolchain.avr_carry import mend_carries
+from labkit.toolchain.avr_code import assembly
 from labkit.toolchain.avr_stack import deepest_stack
 from labkit.toolchain.families import Recipe
 
@@ -40,7 +40,7 @@ def recipe(board: Board) -> Recipe:
         gcc_flags=[f"-mmcu={board.chip}"],
         gcc_link_flags=[],
         image_suffix=".hex",
-        mend=mend_carries,
+        assembly=assembly,
         deepest_stack=deepest_stack,
     )
 
