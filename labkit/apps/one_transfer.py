@@ -2,18 +2,16 @@
 
 import dataclasses
 
-import numpy as np
-
 from labkit.apps.app import Program, Wrapper
 from labkit.boards import BoardLike
-from labkit.compiler import Array, Record, driver, onchip, u8, u16
+from labkit.compiler import Array, Record, copy, driver, onchip, u8, u16
 from labkit.display.oled import panel_wait
 from labkit.display.sending import make_sender, start_strip
 from labkit.errors import LabkitError
 from labkit.graphics.strip import Strip, strip_type
 
 # Horizontal addressing, in which a page's end leads on to the next, over every column and page.
-WHOLE_PANEL = np.array([0x20, 0, 0x21, 0, 127, 0x22, 0, 7], np.uint8)
+WHOLE_PANEL = [0x20, 0, 0x21, 0, 127, 0x22, 0, 7]
 
 
 @driver
@@ -46,9 +44,7 @@ class OneTransfer(Wrapper):
             panel_wait()
             start_strip(strip, 0, 0)
             draw(state, strip)
-            commands = Array[u8, len(WHOLE_PANEL)]()  # in RAM, where an AVR's driver can read them
-            for at in range(len(commands)):
-                commands[at] = WHOLE_PANEL[at]
+            commands: Array[u8, len(WHOLE_PANEL)] = copy(WHOLE_PANEL)  # in RAM, where an AVR's driver can read them
             bus_commands(commands, len(commands))
             bus_data(strip.pixels, len(strip.pixels))
 

@@ -35,8 +35,7 @@ def runs_screen(state_type: type[Record], draw: ChipFunction, board: Board, most
     @onchip
     def present(state: state_type, display: Display) -> None:
         runs = kind()
-        cursor = Cursor()
-        cursor.flows_to = NOWHERE
+        cursor = Cursor(flows_to=NOWHERE)
         for x in range(u8(panel.width)):
             draw_runs(state, runs, x)
             if compares:

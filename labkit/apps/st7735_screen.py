@@ -48,8 +48,8 @@ def send_differences(cursor: Cursor, runs: Runs, shown: Runs) -> None:
                 send_rows(cursor, runs, start, end)
                 start = row
             end = stop
-        new += u8(runs.ends[new] == stop)
-        old += u8(shown.ends[old] == stop)
+        new += runs.ends[new] == stop
+        old += shown.ends[old] == stop
         row = stop
     if start != end:
         send_rows(cursor, runs, start, end)

@@ -32,7 +32,7 @@ def send_strip(strip: Strip) -> None:
 def next_change(strip: Strip, first: i16, shown: Array[u8], x: u8) -> u8:
     """The first column from `x` on in which a page differs from `shown`, or the width if there is none."""
     while x & 3:
-        if strip.pixels[first + i16(x)] != shown[x]:
+        if strip.pixels[first + x] != shown[x]:
             return x
         x += 1
     for at in range(i16(x), strip.width, 4):  # four at a time, since the loop costs as much as a comparison
@@ -52,7 +52,7 @@ def take_span(strip: Strip, first: i16, shown: Array[u8], start: u8) -> u8:
     """Copy changes into `shown` from `start` on, up to a gap that is worth skipping. Gives the span's end."""
     x, gap = start, u8(0)
     while x < strip.width and gap <= SPAN_COST:
-        fresh = strip.pixels[first + i16(x)]
+        fresh = strip.pixels[first + x]
         gap += 1
         if fresh != shown[x]:
             shown[x] = fresh
@@ -81,7 +81,7 @@ def send_changes(strip: Strip, shown: Array[Array[u8]]) -> None:
         start = next_change(strip, first, shown[page], 0)
         while start < strip.width:
             end = take_span(strip, first, shown[page], start)
-            panel_span(page, start, shown[page], i16(start), end - start)
+            panel_span(page, start, shown[page], start, end - start)
             start = next_change(strip, first, shown[page], end)
 
 

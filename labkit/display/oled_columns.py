@@ -20,11 +20,11 @@ def send_marked(shown: Array[u8], marks: Array[u8], page: u8) -> None:
             if start == end:
                 start = x
             elif x - end > SPAN_COST:
-                panel_span(page, start, shown, row + i16(start), end - start)
+                panel_span(page, start, shown, row + start, end - start)
                 start = x
             end = x + 1
     if start != end:
-        panel_span(page, start, shown, row + i16(start), end - start)
+        panel_span(page, start, shown, row + start, end - start)
 
 
 def column_sender(state_type: type[Record], draw: ChipFunction, board: Board) -> Sender:

@@ -26,7 +26,7 @@ def send_groups(shown: Array[u8], marks: Array[u8], page: u8) -> None:
         if marks[start] & bit:
             while end < len(marks) and (marks[end] | marks[min(end + 1, len(marks) - 1)]) & bit:
                 end += 1
-            panel_span(page, start * GROUP, shown, i16(page) * WIDTH + i16(start * GROUP), (end - start) * GROUP)
+            panel_span(page, start * GROUP, shown, page * WIDTH + i16(start * GROUP), (end - start) * GROUP)
 
 
 def strip_drawer(paint: ChipFunction) -> ChipFunction:
@@ -63,7 +63,7 @@ def oled_columns(paint: ChipFunction, draw: ChipFunction, board: Board) -> Sende
 
     @onchip(guards=False, inline=True)
     def keep(pixels: Array[u8], page: u8, display: Display, x: u8) -> None:
-        at = i16(page) * WIDTH + i16(x)
+        at: i16 = page * WIDTH + x
         if not compares:
             display.shown[at] = pixels[page]
         elif display.shown[at] != pixels[page]:
@@ -84,7 +84,7 @@ def oled_columns(paint: ChipFunction, draw: ChipFunction, board: Board) -> Sende
             if compares:
                 send_groups(display.shown, display.marks, page)
             else:
-                panel_span(page, 0, display.shown, i16(page) * WIDTH, WIDTH)
+                panel_span(page, 0, display.shown, page * WIDTH, WIDTH)
 
     summary = f"drawn a column at a time; {what_is_sent(compares)}"
     return make_sender(Game, draw, strip_type(board.panel, WIDTH, HEIGHT), Display, present, summary)
