@@ -125,7 +125,7 @@ class Mix(Exercise):
     def hint(self, trial: Trial) -> str | None:
         total = trial.inputs[0].astype(int) + trial.inputs[1]
         if trial.resembles((total + 128) % 256):
-            return "A loud sum wraps. `a + b` is an i8, so widen each to i16 before adding, and then limit it."
+            return "A loud sum wraps. `a + b` is an i8, so add in a wider type, `total: i16 = a + b`, and limit it."
         if trial.resembles(total / 2 + 128, 1):
             return "Averaging never overflows, but it halves a voice that plays alone. Add, and limit the sum."
         return "Silence is a duty of 128. Add that, and keep the result between 0 and 255."
