@@ -6,11 +6,12 @@ import timeit
 import numba
 import numpy as np
 
-from labkit import Array, Param, Record, f32, i16, i32, onchip, sin, sqrt, u8, vec3
+from labkit import Array, Fixed, Param, Record, f32, i16, i32, onchip, sin, sqrt, u8, vec3
 
 TARGET_MICROSECONDS = 2
 SQUARES = np.arange(100, dtype=np.int16) ** 2
 SCALE = [262, 294, 330, 349, 392, 440, 494, 523]
+Q = Fixed[i16, 8]
 GAIN, OFFSET = Param(i16, 3), 7
 
 
@@ -68,6 +69,11 @@ def note(step: u8) -> i16:
     return SCALE[step]
 
 
+@onchip
+def square(x: Q) -> Q:
+    return x * x
+
+
 CALLS = {
     "one number": "cubic_term(200)",
     "a NumPy number": "cubic_term(number)",
@@ -75,6 +81,7 @@ CALLS = {
     "two results": "quotient_and_remainder(17, 5)",
     "a helper, a table, a Param and a constant": "with_outside_values(9)",
     "labkit's sine": "wave(0.5)",
+    "fixed point": "square(fixed)",
     "a vector": "unit(v)",
     "an array": "total(SQUARES)",
     "a record": "move(ball)",
@@ -91,7 +98,13 @@ def microseconds(call: str, names: dict[str, object]) -> float:
 
 
 def main() -> None:
-    values = {"number": np.int16(200), "v": vec3(0, 3, 4), "ball": Ball(), "plain": numba.njit(cubic_term.python)}
+    values = {
+        "number": np.int16(200),
+        "v": vec3(0, 3, 4),
+        "ball": Ball(),
+        "fixed": Q(1.5),
+        "plain": numba.njit(cubic_term.python),
+    }
     print(f"{'call':45}{'µs of CPU':>10}   (target: {TARGET_MICROSECONDS})")
     for name, call in CALLS.items():
         print(f"{name:45}{microseconds(call, globals() | values):10.2f}")

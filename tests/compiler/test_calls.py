@@ -21,6 +21,7 @@ from labkit.compiler.host import call
 from tests.compiler.programs import load
 
 T = TypeVar("T")
+Q = lk.Fixed[i16, 8]
 MASK = np.array(Image.frombytes("L", (3, 1), bytes([255, 0, 255])).convert("1"))
 TABLE = np.arange(4, dtype=np.int16)
 BOARDS = ["uno", "hallowing-m0"]
@@ -149,8 +150,10 @@ def test_an_interrupt_from_another_thread_ends_any_call(text, tmp_path):
 
 
 @onchip
-def mixed(whole: i16, real: f32, flag: bool, pair: tuple[u8, vec2], extra: u32 = 7) -> tuple[i16, vec2, bool, u32]:
-    return whole, pair[1] * real + f32(pair[0]), flag, extra
+def mixed(
+    whole: i16, real: f32, flag: bool, pair: tuple[u8, vec2], extra: u32 = 7, part: Q = 0.5
+) -> tuple[i16, vec2, bool, u32, Q]:
+    return whole, pair[1] * real + f32(pair[0]), flag, extra, part
 
 
 def outcome(function, *args, **kwargs):
@@ -163,11 +166,12 @@ def outcome(function, *args, **kwargs):
 NUMBERS = st.one_of(
     st.integers(-3, 3), st.integers(-(2**33), 2**33), st.booleans(), st.floats(width=32), st.sampled_from([None, "1"]),
     st.integers(0, 255).map(np.uint8), st.floats(width=32).map(np.float64), st.just(np.array(1)),
+    st.floats(-129, 129), st.integers(-9, 9).map(Q),
 )  # fmt: skip
 
 
 @settings(derandomize=True, max_examples=300, deadline=None)
-@given(st.sampled_from(["whole", "real", "flag", "pair", "extra"]), NUMBERS, NUMBERS)
+@given(st.sampled_from(["whole", "real", "flag", "pair", "extra", "part"]), NUMBERS, NUMBERS)
 def test_a_repeated_call_does_what_a_first_one_would(name, first, second):
     mixed._shortcuts.clear()
     usual = {"real": 1.5, "flag": True, "pair": (2, vec2(1, 2))}

@@ -15,6 +15,7 @@ Whatever is unlike it, or wrong, goes the ordinary way, which has the messages.
 
 import ctypes
 import itertools
+import math
 from collections.abc import Callable
 from typing import Any
 
@@ -42,7 +43,7 @@ def shortcut(args, kwargs):
     try:
         try:
             {stores}
-        except (LookupError, TypeError, ValueError):  # a value that does not fit
+        except (ArithmeticError, LookupError, TypeError, ValueError):  # a value that does not fit
             return NotImplemented
         if run(address):
             raise fault(context)
@@ -91,7 +92,7 @@ class ShortcutWriter:
         if not isinstance(value, np.ndarray | Stored):
             raise Unsupported
         if isinstance(value, Stored):
-            self.tests.append(f"{spelling}.chip_type is {self.name(value.chip_type)}")
+            self.tests.append(f"{spelling}.chip_type == {self.name(value.chip_type)}")
             spelling = f"{spelling}._memory"
         memory = memory_of(value)
         if memory.dtype != kind.dtype.base or not memory.flags.c_contiguous:
@@ -110,12 +111,20 @@ class ShortcutWriter:
             for place, (item, part) in enumerate(zip(kind.items, _parts(kind, cell), strict=True)):
                 self.tests.append(f"type({spelling}[{place}]) is {self.name(type(value[place]))}")
                 self._value(item, f"{spelling}[{place}]", value[place], part)
-        elif kind in t.SCALARS.values() and isinstance(value, _numbers_for(kind)):
-            self.stores.append(f"{self.name(cell.data)}[0] = {spelling}")
-        elif isinstance(kind, t.EnumType) and value in kind.codes and isinstance(value, kind.python):
-            self.stores.append(f"{self.name(cell.data)}[0] = {self.name(kind.codes)}[{spelling}]")
         else:
-            raise Unsupported
+            self.stores.append(f"{self.name(cell.data)}[0] = {self._number(kind, spelling, value)}")
+
+    def _number(self, kind: t.Type, spelling: str, value: object) -> str:
+        """What the chip holds for a value."""
+        if kind in t.SCALARS.values() and isinstance(value, _numbers_for(kind)):
+            return spelling
+        if isinstance(kind, t.EnumType) and isinstance(value, kind.python) and value in kind.codes:
+            return f"{self.name(kind.codes)}[{spelling}]"
+        if isinstance(kind, t.FixedType) and type(value) is kind.python:
+            return f"{spelling}.raw"
+        if isinstance(kind, t.FixedType) and type(value) in (int, float):
+            return f"{self.name(math.floor)}({spelling} * {2**kind.fraction_bits})"
+        raise Unsupported
 
     def _result(self, kind: t.Type, example: object, cell: np.ndarray) -> str:
         if example is None:
