@@ -84,6 +84,14 @@ def _choosing(function):
     return lambda *values, **named: _either(function(*values), *values) if values[1:] else function(*values, **named)
 
 
+def _range(*bounds):
+    return [_either(number, *bounds[:2]) for number in range(*bounds)]
+
+
+def _sum(items):
+    return sum(int(item) if isinstance(item, int) else item for item in items)
+
+
 class Items(list):
     def __init__(self, kind, items):
         super().__init__(_as(kind, item) for item in items)
@@ -166,7 +174,8 @@ class _Annotations(ast.NodeTransformer):
     """Makes annotations count: each value that is given to a typed variable, parameter or result is checked."""
 
     def __init__(self, inferred):
-        self.inferred = {name: ast.Name(kind, ast.Load()) for name, kind in inferred.items()}
+        self.strict = inferred is not None
+        self.inferred = {name: ast.Name(kind, ast.Load()) for name, kind in (inferred or {}).items()}
 
     def visit_FunctionDef(self, node):
         self.kinds = {arg.arg: arg.annotation for arg in node.args.args if _is_number_type(arg.annotation)}
@@ -180,19 +189,26 @@ class _Annotations(ast.NodeTransformer):
         node.body = [self.visit(part) if isinstance(part, ast.FunctionDef) else part for part in node.body]
         return node
 
+    def visit_IfExp(self, node):
+        self.generic_visit(node)
+        return _called(ast.Name("_either", ast.Load()), node, node.body, node.orelse) if self.strict else node
+
     def visit_AnnAssign(self, node):
         if _is_number_type(node.annotation) and isinstance(node.target, ast.Name):
             self.kinds[node.target.id] = node.annotation
             return self.visit(ast.Assign([node.target], node.value, lineno=0)) if node.value else node
-        return node
+        if getattr(getattr(node.annotation, "value", None), "id", "") == "Array" and node.value:
+            node.value = _called(ast.Name("_as", ast.Load()), node.annotation, node.value)
+        return self.generic_visit(node)
 
     def visit_AugAssign(self, node):
         if not isinstance(node.target, ast.Name):
-            return node
+            return self.generic_visit(node)
         value = ast.BinOp(ast.Name(node.target.id, ast.Load()), node.op, node.value)
         return self.visit(ast.Assign([node.target], value, lineno=0))
 
     def visit_Assign(self, node):
+        self.generic_visit(node)
         name = getattr(node.targets[0], "id", "")
         if kind := getattr(self, "kinds", {}).get(name):
             node.value = _called(kind, _in_type(kind, node.value))
@@ -201,6 +217,7 @@ class _Annotations(ast.NodeTransformer):
         return node
 
     def visit_Return(self, node):
+        self.generic_visit(node)
         if kind := self.kinds["return"]:
             node.value = _called(kind, _in_type(kind, node.value))
         return node
@@ -229,9 +246,10 @@ def in_python(text, inferred=None, kinds=KINDS):
     names = {
         **kinds, "f32": f32, "Array": Array, "Record": Record, "copy": _copy, "_widened": _widened, "floor": math.floor,
         "min": _choosing(min), "max": _choosing(max), "sqrt": math.sqrt, "__name__": __name__,
+        "_either": _either, "_as": _as, "range": _range if inferred is not None else range, "sum": _sum,
         "onchip": lambda function: function,
     }  # fmt: skip
-    tree = _Annotations(inferred or {}).visit(ast.parse(AROUND + text))
+    tree = _Annotations(inferred).visit(ast.parse(AROUND + text))
     exec(compile(ast.fix_missing_locations(tree), "<oracle>", "exec"), names)
     return names
 

@@ -102,7 +102,7 @@ REFUSED = [
     ("return Ball().y", "has no field `y`", "return Ball().x"),
     ("return Ball.x", "is the class", "ball = Ball()\nreturn ball.x"),
     ("b = Ball()\nb.twice = 2\nreturn x", "has no setter", "return x"),
-    ("return Ball() == Ball()", "one part at a time", "return Ball().x == Ball().x"),
+    ("return World() == World()", "one part at a time", "return Ball().x == Ball().x"),
     ("return x is small", "Write `==`", "return x == small"),
     ("return World().mode", "`World().mode.value`", None),
     ("w = World()\nw.mode = 2\nreturn x", "Mode.MENU", "w = World()\nw.mode = Mode.MENU\nreturn w.mode.value"),

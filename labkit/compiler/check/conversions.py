@@ -278,7 +278,7 @@ def cast(scope: Scope, operand: Operand, kind: t.Scalar, node: ast.AST) -> ir.Ex
 
 
 def parts(whole: ir.Expr) -> list[Operand]:
-    assert isinstance(whole.type, t.TupleType)
+    assert isinstance(whole.type, t.TupleType | t.RecordType)
     return [part(whole, name) for name in whole.type.fields]
 
 

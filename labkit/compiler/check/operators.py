@@ -82,14 +82,22 @@ def _numbers(scope: Scope, op: str, operands: list[Operand], node: ast.AST) -> O
     return next(filter(None, (rule(scope, op, operands, node) for rule in NUMBER_RULES)), None)
 
 
+def _has_parts(operand: Operand) -> bool:
+    kind = own_type(operand)
+    by_value = isinstance(kind, t.RecordType) and kind.declared.__eq__ is not object.__eq__
+    return (
+        isinstance(operand, Group) or isinstance(kind, t.TupleType) or (by_value and not isinstance(kind, t.TextType))
+    )
+
+
 def _equal_parts(scope: Scope, op: str, operands: list[Operand], node: ast.AST) -> Operand | None:
-    """Tuples and vectors are equal if all their parts are."""
-    if op not in ("==", "!=") or not all(
-        isinstance(o, Group) or isinstance(own_type(o), t.TupleType) for o in operands
-    ):
+    """Tuples, vectors and records are equal if all their parts are."""
+    if op not in ("==", "!=") or not all(map(_has_parts, operands)):
         return None
     body: list[ir.Stmt] = []
     ready = [conversions.reusable(scope, operand, body, node) for operand in operands]
+    if len(set(map(own_type, ready))) > 1 and any(t.by_reference(own_type(side)) for side in ready):
+        return None
     a, b = (side.items if isinstance(side, Group) else conversions.parts(typed(scope, side, node)) for side in ready)
     if len(a) != len(b):
         raise scope.error(node, f"This compares {len(a)} values with {len(b)}.")
