@@ -24,12 +24,21 @@ def glyph(strip: Strip, x: i16, y: i16, code: u8, colour: u16 = WHITE) -> None:
         sprite(strip, x, y, FONT[code - FIRST_GLYPH], colour)
 
 
+@onchip(inline=True)
+def may_show(strip: Strip, x: i16, y: i16, string: i16) -> bool:
+    """Whether a text of `string` letters reaches into the strip."""
+    return touches(strip, x, y, x + string * ADVANCE, y + LINE_HEIGHT - 2)
+
+
 @onchip
 def text(strip: Strip, x: i16, y: i16, string: Array[u8], colour: u16 = WHITE) -> None:
-    """A line of text with its top left corner at (x, y)."""
-    if touches(strip, x, y, x + len(string) * ADVANCE, y + LINE_HEIGHT - 2):
+    """A line of text, which may be an f-string, with its top left corner at (x, y)."""
+    if may_show(strip, x, y, len(string)):
         for place, letter in enumerate(string):
             glyph(strip, x + place * ADVANCE, y, letter, colour)
+
+
+text.worth_calling = may_show  # so that an f-string is written only for the strips that show it
 
 
 @onchip

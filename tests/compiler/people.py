@@ -140,7 +140,7 @@ class Person:
             f"{place} = {rng.choice([*self.balls, 'Ball()', 'Ball(1, 1)'])}",
             f"world.mode = Mode.BUSY if {self.test(0)} else Mode.IDLE",
             f'result += letters(f"{{{self.ball()}.x:{rng.choice(["", "4", "03d", "<3", "x"])}}} {{world.mode.name}}")',
-        ]  # fmt: skip
+        ]
         if self.balls and rng.random() < 0.1:
             return [f"{rng.choice(self.balls)} = {self.ball()}"]
         if rng.random() < 0.3:
@@ -171,7 +171,7 @@ class Person:
                 return self.inner(f"for {i}, {v} in enumerate({source}):", nesting, [i], [v])
             case 5:
                 return [*self.inner(f"for {i}, {v} in STEPS:", nesting, [i, v]), f"    if {self.test(0)}:", "        break",
-                        *self.inner("else:", nesting)]  # fmt: skip
+                        *self.inner("else:", nesting)]
             case 6 if self.records:
                 return self.inner(f"for {v} in world.balls:", nesting, balls=[v])
         cases = [*self.inner("case 0 | 1:", nesting), *self.inner(f"case 2 if {self.test(0)}:", nesting)]

@@ -28,7 +28,7 @@ def helper(op: str, *kinds: t.Scalar) -> tuple[str, str]:
         signed = kind.signed or kinds[1].signed
         result = c_scalar(t.integer_type(kind.bits * (2 if op == "mul_wide" else 1), signed))
         parameters = f"{own} a, {c_scalar(kinds[1])} b"
-    name = "_".join(["lk", op, *map(repr, dict.fromkeys(kinds))])
+    name = "_".join(["lk", op, *dict.fromkeys(repr(t.SCALARS[kind.dtype]) for kind in kinds)])
     body = _multiply(op, result, *kinds) if op.startswith("mul_") else _body(op, kind)
     lines = "\n".join(line if line.startswith("#") else f"    {line}" for line in body)
     quick = "" if op.endswith(("_div", "_mod")) else "LK_INLINE "

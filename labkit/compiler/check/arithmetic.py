@@ -39,6 +39,9 @@ class Work(NamedTuple):
         if number.op not in widths.MODULAR:
             if self.is_plain(number):
                 return resized(self.exact(number, self.common_type([number], number.node, kind)), kind)
+            for leaf in leaves(number.args[0]) if number.op in ("//", "trunc_div") else ():
+                if isinstance(leaf, Loose) and leaf.clue:
+                    leaf.clue.untyped = True  # a total is divided for its mean, which no wrapping can be part of
             common = self.common_type(number.args, number.node, kind)
             return resized(_operation(number, [self.exact(arg, common) for arg in number.args]), kind)
         inner = self._cheapest(number, kind)

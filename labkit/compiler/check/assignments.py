@@ -2,6 +2,7 @@
 
 import ast
 import inspect
+from dataclasses import replace
 
 from labkit.compiler import ir
 from labkit.compiler import types as t
@@ -19,6 +20,7 @@ from labkit.compiler.check.operands import (
     expressions_in,
     own_type,
 )
+from labkit.compiler.check.operands import Replace
 from labkit.compiler.check.ordering import can_change, has_calls, holder, keep, settle
 from labkit.compiler.check.scope import Scope, Untyped
 from labkit.compiler.signature import Specialisable, accepts
@@ -155,7 +157,8 @@ def _unpack(scope: Scope, targets: ast.Tuple | ast.List, value: Operand, at: ast
         elif plain or unpacked_call:
             then += assign(scope, target, item, node)
         elif isinstance(item, Fresh) or (t.by_reference(own_type(item)) and not isinstance(target, ast.Name)):
-            then += assign(scope, target, _set_aside(scope, item, swapped, first, node), node)
+            steps = assign(scope, target, _set_aside(scope, item, swapped, first, node), node)
+            then += [replace(step, swaps=swapped) if isinstance(step, Replace) else step for step in steps]
         else:
             steps = assign(scope, target, item, node)
             if steps and isinstance(last := steps[-1], ir.Assign) and not isinstance(last.value, ir.Const):

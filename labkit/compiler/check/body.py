@@ -13,12 +13,13 @@ from labkit.compiler.source import CompileError
 from labkit.compiler.values import text_type
 
 MAX_LOCAL_BYTES = 1 << 17  # the RAM of the largest board; also keeps the notebook's own stack safe
+MAX_PASSES = 300  # a text that grows round a loop is refused sooner
 
 
 def check(function: Specialisable, arguments: tuple[Argument, ...]) -> ir.Function:
     """Go over the body until a pass learns nothing new about its variables."""
     learnt = Learnt()
-    while True:
+    for _ in range(MAX_PASSES):
         scope = Scope(function, learnt)
         try:
             params = _parameters(scope, arguments)
@@ -29,6 +30,7 @@ def check(function: Specialisable, arguments: tuple[Argument, ...]) -> ir.Functi
         else:
             if scope.settled:
                 return _finished(scope, params, body)
+    raise function.source.error(function.source.tree, "The types of its variables do not settle. Annotate them.")
 
 
 def _parameters(scope: Scope, arguments: tuple[Argument, ...]) -> list[ir.Local]:

@@ -19,7 +19,8 @@ from labkit.compiler.check.operands import (
     own_type,
     resized,
 )
-from labkit.compiler.check.ordering import holder, in_flash, root
+from labkit.compiler.check.operands import Formula, expressions_in
+from labkit.compiler.check.ordering import has_calls, holder, in_flash, root
 from labkit.compiler.check.scope import Scope
 from labkit.compiler.check.texts import as_fresh_text
 from labkit.compiler.fixed import Fixed
@@ -42,8 +43,11 @@ def select(scope: Scope, test: ir.Expr, a: Operand, b: Operand, node: ast.AST) -
     elif isinstance(a, Fresh) or isinstance(b, Fresh):
         return _of_new_ones(scope, test, a, b, node)
     elif isinstance(a, Group) and isinstance(b, Group) and len(a.items) == len(b.items):
-        pairs = zip(a.items, b.items, strict=True)
-        kind = conversions.typed(scope, Group([select(scope, test, *pair, node) for pair in pairs]), node).type
+        each = Group([select(scope, test, *pair, node) for pair in zip(a.items, b.items, strict=True)])
+        plain = any(isinstance(item, Formula) and not widths.working_type(item) for item in each.items)
+        if plain and not any(map(has_calls, expressions_in(each))):
+            return each  # as one tuple, its plain numbers would need a type
+        kind = conversions.typed(scope, each, node).type
     else:
         kind = own_type(a) or own_type(b) or conversions.typed(scope, a, node).type
     values = [conversions.coerce(scope, operand, kind, node) for operand in (a, b)]

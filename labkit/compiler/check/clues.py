@@ -21,6 +21,7 @@ class Clue:
     """What the passes so far have found out about one variable. It only ever grows."""
 
     span: Span = ZERO  # of every value given to it, had none wrapped
+    carried: Span | None = None  # of those that go round a loop
     written: Span = ZERO  # of the literals and the types in those values
     room: Span = ZERO  # what it needs even if `span` is endless
     plain: Span = ZERO  # of the values that have no type and a known end
@@ -30,7 +31,8 @@ class Clue:
     whole: bool = False  # some use needs a whole number
     real: bool = False  # some use needs an f32
     computed: bool = False  # it is given more than literals
-    untyped: bool = False  # some use has room for more than the types given to it
+    accumulates: bool = False  # it is worked out from itself, or from other plain numbers with no known end
+    untyped: bool = False  # some use has room for more than the types given to it, or divides it
     fixed: t.Scalar | None = None  # by an annotation further down, or by being given an f32
     growths: int = 0
 
@@ -40,14 +42,15 @@ class Clue:
         if kind and kind not in self.met:
             self.met.append(kind)
 
-    def grow(self, span: Span, round_a_loop: bool, from_itself: bool) -> None:
-        grown = self.span | span
-        if round_a_loop and grown != self.span:
+    def carry(self, span: Span, known: Span, from_itself: bool) -> Span:
+        """Note a value that goes round a loop, where the variable was `known` to lie. It may go on growing."""
+        if span | known != known:
             self.growths += 1
             if from_itself or self.growths > _PATIENCE:
-                low, high = grown
-                grown = Span(-math.inf if low < self.span.low else low, math.inf if high > self.span.high else high)
-        self.span = grown
+                low, high = span
+                span = Span(-math.inf if low < known.low else low, math.inf if high > known.high else high)
+            self.carried = span | self.carried if self.carried else span
+        return span
 
     def verdict(self) -> Verdict:
         if self.fixed or (self.real and not self.whole and not self.computed):
@@ -56,7 +59,7 @@ class Clue:
         for kind in self.given:
             if hull(self.plain, self.written, *map(Span.of, self.given)).fits(kind):
                 roomier = self.untyped or any(other.bits > kind.bits for other in met)
-                if self.span.fits(kind) or not roomier or kind.bits == 32:
+                if self.span.fits(kind) or not (roomier and self.accumulates) or kind.bits == 32:
                     return Verdict(kind, True, False)
         storage = self._storage(met)
         return Verdict(storage, False, (self.exact or self.real) and not self.span.fits(storage))

@@ -45,6 +45,8 @@ def lift(scope: Scope, value: object, name: str, node: ast.AST) -> Operand:
     if isinstance(value, Parts):
         items = [ir.Const(t.F32, item) if type(item) is float else lift(scope, item, "", node) for item in value]
         return ir.Operation(value.chip_type, "tuple", items)  # type: ignore[arg-type]
+    if isinstance(value, enum.Enum) and value.name:
+        return Static(value, f"{type(value).__name__}_{value.name}")
     if type(value) is tuple:
         return Group([lift(scope, item, "", node) for item in value], name)
     return Static(value, name)
@@ -179,7 +181,7 @@ def flat_index(table: Table, guards: list[ir.Stmt]) -> ir.Expr:
     """The place in `table.values` of the chosen one. Its indices are used twice: the notebook `guards` them first."""
     place: ir.Expr | None = None
     for index, length in zip(table.indices, table.shape, strict=True):
-        if not (isinstance(index, ir.Operation) and index.args[0].type == t.BOOL):
+        if not (isinstance(index, ir.Operation) and index.op == "cast" and index.args[0].type == t.BOOL):
             inside = ir.Operation(t.BOOL, "<", [resized(index, t.U32), ir.Const(t.U32, length)])
             guards.append(ir.Assert(inside, f"An index is outside this list, which has 0 to {length - 1}."))
         step = resized(index, index_type(math.prod(table.shape)))

@@ -33,7 +33,7 @@ from labkit.compiler.check.operands import (
     constant_of,
     is_bool,
 )
-from labkit.compiler.check.scope import Scope, stored_names
+from labkit.compiler.check.scope import Scope, first_name, stored_names
 from labkit.compiler.signature import Specialisable
 
 Visit = Callable[[Operand, Turn], list[ir.Stmt]]
@@ -282,7 +282,7 @@ def _generate(
         return [*body, ir.If(conversions.typed(scope, test, node), nested, [])] if clause.ifs else [*body, *nested]
 
     before = scope.assigned
-    loops = runs.each_of(scope, expression(scope, clause.iter), clause.iter, f"{min(own, default='item')}_at").over(
+    loops = runs.each_of(scope, expression(scope, clause.iter), clause.iter, f"{first_name(clause.target)}_at").over(
         each_pass, done
     )
     scope.assigned = before

@@ -11,7 +11,7 @@ from labkit.compiler.check import runs, variables, widths
 from labkit.compiler.check.expressions import assigned_if_true, condition, expression
 from labkit.compiler.check.operands import Group, Operand, Static, as_whole, constant_of
 from labkit.compiler.check.ordering import temporary
-from labkit.compiler.check.scope import Loop, Scope, stored_names
+from labkit.compiler.check.scope import Loop, Scope, first_name, stored_names
 
 CheckBlock = Callable[[Scope, list[ast.stmt]], list[ir.Stmt]]
 
@@ -46,7 +46,7 @@ def for_loop(scope: Scope, node: ast.For, block: CheckBlock) -> list[ir.Stmt]:
     # The counter itself can be the user's variable, unless that is assigned or outlasts the loop.
     name = counter_name.id if isinstance(counter_name, ast.Name) else ""
     direct = name in own and name not in stored_names(*node.body)
-    label = name if direct else f"{min(stored_names(target), default='item')}_at"
+    label = name if direct else f"{first_name(target)}_at"
     made, counter = (
         runs.loop_of(scope, run, label, node.iter) if run else runs.counting(scope, label, bounds, step, node.iter)
     )

@@ -75,6 +75,7 @@ class Fresh:
     fill: Callable[[ir.Expr, list[ir.Expr]], list[ir.Stmt]]  # from the place and the inputs
     name: str = "new"
     reads_more: bool = False  # than its inputs
+    is_copy: bool = False  # of its one input, which may even be the place itself
 
 
 @dataclass(eq=False)
@@ -141,6 +142,7 @@ class Replace(ir.Stmt):
 
     target: ir.Expr
     body: list[ir.Stmt]
+    swaps: bool = False  # the old one goes to another place
 
 
 @dataclass(eq=False)

@@ -140,7 +140,7 @@ def _of_parts(kind: t.Type, parts: list[Part]) -> Fresh:
 
 
 def copy_of(value: ir.Expr, statement: type[ir.Copy] = ir.Copy) -> Fresh:
-    return Fresh(value.type, [value], lambda place, inputs: [statement(place, inputs[0])], "copy")
+    return Fresh(value.type, [value], lambda place, inputs: [statement(place, inputs[0])], "copy", is_copy=True)
 
 
 def contents(scope: Scope, operand: Operand, kind: t.Type, node: ast.AST) -> Fresh:
@@ -212,7 +212,7 @@ def _of_comprehension(scope: Scope, each: Each, kind: t.ArrayType, node: ast.AST
 def put(scope: Scope, place: ir.Expr, fresh: Fresh, is_new: bool = False) -> list[ir.Stmt]:
     """Make `fresh` in `place`. Unless that `is_new`, what it is made from may lie there, and is read first."""
     body: list[ir.Stmt] = []
-    touching = [value for value in fresh.inputs if not is_new and _may_read(value, place)]
+    touching = [value for value in fresh.inputs if not is_new and not fresh.is_copy and _may_read(value, place)]
     if (fresh.reads_more and not is_new) or any(t.by_reference(value.type) for value in touching):
         fresh = copy_of(settle(conversions.made(scope, fresh), body))
     elif touching or any(map(ir.has_effects, fresh.inputs)) and not is_new:

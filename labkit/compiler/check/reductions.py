@@ -43,7 +43,7 @@ def total(scope: Scope, items: Operand, start: Operand, node: ast.AST) -> Operan
             before.append(ir.Assign(so_far, coerce(scope, start, so_far.type, node)))
             return [ir.Assign(so_far, coerce(scope, operate(scope, "+", [so_far, item], node), so_far.type, node))]
         variable = variables.untyped(scope, "total", node, Static(0))
-        variable.clue.untyped = variable.clue.computed = True
+        variable.clue.untyped = variable.clue.computed = variable.clue.accumulates = True
         before.append(variables.give(scope, variable, first, False, node))
         running = variables.read_untyped(variable)
         most = span_of("+", widths.span(first), span_of("*", widths.span(number) | ZERO, Span(0, turn.most)))

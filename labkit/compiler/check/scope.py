@@ -12,7 +12,7 @@ from labkit.compiler import ir
 from labkit.compiler import types as t
 from labkit.compiler.bindings import Bindings
 from labkit.compiler.check.clues import Clue, Verdict
-from labkit.compiler.check.operands import Loose, Static
+from labkit.compiler.check.operands import Group, Loose, Static
 from labkit.compiler.check.spans import Span
 from labkit.compiler.signature import Specialisable
 from labkit.compiler.types import ChipTypeError
@@ -27,7 +27,7 @@ class Untyped:
     clue: Clue
     verdict: Verdict
     span: Span  # of its values up to here
-    carried: tuple[Span, Span] | None = None  # its clue's spans, as a loop that changes it first relied on them
+    carried: tuple[Span | None, Span] | None = None  # its clue's spans, as a loop that changes it first relied on them
 
 
 @dataclass(eq=False)
@@ -39,7 +39,7 @@ class Choice:
     name: str  # of its table in C
 
 
-Variable = ir.Local | Untyped | Choice | Loose | Static  # a Loose is a loop's counter, and a Static a function
+Variable = ir.Local | Untyped | Choice | Group | Loose | Static  # a Loose is a loop's counter, and a Static a function
 
 
 @dataclass
@@ -47,7 +47,7 @@ class Learnt:
     """What one pass over a function tells the next, by variable."""
 
     clues: dict[Hashable, Clue] = field(default_factory=dict)
-    choices: dict[Hashable, dict[ast.AST, list[object]]] = field(default_factory=dict)  # by assignment
+    choices: dict[Hashable, dict[Hashable, tuple[int, object]]] = field(default_factory=dict)  # each with its number
     letters: dict[Hashable, int] = field(default_factory=dict)  # the room that a text needs
     fixed: dict[str, t.FixedType] = field(default_factory=dict)  # of those that start as plain reals
 
@@ -87,7 +87,7 @@ class Scope:
         """Whether another pass would come out the same."""
         return not self.surprised and all(
             variable.verdict == variable.clue.verdict()
-            and variable.carried in (None, (variable.clue.span, variable.clue.written))
+            and variable.carried in (None, (variable.clue.carried, variable.clue.written))
             for variable in self.untyped
         )
 
@@ -146,8 +146,8 @@ class Scope:
         self.loops.append(loop := Loop([], stored_names(*nodes).keys() & self.assigned, broken))
         for name in loop.carried:
             if isinstance(variable := self.variables[name], Untyped) and not variable.verdict.typed:
-                variable.span |= variable.clue.span
-                variable.carried = variable.carried or (variable.clue.span, variable.clue.written)
+                variable.span |= variable.clue.carried or variable.span
+                variable.carried = variable.carried or (variable.clue.carried, variable.clue.written)
         yield loop
         self.loops.pop()
 
@@ -159,6 +159,10 @@ def _names_in(tree: ast.FunctionDef) -> tuple[Counter[str], dict[str, list[ast.N
     for node in sorted((node for node in ast.walk(tree) if isinstance(node, ast.Name)), key=lambda node: node.lineno):
         mentions[node.id].append(node)
     return stored_names(*tree.body), mentions
+
+
+def first_name(target: ast.expr) -> str:
+    return next((node.id for node in ast.walk(target) if isinstance(node, ast.Name) and node.id != "_"), "item")
 
 
 def stored_names(*nodes: ast.AST) -> Counter[str]:

@@ -4,6 +4,7 @@ After `old = world.ball` and `world.ball = Ball()`, Python has two balls, and `o
 place for both. So a name that is still in use moves to a copy of its own before its part is replaced.
 """
 
+import ast
 from collections.abc import Iterator
 from dataclasses import replace
 
@@ -73,11 +74,13 @@ def _reads(statement: ir.Stmt, local: ir.Local) -> bool:
 
 
 def _changes_through(statement: ir.Stmt, local: ir.Local) -> bool:
-    """Whether `statement` writes to what `local` names, or gives it another name or place."""
+    """Whether `statement` writes to what `local` names, gives it another name or place, or asks where it is."""
     for node in ir.walk(*_own_parts(statement)):
         places: list[ir.Expr] = []
         if isinstance(node, ir.Call):
             places = [arg for arg, param in zip(node.args, node.function.params, strict=True) if param.written]
+        elif isinstance(node, ir.Operation) and node.op == "is":
+            places = list(node.args)
         elif isinstance(node, ir.Assign | ir.Copy | ir.Zero) and not _assigns(statement, local):
             places = [node.target]
         if isinstance(node, Move | ir.Assign) and t.by_reference(node.value.type):
@@ -91,6 +94,10 @@ class Sharing:
     def __init__(self, scope: Scope, body: list[ir.Stmt], params: list[ir.Local], places: Places) -> None:
         self.scope, self.flow, self.places = scope, Flow(body), places
         self.names = [*places.pointed_at, *(param for param in params if param.shared)]
+        self.swaps: dict[ast.stmt, set[ir.Way]] = {}  # the places whose records change places, by line
+        for node in ir.walk(*body):
+            if isinstance(node, Replace) and node.swaps:
+                self.swaps.setdefault(node.node, set()).update(places.ways(node.target))
 
     def resolved(self, body: list[ir.Stmt]) -> list[ir.Stmt]:
         done: list[ir.Stmt] = []
@@ -121,28 +128,25 @@ class Sharing:
         for name in live:
             pointer, kept = ir.Var(name.type, name), temporary(name.type, f"{name.name}_kept", owns=True)
             detach: list[ir.Stmt] = [ir.Copy(kept, pointer), ir.Assign(pointer, kept)]
-            alone = not any(
-                may_overlap(a, b)
-                for other in live
-                if other is not name
-                for a in self._ways(other)
-                for b in self._ways(name)
-            )
-            direct = isinstance(statement, Replace) and replaced == self.places.ways(statement.target) and alone
-            if direct and self._surely_inside(name, replaced) and not self._renamed(statement, name):
+            target = self._sole_target(statement, name, live)
+            if target and self._surely_inside(name, replaced):
                 body += detach
-            elif (
-                direct
-                and isinstance(statement, Replace)
-                and isinstance(name.type, t.RecordType)
-                and statement.target.type == name.type
-                and not self._renamed(statement, name)
-            ):
-                body.append(ir.If(ir.Operation(t.BOOL, "is", [pointer, statement.target]), detach, []))
-            else:
-                self._only_read(statement, [statement, *self.flow.next[statement]], name, self._ways(name))
+            elif target and target.type == name.type and isinstance(name.type, t.RecordType):
+                body.append(ir.If(ir.Operation(t.BOOL, "is", [pointer, target]), detach, []))
+            else:  # the chip cannot tell whether it was replaced, so the copy must do in either case
+                swaps = self.swaps.get(statement.node, set())
+                self._only_read(statement, [statement, *self.flow.next[statement]], name, self._ways(name) | swaps)
                 body += detach
         return body
+
+    def _sole_target(self, statement: ir.Stmt, name: ir.Local, live: list[ir.Local]) -> ir.Expr | None:
+        """The one place that `statement` replaces, if nothing but `name` can keep what was there."""
+        if not isinstance(statement, Replace) or statement.swaps or self._renamed(statement, name):
+            return None
+        rivals = {way for other in live if other is not name for way in self._ways(other)}
+        alone = not any(may_overlap(way, rival) for way in self._ways(name) for rival in rivals)
+        only = self.places.replaced(statement) == self.places.ways(statement.target)
+        return statement.target if alone and only else None
 
     def _in_use_after(self, statement: ir.Stmt, name: ir.Local) -> bool:
         nodes = list(ir.walk(*_own_parts(statement)))

@@ -6,6 +6,7 @@ from typing import NamedTuple
 from labkit.compiler import types as t
 
 _LONGEST_SHIFT = 40  # beyond every type, so a longer one tells nothing more
+_HUGE = 1 << 200
 
 
 class Span(NamedTuple):
@@ -36,6 +37,12 @@ class Span(NamedTuple):
         """What a type should hold for it: without a known end, at least what an `i16` does."""
         low = min(self.high, t.I16.min) if self.low == -math.inf else self.low
         return Span(low, max(self.low, t.I16.max) if self.high == math.inf else self.high)
+
+    @property
+    def tamed(self) -> "Span":
+        """With no end where that would be too large to work with."""
+        low, high = min(self.low, _HUGE), max(self.high, -_HUGE)
+        return Span(low if low >= -_HUGE else -math.inf, high if high <= _HUGE else math.inf)
 
     @property
     def size(self) -> float:
@@ -95,7 +102,7 @@ def _powers(count: Span) -> Span:
 def _quotient(a: Span, b: Span) -> Span:
     if b.low < 0:
         return Span(-a.size, a.size)
-    divisors = (max(b.low, 1), min(max(b.high, 1), 1 << 64))
+    divisors = (max(b.low, 1), min(max(b.high, 1), _HUGE * 2))
     ends = [end if math.isinf(end) else end // divisor for end in a for divisor in divisors]
     quotient = Span(min(ends), max(ends))
     return quotient | ZERO if b.low == 0 else quotient

@@ -4,6 +4,8 @@ import ast
 from collections.abc import Hashable
 from dataclasses import replace
 
+import numpy as np
+
 from labkit.compiler import ir
 from labkit.compiler import types as t
 from labkit.compiler.check import (
@@ -94,6 +96,12 @@ def _assign(scope: Scope, target: ast.Name, value: Operand, at: ast.AST) -> list
         return _assign_text(scope, target, value, at)
     if isinstance(variable, Choice) or (variable is None and _is_choice(scope, name, value)):
         return _assign_choice(scope, target, value, at)
+    if isinstance(value, Group) and variable is None and scope.stores[name] == 1 and any(map(_is_plain, value.items)):
+        body: list[ir.Stmt] = []
+        kept = conversions.held(scope, value, body, at, name)
+        assert isinstance(kept, Group)
+        scope.variables[name] = kept  # each item is a variable of its own, and the plain ones stay so
+        return body
     if isinstance(variable, ir.Local) and variable.owns:
         return _assign_new(scope, variable, name, value, at)
     if isinstance(variable, ir.Local) and not t.by_reference(variable.type):
@@ -140,7 +148,7 @@ def _is_plain(value: Operand) -> bool:
 def untyped(scope: Scope, name: str, key: Hashable, first: Whole) -> Untyped:
     """A new variable, of the type that the passes so far have found for `key`."""
     clue = scope.learnt.clues.setdefault(key, Clue())
-    _note(clue, first, False)
+    _note(clue, first, widths.span(first))
     verdict = clue.verdict()
     scope.untyped.append(variable := Untyped(ir.Local(name, verdict.storage), clue, verdict, widths.span(first)))
     return variable
@@ -161,15 +169,16 @@ def _assign_untyped(scope: Scope, target: ast.Name, value: Operand, at: ast.AST)
     return [give(scope, variable, number, any(target.id in loop.carried for loop in scope.loops), at)]
 
 
-def _note(clue: Clue, number: Whole, round_a_loop: bool) -> None:
-    span, leaves = widths.span(number), list(widths.leaves(number))
+def _note(clue: Clue, number: Whole, span: Span) -> None:
+    leaves = list(widths.leaves(number))
     if kind := widths.working_type(number):
         clue.given.add(kind)
     elif span.bounded and not any(isinstance(leaf, Loose) and leaf.clue is clue for leaf in leaves):
         clue.plain |= span
     clue.written |= Span.of(kind) if kind else widths.written(number)
     clue.computed |= not all(map(is_number, leaves))
-    clue.grow(span, round_a_loop, _feeds_on(number, clue))
+    clue.accumulates |= _feeds_on(number, clue) or not (kind or span.bounded)
+    clue.span |= span
 
 
 def _feeds_on(number: Whole, clue: Clue) -> bool:
@@ -181,8 +190,11 @@ def _feeds_on(number: Whole, clue: Clue) -> bool:
 
 def give(scope: Scope, variable: Untyped, number: Whole, round_a_loop: bool, at: ast.AST) -> ir.Stmt:
     clue, (storage, typed, guarded) = variable.clue, variable.verdict
-    _note(clue, number, round_a_loop)
-    variable.span |= clue.span if round_a_loop else widths.span(number)
+    span = widths.span(number)
+    if round_a_loop:
+        span = clue.carry(span, variable.span, _feeds_on(number, clue))
+    _note(clue, number, span)
+    variable.span |= span
     work = arithmetic.Work(scope, None, storage if clue.met or clue.exact or clue.real else None, into=clue)
     if typed:
         stored = conversions.coerce(scope, number, storage, at)
@@ -208,24 +220,36 @@ def _assign_choice(scope: Scope, target: ast.Name, value: Operand, at: ast.AST) 
     given = value.values if isinstance(value, Table) else [constant_of(value)]
     if given[0] is UNKNOWN:
         raise scope.error(target, f"`{target.id}` holds constants, and this is none. Use a new name.")
-    sites = scope.learnt.choices.setdefault(scope.key(target.id), {})
-    scope.surprised |= target.id in scope.variables and target not in sites
-    sites[target] = given
-    values = [each for site in sites.values() for each in site]
-    first = sum(map(len, list(sites.values())[: list(sites).index(target)]))
-    local = ir.Local(target.id, constants.index_type(len(values)))
+    known = scope.learnt.choices.setdefault(scope.key(target.id), {})
+    count = len(known)
+    places = [known.setdefault(_identity(each), (len(known), each))[0] for each in given]
+    scope.surprised |= target.id in scope.variables and len(known) > count
     own_name: str = getattr(value, "name", "")
-    name = own_name if own_name and len(sites) == 1 else target.id.upper()
-    variable = scope.variables.setdefault(target.id, Choice(local, values, name))
+    name = own_name if own_name and scope.stores[target.id] == 1 else target.id.upper()
+    local = ir.Local(target.id, constants.index_type(len(known)))
+    variable = scope.variables.setdefault(target.id, Choice(local, [each for _, each in known.values()], name))
     assert isinstance(variable, Choice) and isinstance(kind := variable.local.type, t.Scalar)
-    variable.values = variable.local.choices = values
+    variable.local.choices = variable.values
     body: list[ir.Stmt] = []
-    number: ir.Expr = ir.Const(kind, first)
-    if isinstance(value, Table):
+    number: ir.Expr = ir.Const(kind, places[0])
+    if isinstance(value, Table) and places == list(range(places[0], places[0] + len(places))):
         table = replace(value, indices=[conversions.once(index, body) for index in value.indices])
         place = resized(constants.flat_index(table, body), kind)
-        number = ir.Operation(kind, "+", [place, number]) if first else place
-    return [*body, ir.Assign(ir.Var(kind, variable.local), number)] if len(values) > 1 else body
+        number = ir.Operation(kind, "+", [place, number]) if places[0] else place
+    elif isinstance(value, Table):
+        number = constants.chosen(scope, replace(value, values=list(places), name=f"{name}_PLACES"), kind, at)
+    return [*body, ir.Assign(ir.Var(kind, variable.local), number)] if len(known) > 1 or ir.has_effects(number) else body
+
+
+def _identity(value: object) -> Hashable:
+    """What tells one constant from another, from pass to pass."""
+    if isinstance(value, list | tuple | set):
+        return type(value), *map(_identity, value)
+    if isinstance(value, dict):
+        return dict, *map(_identity, value.items())
+    if isinstance(value, np.ndarray):
+        return value.ctypes.data, value.shape, value.strides
+    return (type(value), repr(value)) if isinstance(value, int | float | str | bytes | range | np.generic) else id(value)
 
 
 def _assign_text(scope: Scope, target: ast.Name, value: Operand, at: ast.AST) -> list[ir.Stmt]:

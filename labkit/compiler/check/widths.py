@@ -19,7 +19,7 @@ MODULAR = {"+", "-", "*", "&", "|", "^", "<<", "neg", "~", "select"}
 def formula(
     op: str, args: list[Whole], node: ast.AST, extra: ir.Expr | None = None, count: Span | None = None
 ) -> Formula:
-    result = span_of(op, *map(span, args), *([count] if count else []))
+    result = span_of(op, *map(span, args), *([count] if count else [])).tamed
     return Formula(op, args, node, result, frozenset().union(*map(named, args)), extra)
 
 
