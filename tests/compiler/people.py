@@ -131,12 +131,21 @@ class Person:
         rng, place = self.rng, self.place()
         small, name = f"{rng.choice('abs')} + i16({rng.randint(1, 9)})", self.name("ball")
         forms = [
-            f"{place} = Ball({small})", f"{place} = Ball(x={self.ball()}.speed, speed={self.ball()}.x)",
-            f"{place} = {self.ball()}.turned()", f"{place} = copy({self.ball()})", f"copy({place}, {self.ball()})",
-            f"{self.ball()}.x = {small}", f"{self.ball()}.speed += {small}", f"{self.ball()}.move(steps=2)",
-            f"result += {self.ball()}.x * 3 + {self.ball()}.move() - {self.ball()}.x", f"serve(world, {rng.choice('ab')})",
-            f"result += serve_and_read(world, {self.ball()}, a)", f"result += serve(world, b) + {self.ball()}.x",
-            f"{place}, world.ball = world.ball, {place}", f"result += {self.ball()} is {self.ball()}", "world = World()",
+            f"{place} = Ball({small})",
+            f"{place} = Ball(x={self.ball()}.speed, speed={self.ball()}.x)",
+            f"{place} = {self.ball()}.turned()",
+            f"{place} = copy({self.ball()})",
+            f"copy({place}, {self.ball()})",
+            f"{self.ball()}.x = {small}",
+            f"{self.ball()}.speed += {small}",
+            f"{self.ball()}.move(steps=2)",
+            f"result += {self.ball()}.x * 3 + {self.ball()}.move() - {self.ball()}.x",
+            f"serve(world, {rng.choice('ab')})",
+            f"result += serve_and_read(world, {self.ball()}, a)",
+            f"result += serve(world, b) + {self.ball()}.x",
+            f"{place}, world.ball = world.ball, {place}",
+            f"result += {self.ball()} is {self.ball()}",
+            "world = World()",
             f"{place} = {rng.choice([*self.balls, 'Ball()', 'Ball(1, 1)'])}",
             f"world.mode = Mode.BUSY if {self.test(0)} else Mode.IDLE",
             f'result += letters(f"{{{self.ball()}.x:{rng.choice(["", "4", "03d", "<3", "x"])}}} {{world.mode.name}}")',
@@ -170,8 +179,12 @@ class Person:
                 source = rng.choice(["world.xs", "reversed(world.xs)", "(a, b, a)", "range(a % 5)"])
                 return self.inner(f"for {i}, {v} in enumerate({source}):", nesting, [i], [v])
             case 5:
-                return [*self.inner(f"for {i}, {v} in STEPS:", nesting, [i, v]), f"    if {self.test(0)}:", "        break",
-                        *self.inner("else:", nesting)]
+                return [
+                    *self.inner(f"for {i}, {v} in STEPS:", nesting, [i, v]),
+                    f"    if {self.test(0)}:",
+                    "        break",
+                    *self.inner("else:", nesting),
+                ]
             case 6 if self.records:
                 return self.inner(f"for {v} in world.balls:", nesting, balls=[v])
         cases = [*self.inner("case 0 | 1:", nesting), *self.inner(f"case 2 if {self.test(0)}:", nesting)]

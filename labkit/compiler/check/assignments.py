@@ -13,6 +13,7 @@ from labkit.compiler.check.operands import (
     Fresh,
     Group,
     Operand,
+    Replace,
     Run,
     Static,
     Table,
@@ -20,7 +21,6 @@ from labkit.compiler.check.operands import (
     expressions_in,
     own_type,
 )
-from labkit.compiler.check.operands import Replace
 from labkit.compiler.check.ordering import can_change, has_calls, holder, keep, settle
 from labkit.compiler.check.scope import Scope, Untyped
 from labkit.compiler.signature import Specialisable, accepts

@@ -125,9 +125,13 @@ def _member(kind: t.EnumType, scope: Scope, node: ast.AST, value: Operand, /) ->
     if kind.numeric and max(kind.codes.values()) - min(kind.codes.values()) == len(kind.codes) - 1:
         body: list[ir.Stmt] = []
         value = conversions.reusable(scope, value, body, node)
-        known = reductions.contains(scope, value, Static(range(min(kind.codes.values()), max(kind.codes.values()) + 1)), node)
+        known = reductions.contains(
+            scope, value, Static(range(min(kind.codes.values()), max(kind.codes.values()) + 1)), node
+        )
         body.append(ir.Assert(typed(scope, known, node), f"No {kind} has this value."))
-        return conversions.block(scope, body, resized(conversions.cast(scope, value, t.SCALARS[kind.dtype], node), kind))
+        return conversions.block(
+            scope, body, resized(conversions.cast(scope, value, t.SCALARS[kind.dtype], node), kind)
+        )
     return members.item(scope, Static({member.value: member for member in kind.codes}, kind.name), value, node)
 
 

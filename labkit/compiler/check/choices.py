@@ -8,18 +8,19 @@ from labkit.compiler import types as t
 from labkit.compiler.check import constants, conversions, fixed_casts, widths
 from labkit.compiler.check.operands import (
     UNKNOWN,
+    Formula,
     Fresh,
     Group,
     Operand,
     Table,
     as_whole,
     constant_of,
+    expressions_in,
     is_bool,
     is_real,
     own_type,
     resized,
 )
-from labkit.compiler.check.operands import Formula, expressions_in
 from labkit.compiler.check.ordering import has_calls, holder, in_flash, root
 from labkit.compiler.check.scope import Scope
 from labkit.compiler.check.texts import as_fresh_text

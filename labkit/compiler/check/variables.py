@@ -238,10 +238,12 @@ def _assign_choice(scope: Scope, target: ast.Name, value: Operand, at: ast.AST) 
         number = ir.Operation(kind, "+", [place, number]) if places[0] else place
     elif isinstance(value, Table):
         number = constants.chosen(scope, replace(value, values=list(places), name=f"{name}_PLACES"), kind, at)
-    return [*body, ir.Assign(ir.Var(kind, variable.local), number)] if len(known) > 1 or ir.has_effects(number) else body
+    return (
+        [*body, ir.Assign(ir.Var(kind, variable.local), number)] if len(known) > 1 or ir.has_effects(number) else body
+    )
 
 
-def _identity(value: object) -> Hashable:
+def _identity(value: object) -> object:
     """What tells one constant from another, from pass to pass."""
     if isinstance(value, list | tuple | set):
         return type(value), *map(_identity, value)
@@ -249,7 +251,9 @@ def _identity(value: object) -> Hashable:
         return dict, *map(_identity, value.items())
     if isinstance(value, np.ndarray):
         return value.ctypes.data, value.shape, value.strides
-    return (type(value), repr(value)) if isinstance(value, int | float | str | bytes | range | np.generic) else id(value)
+    return (
+        (type(value), repr(value)) if isinstance(value, int | float | str | bytes | range | np.generic) else id(value)
+    )
 
 
 def _assign_text(scope: Scope, target: ast.Name, value: Operand, at: ast.AST) -> list[ir.Stmt]:
