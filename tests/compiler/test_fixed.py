@@ -102,6 +102,19 @@ def test_a_sine_keeps_to_its_bound(kind):
     assert lk.cos(kind(0)) == min(1, kind.max) or kind.fraction_bits > 24
 
 
+@pytest.mark.parametrize("kind", [Q, WIDE])
+def test_arithmetic_on_whole_numbers_and_literals_needs_no_float(kind):
+    f = several("n: i16", "Q: (n - 64) / 96\nQ: 0.25 - 0.01 * n\nQ: Q(n / 1024)", Q=kind)
+    n = np.arange(-12_000, 12_000, 7)
+    wanted = [
+        (n - 64) * 2**kind.fraction_bits // 96,
+        kind(0.25).raw - n * 2**kind.fraction_bits // 100,
+        kind(n / 1024).raw,
+    ]
+    np.testing.assert_array_equal([column.raw for column in f(n)], wanted)
+    assert "float" not in f.c_source
+
+
 @given(st.floats(width=32))
 def test_an_f32_is_rounded_down_and_stops_at_the_ends(x):
     wanted = 0 if math.isnan(x) else math.floor(min(max(x * 256, -32768), 32767))

@@ -10,6 +10,7 @@ from labkit.compiler import ir
 from labkit.compiler import types as t
 from labkit.compiler.check import arithmetic
 from labkit.compiler.check.operands import Operand, Static, as_whole, constant_of, own_type, resized
+from labkit.compiler.check.ordering import in_order, temporary
 from labkit.compiler.check.scope import Scope
 
 
@@ -74,9 +75,7 @@ def implied(scope: Scope, operand: Operand, kind: t.FixedType, node: ast.AST) ->
         test, *sides = operand.args
         return ir.Operation(kind, "select", [test, *(implied(scope, side, kind, node) for side in sides)], node)
     own = own_type(operand)
-    if isinstance(operand, ir.Expr) and _is_of_wholes(operand):
-        return _of_a_whole(operand, kind, node) or converted(scope, operand, kind, node)
-    if as_whole(operand) or (isinstance(own, t.FixedType) and kind.holds_all(own)):
+    if as_whole(operand) or _is_of_wholes(operand) or (isinstance(own, t.FixedType) and kind.holds_all(own)):
         return converted(scope, operand, kind, node)
     if isinstance(operand, ir.Expr):
         scope.learn_fixed(operand, kind)
@@ -107,28 +106,53 @@ def converted(scope: Scope, operand: Operand, kind: t.FixedType, node: ast.AST) 
         raise scope.error(node, f"Only one number can be made a {kind}. For a vector, write vec3[Q](v).")
     if isinstance(own, t.FixedType):
         return _rescaled(raw(operand), own.fraction_bits, kind, node)
+    if _is_of_wholes(operand) and (cheap := _without_floats(operand, kind, node)):
+        return cheap
     steps = ir.Operation(t.F32, "*", [operand, ir.Const(t.F32, 2.0**kind.fraction_bits)], node)
     return resized(resized(ir.Operation(t.F32, "floor", [steps], node), kind.raw), kind)
 
 
-def _of_a_whole(value: ir.Expr, kind: t.FixedType, node: ast.AST) -> ir.Expr | None:
-    """`1.5 * n` and `n / 64` need no f32 on their way."""
+def _without_floats(value: ir.Expr, kind: t.FixedType, node: ast.AST) -> ir.Expr | None:
+    """Sums of terms like `1.5 * n` and `n / 64`, on integers alone."""
     match value:
+        case ir.Const(value=number) if kind.holds(number):
+            return constant(kind, kind.python(number).raw, value.name)
+        case ir.Operation(op="+" | "-" | "neg", args=args):
+            terms = [raw(term) for arg in args if (term := _without_floats(arg, kind, node))]
+            fits = len(terms) == len(args)
+            return in_order(terms, lambda ordered: ir.Operation(kind, value.op, ordered, node)) if fits else None
+        case ir.Operation(op="cast", args=[n]):
+            return _times(n, Fraction(1), kind, node)
         case ir.Operation(op="*", args=[ir.Const(value=by), ir.Operation(op="cast", args=[n])]):
-            factor = Fraction(by) if math.isfinite(by) else None
-        case ir.Operation(op="*" | "/", args=[ir.Operation(op="cast", args=[n]), ir.Const(value=by)]):
-            factor = Fraction(by) ** (1 if value.op == "*" else -1) if by and math.isfinite(by) else None
-        case _:
-            return None
-    if factor is None or not n.scalar.integer:
-        return None
-    steps = factor * 2**kind.fraction_bits
-    if steps.denominator == 1 and kind.min <= steps <= kind.max:
-        return ir.Operation(kind, "*", [raw(wrapped(n, kind, node)), raw(constant(kind, int(steps)))], node)
-    if n.scalar.bits < 32 and max(abs(steps.numerator), steps.denominator) <= t.I16.max:
-        scaled = ir.Operation(t.I32, "*", [resized(n, t.I32), ir.Const(t.I32, steps.numerator)])
-        return wrapped(ir.Operation(t.I32, "//", [scaled, ir.Const(t.I32, steps.denominator)]), kind, node)
+            return _times(n, _as_written(by), kind, node)
+        case ir.Operation(op="*" | "/", args=[ir.Operation(op="cast", args=[n]), ir.Const(value=by)]) if by:
+            return _times(n, _as_written(by) ** (1 if value.op == "*" else -1), kind, node)
     return None
+
+
+def _as_written(number: float) -> Fraction:
+    """3/10 for the f32 that is nearest to 0.3. An infinity gives a factor that is too large to be used."""
+    if not math.isfinite(number):
+        return Fraction(2**128)
+    return min(Fraction(number), Fraction(str(np.float32(number))), key=lambda fraction: fraction.denominator)
+
+
+def _times(n: ir.Expr, factor: Fraction, kind: t.FixedType, node: ast.AST) -> ir.Expr | None:
+    """A whole number times `factor`, rounded down, unless that needs more than 32 bits."""
+    up, down = (factor * 2**kind.fraction_bits).as_integer_ratio()
+    work = t.U32 if n.type == t.U32 else t.I32
+    if not work.min <= up * down <= work.max or (kind.bits < 32 and down > t.I16.max):
+        return None
+
+    def step(op: str, a: ir.Expr, b: int) -> ir.Expr:
+        return a if b == 1 else ir.Operation(work, op, [a, ir.Const(work, b)])
+
+    n = resized(n, work)
+    if kind.bits < 32 or 1 in (up, down):  # the product fits if the result does
+        return wrapped(step("//", step("*", n, up), down), kind, node)
+    held = temporary(work, "whole")
+    parts = [step("*", step("//", held, down), up), step("//", step("*", step("%", held, down), up), down)]
+    return wrapped(ir.Let(work, held.local, n, ir.Operation(work, "+", parts)), kind, node)
 
 
 def _rescaled(number: ir.Expr, fraction_bits: int, kind: t.FixedType, node: ast.AST) -> ir.Expr:

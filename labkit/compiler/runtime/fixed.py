@@ -5,11 +5,11 @@ from typing import Any
 
 import numpy as np
 
-from labkit.compiler.annotations import Array, i16, i32, type_variable, u8, u16, u32
+from labkit.compiler.annotations import Array, i16, type_variable, u8, u16, u32
 from labkit.compiler.builtins import mul_high, mul_wide
 from labkit.compiler.function import onchip
 from labkit.compiler.ir import OVERFLOWS
-from labkit.compiler.runtime.wide import is_negative, long_division, rounded_down, size_of, wide_root
+from labkit.compiler.runtime.wide import add_square, is_negative, isqrt, long_division, rounded_down, size_of, wide_root
 from labkit.compiler.signature import offered
 
 Q: Any = type_variable("Q")
@@ -49,11 +49,17 @@ def long_fixed_div(a: Q, b: Q) -> Q:
     if b.raw == 0:
         return Q(0)
     size, divisor = size_of(a.raw), size_of(b.raw)
-    whole = size // divisor if size >= divisor else u32(0)
-    fraction, rest = long_division(size - whole * divisor, 0, divisor, Q.fraction_bits)
+    if Q.fraction_bits <= 16 and (size | divisor) >> 24 == 0:  # two divisions will do, with a byte of room in each
+        upper, rest = divmod(size << (Q.fraction_bits // 2), divisor)
+        lower, rest = divmod(rest << (Q.fraction_bits - Q.fraction_bits // 2), divisor)
+        quotient = upper << (Q.fraction_bits - Q.fraction_bits // 2) | lower
+    else:
+        upper, rest = divmod(size, divisor)
+        lower, rest = long_division(rest, 0, divisor, Q.fraction_bits)
+        quotient = upper * u32(1 << Q.fraction_bits) | lower
     negative = is_negative(a.raw) != is_negative(b.raw)
-    raw = Q.raw_type(rounded_down(whole * u32(1 << Q.fraction_bits) | fraction, rest, negative))
-    assert whole >> (32 - Q.fraction_bits) == 0 and (raw == 0 or is_negative(raw) == negative), OVERFLOWS
+    raw = Q.raw_type(rounded_down(quotient, rest, negative))
+    assert size >> (32 - Q.fraction_bits) < divisor and (raw == 0 or is_negative(raw) == negative), OVERFLOWS
     return Q.from_raw(raw)
 
 
@@ -76,26 +82,26 @@ def round_goes_up(x: Q) -> bool:
 def fixed_sqrt(x: Q) -> Q:
     if x.raw <= 0:
         return Q(0)
-    raw = Q.word_type(x.raw)
-    high, low = raw >> (Q.word_type.bits - Q.fraction_bits), raw * Q.word_type(1 << Q.fraction_bits)
-    return Q.from_raw(wide_root(high, low))
+    low = u32(x.raw) * u32(1 << Q.fraction_bits)
+    return Q.from_raw(isqrt(low) if Q.bits < 32 else wide_root(u32(x.raw) >> (32 - Q.fraction_bits), low))
 
 
 @onchip(inline=True)
-def add_square(high: Word, low: Word, x: Q) -> tuple[Word, Word]:
-    size = Word(abs(x.raw)) if Q.bits > 8 else Word(abs(i32(x.raw)))
-    total = low + size * size
-    return high + mul_high(size, size) + Word(total < low), total
+def short_square(x: Q) -> u32:
+    return u32(mul_wide(x.raw, x.raw))
 
 
 @onchip
 def fixed_length(x: Q, y: Q, z: Q) -> Q:
-    """The squares are added in two words, so they neither overflow nor lose a digit."""
-    high, low = add_square(Q.word_type(0), Q.word_type(0), x)
-    high, low = add_square(high, low, y)
-    if z:
-        high, low = add_square(high, low, z)
-    root = wide_root(high, low)
+    """The squares are added whole, so they neither overflow nor lose a digit."""
+    if Q.max.raw <= 0x7FFF:
+        root = u32(isqrt(short_square(x) + short_square(y) + (short_square(z) if z else 0)))
+    else:
+        high, low = add_square(0, 0, size_of(x.raw))
+        high, low = add_square(high, low, size_of(y.raw))
+        if z:
+            high, low = add_square(high, low, size_of(z.raw))
+        root = wide_root(high, low)
     assert root <= Q.max.raw, OVERFLOWS
     return Q.from_raw(Q.raw_type(root))
 

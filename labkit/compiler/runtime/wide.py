@@ -1,15 +1,22 @@
 """Arithmetic on numbers of two words, a `high` one and a `low` one, for which a chip has no type."""
 
+import math
 from typing import Any
+
+import numpy as np
 
 from labkit.compiler.annotations import i16, i32, type_variable, u8, u16, u32
 from labkit.compiler.builtins import mul_high, mul_wide
 from labkit.compiler.function import onchip
 from labkit.compiler.signature import offered
 
-Word: Any = type_variable("Word")  # any unsigned type
 A: Any = type_variable("A")  # i32 or u32
 B: Any = type_variable("B")
+C: Any = type_variable("C")
+
+# The roots of the numbers whose top byte is 64 to 256. The last wraps to 0, which its difference does not mind.
+FIRST_ROOT = 64
+ROOTS = np.array([math.isqrt(byte << 24) for byte in range(FIRST_ROOT, 257)]).astype(np.uint16)
 
 
 @offered
@@ -56,7 +63,7 @@ def rounded_down(quotient: u32, rest: u32, negative: bool) -> u32:
 
 @offered
 @onchip
-def product_quotient(a: A, b: B, divisor: Word) -> u32:
+def product_quotient(a: A, b: B, divisor: C) -> u32:
     """The low 32 bits of `mul_wide(a, b) // divisor`."""
     if divisor == 0:
         return 0
@@ -67,32 +74,58 @@ def product_quotient(a: A, b: B, divisor: Word) -> u32:
 
 @offered
 @onchip
-def product_remainder(a: A, b: B, divisor: Word) -> Word:
+def product_remainder(a: A, b: B, divisor: C) -> C:
     """`mul_wide(a, b) % divisor`."""
-    return Word(u32(a) * u32(b) - product_quotient(a, b, divisor) * u32(divisor))
-
-
-@onchip(guards=False)
-def wide_root(high: Word, low: Word) -> Word:
-    """The square root, rounded down. Each two bits of the number give one of the root."""
-    root, rest = Word(0), Word(0)
-    for _ in range(u8(Word.bits // 4)):
-        byte = u8(high >> (Word.bits - 8))
-        high, low = high << 8 | low >> (Word.bits - 8), low << 8
-        if root or byte:
-            for _pair in range(u8(4)):
-                pair = byte >> 6
-                byte <<= 2
-                if rest > root or (rest == root and pair):  # 4 * rest + pair > 4 * root, which might overflow
-                    rest = ((rest - root) << 2) + pair - 1
-                    root += root + 1
-                else:
-                    rest = (rest << 2) + pair
-                    root += root
-    return root
+    return C(u32(a) * u32(b) - product_quotient(a, b, divisor) * u32(divisor))
 
 
 @offered
-@onchip(inline=True)
+@onchip(guards=False)
 def isqrt(n: u32) -> u16:
-    return wide_root(u16(n >> 16), u16(n))
+    """The square root, rounded down. A table gives one that is a little too small, which is then put right."""
+    if n == 0:
+        return 0
+    top, halvings = n, u8(0)
+    if top >> 16 == 0:
+        top, halvings = top << 16, 8
+    if top >> 24 == 0:
+        top, halvings = top << 8, halvings + 4
+    while top >> 30 == 0:
+        top, halvings = top << 2, halvings + 1
+    place = u8(top >> 24) - FIRST_ROOT
+    root = (ROOTS[place] + mul_high(ROOTS[place + 1] - ROOTS[place], u16(top >> 8))) >> halvings
+    rest = n - mul_wide(root, root)
+    while rest > u32(root) * 2:
+        rest -= u32(root) * 2 + 1
+        root += 1
+    return root
+
+
+@onchip(guards=False)
+def wide_root(high: u32, low: u32) -> u32:
+    """The square root, rounded down: that of the top 32 bits, and then one more bit for each two of the others."""
+    others, pairs = u32(0), u8(0)
+    while high:
+        others = others >> 2 | low << 30
+        high, low = high >> 2, low >> 2 | high << 30
+        pairs += 1
+    first = isqrt(low)
+    root, rest = u32(first), low - mul_wide(first, first)
+    for _ in range(pairs):
+        pair = others >> 30
+        others <<= 2
+        if rest > root or (rest == root and pair):  # 4 * rest + pair > 4 * root, which might overflow
+            rest = ((rest - root) << 2) + pair - 1
+            root += root + 1
+        else:
+            rest = (rest << 2) + pair
+            root += root
+    return root
+
+
+@onchip(inline=True)
+def add_square(high: u32, low: u32, size: u32) -> tuple[u32, u32]:
+    upper, lower = u16(size >> 16), u16(size)
+    square_high = mul_wide(upper, upper) + ((mul_wide(upper, lower) + (mul_wide(lower, lower) >> 17)) >> 15)
+    total = low + size * size
+    return high + square_high + u32(total < low), total
