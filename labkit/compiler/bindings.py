@@ -27,11 +27,13 @@ def forget_all() -> None:
 class Fact(NamedTuple):
     test: str  # in which {0}, {1} and so on are the objects; if it raises, the fact no longer holds
     about: tuple[object, ...]
+    holds: Callable[..., bool]  # the test, as a function of those objects
 
 
 @functools.cache
-def _as_function(test: str) -> Callable[..., bool]:
-    return eval(f"lambda *about: {test.format(*(f'about[{place}]' for place in range(4)))}")
+def _as_function(test: str, count: int) -> Callable[..., bool]:
+    names = "abcd"[:count]
+    return eval(f"lambda {', '.join(names)}: {test.format(*names)}")
 
 
 class Bindings:
@@ -41,19 +43,23 @@ class Bindings:
         self._note("{0}[0] is {1}", _era, _era[0])
 
     def _note(self, test: str, *about: object) -> None:
-        self.facts[test, *(thing if type(thing) is str else id(thing) for thing in about)] = Fact(test, about)
+        key = test, *(thing if type(thing) is str else id(thing) for thing in about)
+        self.facts[key] = Fact(test, about, _as_function(test, len(about)))
 
     @property
     def stale(self) -> bool:
         try:
-            return not all(_as_function(test)(*about) for test, about in self.facts.values())
+            for _, about, holds in self.facts.values():
+                if not holds(*about):
+                    return True
         except Exception:
             return True
+        return False
 
     @property
     def values(self) -> list[object]:
         """What the names and attributes meant."""
-        return [about[-1] for test, about in self.facts.values() if " is " in test]
+        return [about[-1] for test, about, _ in self.facts.values() if " is " in test]
 
     def include(self, callees: "Bindings") -> None:
         self.facts |= callees.facts

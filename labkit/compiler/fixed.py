@@ -76,10 +76,11 @@ class Fixed:
     @classmethod
     def from_raw(cls, raw: Any) -> Any:
         """The number, or the array of them, that has this integer."""
-        if np.asarray(raw).dtype.kind == "f":
-            raise ChipTypeError(f"from_raw takes a whole number. To convert {raw}, write {cls.__name__}(...).")
-        if np.ndim(raw):
-            return cls.array_over(cls.raw_type(raw))
+        if type(raw) is not int:  # asking NumPy would double the time of a chip function's call
+            if np.asarray(raw).dtype.kind == "f":
+                raise ChipTypeError(f"from_raw takes a whole number. To convert {raw}, write {cls.__name__}(...).")
+            if np.ndim(raw):
+                return cls.array_over(cls.raw_type(raw))
         made = object.__new__(cls)
         object.__setattr__(made, "raw", cls.raw_type.convert(raw))
         return made

@@ -203,6 +203,19 @@ def test_a_repeated_call_skips_the_ordinary_way_but_follows_every_change(monkeyp
     assert [same(x) for x in (1, 1.5, np.int32(70000)) * 2] == [1, 1.5, 70000] * 2
 
 
+def test_a_repeated_call_takes_each_text_and_each_param_as_it_is():
+    @onchip
+    def letter(text: Array[u8], at: u8) -> u8:
+        return text[len(text) - 1 - at]
+
+    at = Param(u8, 0)
+    assert [chr(letter(text, at)) for text in ("ab", "cd", "efg", "hi")] == list("bdgi")
+    at.value = 1
+    assert chr(letter("ab", at)) == "a"
+    with pytest.raises(TypeError, match="is u8, not i16"):
+        letter("ab", Param(i16, 0))
+
+
 def test_a_repeated_call_still_has_its_guards():
     @onchip
     def store(xs: Array[i16], i: i16) -> None:

@@ -79,7 +79,8 @@ def rehearse(bound: Bound) -> None:
 
 
 def _run(kernel: Kernel, bound: Bound) -> Any:
-    bound.refuse_writes_to([value for value in kernel.live if not memory_of(value).flags.c_contiguous])
+    if scattered := [value for value in kernel.live if not memory_of(value).flags.c_contiguous]:
+        bound.refuse_writes_to(scattered)
     columns = bound.columns()
     kernel.run(columns, math.prod(bound.shape))
     return bound.result(columns[-1].memory)

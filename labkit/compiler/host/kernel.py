@@ -96,7 +96,7 @@ class Kernel:
         self, columns: Sequence[Column], live: Sequence[np.ndarray], count: int, printed: list[str]
     ) -> None:
         """The same on these live values, with what it prints added to `printed`."""
-        context, log = self.context(columns, live), np.zeros(lower.LOG_BYTES * self.prints, np.uint8)
+        context, log = self.context(columns, live), np.zeros(lower.LOG_BYTES, np.uint8) if self.prints else None
         context[LOG] = id(log)
         try:
             if count == 1:
@@ -104,7 +104,7 @@ class Kernel:
             else:
                 self._in_slices(context, count)
         finally:
-            if self.prints:
+            if log is not None:
                 printed += reports.printed(log, context[LOG_USED], self.sites)
         if context[FAULT]:
             raise self.fault(context)

@@ -20,7 +20,7 @@ BYTES_A_PASS = 256  # copying or clearing an array is a loop too
 LOG_BYTES = 1 << 16
 
 
-class Checks(enum.Enum):
+class Checks(enum.IntEnum):
     NONE = enum.auto()  # and no context: no printing, no interrupts, and live values as constants
     USUAL = enum.auto()
     ALL_GUARDS = enum.auto()  # in the user's functions that ask for none, too

@@ -89,6 +89,10 @@ class ShortcutWriter:
             self._value(param.type, spelling, value, self.cells[place])
 
     def _memory(self, kind: t.Type, spelling: str, value: object, written: bool) -> str:
+        if isinstance(value, str) and kind.dtype.base == np.uint8:
+            self.tests.append(f"len({spelling}.encode()) == {kind.dtype.itemsize}")
+            letters = f"{self.name(np.frombuffer)}({spelling}.encode(), {self.name(kind.dtype.base)})"
+            return f"text{len(self.stores)} := {letters}"  # the name keeps it alive
         if not isinstance(value, np.ndarray | Stored):
             raise Unsupported
         if isinstance(value, Stored):
@@ -118,6 +122,9 @@ class ShortcutWriter:
         """What the chip holds for a value."""
         if kind in t.SCALARS.values() and isinstance(value, _numbers_for(kind)):
             return spelling
+        if isinstance(value, Param):
+            self.tests.append(f"{spelling}.chip_type is {self.name(kind)}")
+            return f"{spelling}._memory.item()"
         if isinstance(kind, t.EnumType) and isinstance(value, kind.python) and value in kind.codes:
             return f"{self.name(kind.codes)}[{spelling}]"
         if isinstance(kind, t.FixedType) and type(value) is kind.python:
@@ -141,7 +148,7 @@ class ShortcutWriter:
 
     def text(self, positional: list[str], example_result: object) -> str:
         function = self.kernel.function
-        self.tests += [test.format(*map(self.name, about)) for test, about in function.bindings.facts.values()]
+        self.tests += [test.format(*map(self.name, about)) for test, about, _ in function.bindings.facts.values()]
         if function.replaced:  # then it was checked for arguments that overlap, or for ones that do not
             overlap = self.name(np.may_share_memory)
             for (a, a_now), (b, b_now) in itertools.combinations(self.references, 2):
@@ -198,6 +205,8 @@ def shortcut_for(
     function: Specialisable, kernel: Kernel, args: tuple, kwargs: dict[str, Any], result: object
 ) -> Shortcut | None:
     """For calls like this one, which gave `result`."""
+    if list in map(type, args):  # the commonest that has none: spare each such call the attempt
+        return None
     writer = ShortcutWriter(kernel)
     writer.tests.append(f"len(kwargs) == {len(kwargs)}")
     positional = [f"a{place}" for place in range(len(args))]
