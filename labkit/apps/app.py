@@ -28,7 +28,7 @@ class App:
 
     `update(state, inputs)` advances the state once a frame, and `draw(state, strip)` fills a strip.
 
-    `state` is a record class, which starts zeroed, or a record that holds the starting values.
+    `state` is a record class, which starts with its defaults, or a record that holds the starting values.
     """
 
     def __init__(

@@ -70,15 +70,12 @@ class Record(Stored):
         fields, defaults = (dict(inherited.fields), dict(inherited.defaults)) if inherited else ({}, {})
         for name, annotation in _annotations(declared or cls).items():
             try:
-                fields[name] = storable(annotated_type(annotation))
+                fields[name] = storable(with_lengths(annotated_type(annotation), _default(cls, declared, name)[1]))
             except ChipTypeError as error:
                 raise ChipTypeError(f"{cls.__name__}.{name}: {error}") from None
             defaults[name] = new_memory(fields[name])
         for name, kind in fields.items():
-            given = getattr(declared, "__dataclass_fields__", {}).get(name) or getattr(cls, name, dataclasses.MISSING)
-            if isinstance(given, dataclasses.Field) and given.default_factory is dataclasses.MISSING:
-                given = given.default
-            default = given.default_factory() if isinstance(given, dataclasses.Field) else given  # type: ignore[operator]
+            given, default = _default(cls, declared, name)
             if default is not dataclasses.MISSING:
                 defaults[name] = new_memory(kind)
                 defaults[name][...] = to_memory(kind, default, f"{cls.__name__}.{name}")
@@ -159,6 +156,22 @@ class Param(Held):
         return f"Param({self.chip_type}, {self._memory[()] if self.chip_type == t.F32 else self.value})"
 
 
+def _default(cls: type, declared: type | None, name: str) -> tuple[Any, Any]:
+    """A field's default as it is written, and its value."""
+    given = getattr(declared, "__dataclass_fields__", {}).get(name) or getattr(cls, name, dataclasses.MISSING)
+    if not isinstance(given, dataclasses.Field):
+        return given, given
+    factory = given.default_factory
+    return (given.default, given.default) if factory is dataclasses.MISSING else (given, factory())
+
+
+def with_lengths(kind: Any, value: Any) -> Any:
+    """`kind`, with the lengths of the list `value` where it leaves them open, as `list[u8]` does."""
+    if isinstance(kind, t.ArrayType) and kind.length is None and isinstance(value, list | np.ndarray) and len(value):
+        return t.ArrayType(with_lengths(kind.item, value[0]), len(value))
+    return kind
+
+
 def _annotations(cls: type) -> dict[str, Any]:
     """The fields that a class declares in its body or, as in `self.x: i16 = x`, in `__init__`."""
     found: dict[str, Any] = {}
@@ -216,6 +229,8 @@ def annotated_type(annotation: Any) -> Any:
         return t.BOOL
     if annotation is str:
         return t.ArrayType(t.LETTER, None)
+    if typing.get_origin(annotation) is list:
+        return t.ArrayType(annotated_type(typing.get_args(annotation)[0]), None)
     if annotation is Self:
         return t.SELF
     if isinstance(annotation, type) and issubclass(annotation, enum.Enum):
@@ -238,7 +253,7 @@ def annotated_type(annotation: Any) -> Any:
     advice = {
         int: "Say how wide it is: i8, u8, i16, u16, i32 or u32.",
         float: "Write f32.",
-        list: "Write its type and length, as in Array[i16, 8].",
+        list: "Say what it holds, as in list[i16] or Array[i16, 8].",
     }
     otherwise = "Use i8, u8, i16, u16, i32, u32, f32, bool, vec2, vec3, Array[u8, 16] or a record class."
     hint = advice.get(typing.get_origin(annotation) or annotation, otherwise) if callable(annotation) else otherwise

@@ -129,7 +129,7 @@ class FunctionWriter(ExpressionWriter):
                 self.emit(f"{copier}({self.reference(target)}, {self.reference(value)}, {self.size(target)});")
             case ir.Evaluate(value=value):
                 self.emit(f"{self.stored(value)};")
-            case ir.Assert(node=ast.Assert()):
+            case ir.Assert(node=ast.Assert() | ast.Raise()):
                 self.emit(comment(f"{self.source.text(statement.node)}: in the notebook only"))
             case ir.Print():
                 self.emit(comment(f"{self.source.text(statement.node)}: in the notebook only"))

@@ -36,6 +36,9 @@ class Work(NamedTuple):
         if isinstance(number, Loose):
             self.tell(number, needed, exact=False)
             return resized(number.value, kind)
+        own = widths.working_type(number) if self.kind else None
+        if own and own.bits < kind.bits and widths.stays_in(own, number):  # so it can be widened afterwards
+            return resized(self._replace(kind=own).low_bits(number, own, needed), kind)
         if number.op not in widths.MODULAR:
             if self.is_plain(number):
                 return resized(self.exact(number, self.common_type([number], number.node, kind)), kind)

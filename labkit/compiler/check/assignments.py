@@ -50,8 +50,8 @@ def annotated(scope: Scope, node: ast.AnnAssign) -> list[ir.Stmt]:
         variables.declare(scope, target, kind)
     elif value is None:
         value = records.new(scope, kind, [], {}, node)
-    elif isinstance(kind, t.ArrayType) and kind.length and isinstance(value, Group | Static | Each):
-        variables.declare(scope, target, kind, owns=True)
+    elif isinstance(kind, t.ArrayType) and kind.item != t.LETTER and isinstance(value, Group | Static | Each):
+        variables.declare(scope, target, records.sized(scope, kind, value, node), owns=True)
     elif own_type(value) and not accepts(kind, own_type(value), {}):
         raise scope.error(node.value or node, f"This must be {kind}, not {own_type(value)}.")
     return assign(scope, target, value, node.value or node) if value else []

@@ -63,6 +63,7 @@ def _finished(scope: Scope, params: list[ir.Local], body: list[ir.Stmt]) -> ir.F
     function, tree = scope.function, scope.source.tree
     if scope.reachable and scope.result != t.VOID and not function.driver:
         raise scope.error(tree.body[-1], f"The function can end here without returning {scope.result}.")
+    body = body[:-1] if scope.out and body and isinstance(body[-1], ir.Return) else body
     body = hoisted(body, tree, scope.has_blocks)
     used = {node.local for node in ir.walk(*body) if isinstance(node, ir.Var)}
     if sum(local.type.dtype.itemsize for local in used if local.owns) > MAX_LOCAL_BYTES:

@@ -253,7 +253,8 @@ def _zip(scope: Scope, node: ast.AST, first: Operand, /, *others: Operand, stric
 
 @built_in(reversed)
 def _reversed(scope: Scope, node: ast.AST, items: Operand, /) -> Operand:
-    return runs.reverse(scope, items, node)
+    numbers = constant_of(items)
+    return Static(numbers[::-1]) if isinstance(numbers, range) else runs.reverse(scope, items, node)
 
 
 @built_in(sum)

@@ -37,7 +37,7 @@ from labkit.compiler.check.scope import Scope
 from labkit.compiler.signature import describe
 from labkit.compiler.values import is_record_class
 
-LIST_ADVICE = "Give it a variable with a type and a length, as in `xs: Array[i16, 8] = ...`."
+LIST_ADVICE = "Give it a variable that says what it holds, as in `xs: list[i16] = ...`."
 
 
 def block(scope: Scope, body: list[ir.Stmt], value: ir.Expr) -> ir.Expr:

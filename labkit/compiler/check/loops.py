@@ -9,7 +9,7 @@ from labkit.compiler import ir
 from labkit.compiler import types as t
 from labkit.compiler.check import runs, variables, widths
 from labkit.compiler.check.expressions import assigned_if_true, condition, expression
-from labkit.compiler.check.operands import Group, Operand, Static, as_whole, constant_of
+from labkit.compiler.check.operands import Group, LoopElse, Operand, Static, as_whole, constant_of
 from labkit.compiler.check.ordering import temporary
 from labkit.compiler.check.scope import Loop, Scope, first_name, stored_names
 
@@ -73,7 +73,10 @@ def for_loop(scope: Scope, node: ast.For, block: CheckBlock) -> list[ir.Stmt]:
 
 
 def _range_bounds(scope: Scope, node: ast.expr) -> tuple[list[Operand], int] | None:
-    """The ends and the step of a `range(...)` whose step is a constant."""
+    """The ends and the step of a range whose step is a constant."""
+    if isinstance(node, ast.Name) or (isinstance(node, ast.Call) and getattr(node.func, "id", "") == "reversed"):
+        numbers = constant_of(expression(scope, node))
+        return ([Static(numbers.start), Static(numbers.stop)], numbers.step) if isinstance(numbers, range) else None
     if not (isinstance(node, ast.Call) and 1 <= len(node.args) <= 3 and not node.keywords):
         return None
     if constant_of(expression(scope, node.func)) is not range or any(isinstance(arg, ast.Starred) for arg in node.args):
@@ -106,4 +109,4 @@ def _finish(
     if not (loop.broken and loop.exits):
         return [made, *otherwise]
     unbroken = ir.Operation(t.BOOL, "not", [loop.broken])
-    return [ir.Assign(loop.broken, ir.Const(t.BOOL, False)), made, ir.If(unbroken, otherwise, [])]
+    return [ir.Assign(loop.broken, ir.Const(t.BOOL, False)), made, LoopElse(unbroken, otherwise, [])]

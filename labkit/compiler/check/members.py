@@ -4,17 +4,20 @@ import ast
 import difflib
 import enum
 import inspect
+import math
 from collections.abc import Iterable
 from dataclasses import replace
 from typing import Any, TypeVar
 
 from labkit.compiler import ir
 from labkit.compiler import types as t
-from labkit.compiler.check import chip_calls, choices, constants, conversions, fixed_casts, operators, texts
+from labkit.compiler.check import chip_calls, choices, constants, conversions, fixed_casts, operators, texts, widths
 from labkit.compiler.check.conversions import integer, typed
 from labkit.compiler.check.operands import (
     UNKNOWN,
+    Formula,
     Group,
+    Loose,
     Method,
     Operand,
     Run,
@@ -22,10 +25,12 @@ from labkit.compiler.check.operands import (
     Table,
     as_whole,
     constant_of,
+    expressions_in,
     is_row,
     own_type,
     resized,
 )
+from labkit.compiler.check.ordering import has_calls
 from labkit.compiler.check.scope import Scope
 from labkit.compiler.signature import Specialisable
 from labkit.compiler.values import is_record_class
@@ -133,6 +138,8 @@ def item(scope: Scope, base: Operand, index: Operand, node: ast.AST, index_node:
         )
     if function := chip_calls.method_of(scope, own_type(base), "__getitem__"):
         return chip_calls.call(scope, function, [base, index], node)
+    if isinstance(index, Loose | Formula) and not widths.named(index) and -math.inf < index.span.low < 0:
+        index = _from_either_end(scope, base, index, node)
     place = integer(scope, index, index_node or node, "An index")
     if isinstance(value, str | bytes):
         return _of_array(scope, typed(scope, base, node), place, node, letters=isinstance(value, str))
@@ -152,6 +159,19 @@ def item(scope: Scope, base: Operand, index: Operand, node: ast.AST, index_node:
     body: list[ir.Stmt] = []
     group = Group(conversions.parts(conversions.once(whole, body)))
     return conversions.after(scope, body, _of_group(scope, group, place, node), node)
+
+
+def _from_either_end(scope: Scope, base: Operand, index: Loose | Formula, node: ast.AST) -> Operand:
+    """An index like the `i - 1` of a loop, which is known to count from the end at times."""
+    count = (
+        UNKNOWN
+        if any(map(has_calls, [*expressions_in(base), *expressions_in(index)]))
+        else constant_of(length(scope, base, node))
+    )
+    if not isinstance(count, int) or index.span.low < -count:
+        return index
+    negative = typed(scope, operators.operate(scope, "<", [index, Static(0)], node), node)
+    return choices.select(scope, negative, operators.operate(scope, "+", [index, Static(count)], node), index, node)
 
 
 def _position(scope: Scope, index: ir.Const, length: int, node: ast.AST) -> int:

@@ -146,6 +146,11 @@ class Replace(ir.Stmt):
 
 
 @dataclass(eq=False)
+class LoopElse(ir.If):
+    """The `else` of the loop before it, which a `break` skips."""
+
+
+@dataclass(eq=False)
 class Move(ir.Copy):
     """A copy of a variable's own array or record, where Python would share it. `sharing` sees that nobody can tell."""
 

@@ -7,7 +7,7 @@ from collections.abc import Callable
 
 from labkit.compiler import ir
 from labkit.compiler import types as t
-from labkit.compiler.check import arithmetic, chip_calls, constants, conversions, widths
+from labkit.compiler.check import arithmetic, chip_calls, constants, conversions, texts, widths
 from labkit.compiler.check.conversions import coerce, typed
 from labkit.compiler.check.operands import (
     UNKNOWN,
@@ -157,12 +157,12 @@ def _wholes(scope: Scope, op: str, operands: list[Operand], node: ast.AST) -> Op
 
 
 NUMBER_RULES: list[Rule] = []  # for vectors, powers and fixed point, which build on these. `maths` fills it.
-RULES: list[Rule] = [_constants, _records, _equal_parts, _numbers, _symbols, _reals, _wholes]
+RULES: list[Rule] = [_constants, _records, _equal_parts, _numbers, _symbols, texts.operate, _reals, _wholes]
 
 
 def _refusal(scope: Scope, op: str, operands: list[Operand], node: ast.AST) -> str:
     if any(isinstance(constant_of(operand), str) or isinstance(own_type(operand), t.TextType) for operand in operands):
-        return 'Text takes no operators on a chip. To put a value in one, write f"x is {x}".'
+        return 'A chip joins, repeats and compares texts with + * == !=. To put a value in one, write f"x is {x}".'
     kinds = [typed(scope, operand, node).type for operand in operands]
     if any(map(t.is_vector, kinds)):
         return f"Vectors have + - * / // % ** @, ==, abs, min and max, but no `{op}`. Use their .x, .y and .z."

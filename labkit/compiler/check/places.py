@@ -18,14 +18,14 @@ def may_hold(whole: ir.Way, part: ir.Way) -> bool:
     """Whether `part` may be `whole`, or lie inside it."""
     if whole.root is not part.root:
         linked = (whole.root.shared or part.root.shared) and not (whole.root.owns or part.root.owns)
-        return linked and t.contains(type_at(whole), type_at(part))
+        # Only the types can tell, and a number is known by the array or the record that it is in.
+        known = part if t.by_reference(type_at(part)) else part._replace(steps=part.steps[:-1])
+        return linked and t.contains(type_at(whole), type_at(known))
     pairs = zip(whole.steps, part.steps, strict=False)
     return len(whole.steps) <= len(part.steps) and all(a == b or a is None or b is None for a, b in pairs)
 
 
 def may_overlap(a: ir.Way, b: ir.Way) -> bool:
-    if a.root is not b.root:  # only the types can tell, so a field counts as its whole record
-        a, b = (way if t.by_reference(type_at(way)) else way._replace(steps=way.steps[:-1]) for way in (a, b))
     return may_hold(a, b) or may_hold(b, a)
 
 

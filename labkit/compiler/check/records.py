@@ -20,6 +20,7 @@ from labkit.compiler.check.operands import (
     Move,
     Operand,
     Replace,
+    Static,
     Turn,
     constant_of,
     is_row,
@@ -28,7 +29,7 @@ from labkit.compiler.check.ordering import can_change, in_flash, keep, root, set
 from labkit.compiler.check.scope import Scope
 from labkit.compiler.memory import memory_of, new_memory, view
 from labkit.compiler.types import ChipTypeError
-from labkit.compiler.values import storable
+from labkit.compiler.values import storable, with_lengths
 
 _FEW = 4  # so many numbers are stored one by one; more are cleared or copied as a block
 Part = tuple[Callable[[ir.Expr], ir.Expr], Fresh]  # the way from a whole to one of its parts, and that part's value
@@ -171,6 +172,24 @@ def contents(scope: Scope, operand: Operand, kind: t.Type, node: ast.AST) -> Fre
         "Python would share this array or record between two places, and a chip cannot. "
         f"To store a copy, write {advice}.",
     )
+
+
+def sized(scope: Scope, kind: t.ArrayType, items: Group | Static | Each, node: ast.AST) -> t.Type:
+    """`kind`, as long as `items` if it leaves that open."""
+    counts: list[float] = []
+
+    def count(item: Operand, turn: Turn) -> list[ir.Stmt]:
+        counts.append(turn.most)
+        return []
+
+    if kind.length is None and isinstance(items, Each):
+        items.over(count, None)
+    length = counts[0] if counts else len(items.items) if isinstance(items, Group) else 0
+    kind = with_lengths(kind, constant_of(items))
+    try:
+        return storable(dataclasses.replace(kind, length=kind.length or int(min(length, t.MAX_BYTES + 1)) or None))
+    except ChipTypeError as error:
+        raise scope.error(node, str(error)) from None
 
 
 def _of_list(scope: Scope, operand: Operand, kind: t.ArrayType, node: ast.AST) -> Fresh:

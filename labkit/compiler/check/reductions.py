@@ -112,8 +112,8 @@ def contains(scope: Scope, item: Operand, items: Operand, node: ast.AST) -> Oper
     known = UNKNOWN if isinstance(items, ir.Expr) else constant_of(items)
     if known is not UNKNOWN and isinstance(item, Static):
         return constants.fold(scope, lambda one, many: one in many, [item, items], node)
-    if texts.is_text(item) and not (isinstance(item, Static) and len(str(item.value)) == 1):
-        raise scope.error(node, "A chip cannot search for text. Use an enum, and compare its members.")
+    if texts.is_text(item) and texts.is_text(items) and not (isinstance(item, Static) and len(str(item.value)) == 1):
+        raise scope.error(node, "A chip searches a text for one letter only. Compare whole texts with `==`.")
     body: list[ir.Stmt] = []
     item = conversions.reusable(scope, item, body, node)
     if isinstance(known, range) and known.step == 1 and as_whole(item):

@@ -10,7 +10,7 @@ from dataclasses import replace
 
 from labkit.compiler import ir
 from labkit.compiler import types as t
-from labkit.compiler.check.operands import Move, Replace
+from labkit.compiler.check.operands import LoopElse, Move, Replace
 from labkit.compiler.check.ordering import temporary
 from labkit.compiler.check.places import Places, may_hold, may_overlap
 from labkit.compiler.check.scope import Scope
@@ -25,18 +25,18 @@ class Flow:
         self._link(body, [], {})
 
     def _link(self, body: list[ir.Stmt], after: list[ir.Stmt], jumps: dict[str, list[ir.Stmt]]) -> list[ir.Stmt]:
+        out = after  # where a `break` goes from a loop that stands here
         for statement in reversed(body):
             match statement:
                 case ir.If():
                     following = self._link(statement.body, after, jumps) + self._link(statement.orelse, after, jumps)
                 case ir.While() | ir.For():
-                    following = (
-                        self._link(statement.body, [statement], {"break": after, "continue": [statement]}) + after
-                    )
+                    following = self._link(statement.body, [statement], {"break": out, "continue": [statement]}) + after
                 case ir.Jump():
                     following = jumps[statement.keyword]
                 case _:
                     following = [] if isinstance(statement, ir.Return) else after
+            out = after if isinstance(statement, LoopElse) else [statement]
             self.next[statement], after = following, [statement]
         return after
 

@@ -49,6 +49,8 @@ def _statement(scope: Scope, node: ast.stmt) -> list[ir.Stmt]:
             return _return(scope, node)
         case ast.Break() | ast.Continue():
             return _jump(scope, node)
+        case ast.Raise():
+            return _raise(scope, node)
         case ast.Assert():
             return _assert(scope, node)
         case ast.Expr(value=ast.Call() as call) if constant_of(expression(scope, call.func)) is print:
@@ -135,6 +137,22 @@ def _jump(scope: Scope, node: ast.Break | ast.Continue) -> list[ir.Stmt]:
     loop = scope.loops[-1]
     loop.exits.append(scope.assigned)
     return [*([ir.Assign(loop.broken, ir.Const(t.BOOL, True))] if loop.broken else []), ir.Jump("break")]
+
+
+def _raise(scope: Scope, node: ast.Raise) -> list[ir.Stmt]:
+    """It stops the notebook. A board has nobody to tell, so there the function returns zero."""
+    scope.reachable = False
+    stop = ir.Assert(ir.Const(t.BOOL, False), scope.quote(node.exc or node))
+    if scope.out:
+        return [stop, ir.Zero(ir.Var(scope.result, scope.out)), ir.Return(None)]
+    return [stop, ir.Return(None if scope.result == t.VOID else _zero(scope.result))]
+
+
+def _zero(kind: t.Type) -> ir.Expr:
+    if isinstance(kind, t.TupleType):
+        return ir.Operation(kind, "tuple", list(map(_zero, kind.items)))
+    assert isinstance(kind, t.Scalar)
+    return ir.Const(kind, kind.dtype.type(0).item())
 
 
 def _assert(scope: Scope, node: ast.Assert) -> list[ir.Stmt]:

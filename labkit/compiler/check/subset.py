@@ -6,7 +6,7 @@ from labkit.compiler.source import Source
 
 _OUTSIDE = "Put it outside the function."
 _STATE = "Keep changing values in a record, and pass it as a parameter."
-_NO_EXCEPTIONS = "A chip has no exceptions. Return a value that tells the caller, or use `assert` for the notebook."
+_NO_EXCEPTIONS = "A chip catches no exceptions. Test with `if`, and return a value that tells the caller."
 
 _REFUSED: dict[type | tuple[type, ...], str] = {
     (ast.DictComp, ast.SetComp): "A chip has no heap for dicts or sets. Make a constant one outside the function.",
@@ -16,7 +16,7 @@ _REFUSED: dict[type | tuple[type, ...], str] = {
     ast.ClassDef: f"A class cannot be defined inside a chip function. {_OUTSIDE}",
     (ast.Import, ast.ImportFrom): f"A chip cannot import. {_OUTSIDE}",
     (ast.Global, ast.Nonlocal): f"A chip function cannot change names outside it. {_STATE}",
-    (ast.Try, ast.TryStar, ast.Raise): _NO_EXCEPTIONS,
+    (ast.Try, ast.TryStar): _NO_EXCEPTIONS,
     (ast.Yield, ast.YieldFrom, ast.Await): f"A chip function runs to its end. {_STATE}",
     ast.With: "A chip has no `with`. Write its statements out.",
     ast.Delete: "A chip has no `del`: variables last until the function returns.",

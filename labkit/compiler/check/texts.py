@@ -15,12 +15,13 @@ from labkit.compiler.check.operands import (
     Operand,
     Static,
     Table,
+    Whole,
     as_whole,
     constant_of,
     own_type,
     resized,
 )
-from labkit.compiler.check.ordering import keep
+from labkit.compiler.check.ordering import keep, temporary
 from labkit.compiler.check.scope import Scope
 from labkit.compiler.check.spans import Span
 from labkit.compiler.values import text_type
@@ -30,6 +31,7 @@ _FORMAT = re.compile(
     r"(?P<width>\d*)(\.(?P<decimals>\d))?(?P<kind>[bcdfosxX]?)"
 )
 _BITS = {"b": 1, "o": 3, "x": 4, "X": 4}
+_MOST_REPEATED = 64  # letters that `text * n` has room for, which is more than a line of any panel
 _LONGEST_WHOLE_PART = 10  # digits of an f32, which is shown up to 2**32
 
 
@@ -64,6 +66,42 @@ def as_fresh_text(scope: Scope, operand: Operand, node: ast.AST) -> Fresh | None
     if not is_text(operand):
         return None
     return operand if isinstance(operand, Fresh) else joined(scope, [piece(scope, operand, "", node)], node)
+
+
+def operate(scope: Scope, op: str, operands: list[Operand], node: ast.AST) -> Operand | None:
+    """`+`, `*`, `==` and `!=` on texts."""
+    if not any(map(is_text, operands)) or len(operands) != 2:
+        return None
+    a, b = operands if is_text(operands[0]) or op == "+" else operands[::-1]
+    if op == "*" and (count := as_whole(b)):
+        return _repeated(scope, piece(scope, a, "", node), count, node)
+    if not all(is_text(operand) or own_type(operand) == t.LETTER for operand in operands):
+        return None
+    if op == "+":
+        return joined(scope, [piece(scope, operand, "", node) for operand in operands], node)
+    if op not in ("==", "!="):
+        return None
+    table, other = (a, b) if isinstance(a, Table) else (b, a)
+    if isinstance(table, Table) and isinstance(other, Static):
+        answers: list[object] = [(value == other.value) == (op == "==") for value in table.values]
+        return constants.pick(scope, replace(table, values=answers, name=f"{table.name}_MATCHES"), node)
+    sides = [side if is_text(side) else joined(scope, [piece(scope, side, "", node)], node) for side in operands]
+    same = chip_calls.call_runtime(scope, "same_text", sides, node)
+    return same if op == "==" else ir.Operation(t.BOOL, "not", [same])
+
+
+def _repeated(scope: Scope, part: Piece, count: Whole, node: ast.AST) -> Fresh:
+    most = int(max(0, min(widths.span(count).high, _MOST_REPEATED // part.room)))
+
+    def fill(text: ir.Expr, values: list[ir.Expr]) -> list[ir.Stmt]:
+        body: list[ir.Stmt] = [ir.Assign(ir.Field(t.U8, text, "length"), ir.Const(t.U8, 0))]
+        value, times = keep(values[0], body), keep(values[1], body, "times")
+        limit, at = ir.Const(times.scalar, min(most, times.scalar.max)), temporary(times.type, "at")
+        fits = ir.Assert(ir.Operation(t.BOOL, "<=", [times, limit]), f"A chip repeats this at most {most} times.")
+        end = ir.Operation(times.type, "min", [times, limit])
+        return [*body, fits, ir.For(at.local, ir.Const(times.scalar, 0), end, 1, part.add(text, value))]
+
+    return Fresh(text_type(most * part.room), [part.value, conversions.typed(scope, count, node)], fill, "text")
 
 
 def joined(scope: Scope, pieces: list[Piece], node: ast.AST) -> Fresh:

@@ -83,6 +83,12 @@ def _is_mask(number: Whole, kind: t.Scalar) -> bool:
     return isinstance(number, Static) and ~kind.max <= span(number).low < 0
 
 
+def stays_in(kind: t.Scalar, number: Whole) -> bool:
+    """Whether no step of `number` can leave `kind`."""
+    parts = number.args if isinstance(number, Formula) else []
+    return span(number).fits(kind) and all(stays_in(kind, part) for part in parts)
+
+
 def plain_parts(number: Whole) -> Iterator[Whole]:
     """The largest parts of `number` in which nothing has a type."""
     if not named(number):

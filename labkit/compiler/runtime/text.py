@@ -29,6 +29,12 @@ def add_letters(text: Text, letters: Array[u8]) -> None:
         add_letter(text, letter)
 
 
+@offered
+@onchip
+def same_text(a: Array[u8], b: Array[u8]) -> bool:
+    return len(a) == len(b) and all(one == other for one, other in zip(a, b, strict=False))
+
+
 @onchip(inline=True)
 def add_decimal(text: Text, size: Unsigned, tens: Array[Unsigned]) -> None:
     """Digits are found by subtraction, since the small chips cannot divide."""

@@ -1,0 +1,217 @@
+"""Asteroids, with a menu and a score. Play it with `labkit run examples/asteroids.py`."""
+
+import math
+from dataclasses import dataclass
+from enum import Enum, IntEnum, auto
+
+from labkit import App, Array, Inputs, Strip, f32, i16, onchip, u8, u16, u32
+from labkit.graphics.draw import line, point
+from labkit.graphics.text import text
+
+WIDTH, HEIGHT = 128, 64
+TURN, THRUST, BULLET_SPEED = 4.0, 50.0, 80.0  # radians a second; pixels a second, each second; pixels a second
+MENU = ["PLAY", "PLAY HARD", "CLEAR BEST"]
+HULL = [(5, 0), (-3, 3), (-3, -3)]
+OUTLINE = [(1.0, 0.2), (0.4, 0.9), (-0.6, 0.8), (-1.0, -0.1), (-0.4, -0.9), (0.6, -0.7)]
+
+
+class Mode(Enum):
+    MENU = auto()
+    PLAYING = auto()
+    GAME_OVER = auto()
+
+
+class Size(IntEnum):
+    SMALL = 1
+    MEDIUM = 2
+    LARGE = 3
+
+
+POINTS = {Size.SMALL: 100, Size.MEDIUM: 50, Size.LARGE: 20}
+
+
+@dataclass
+class Body:
+    x: f32 = WIDTH / 2
+    y: f32 = HEIGHT / 2
+    vx: f32 = 0.0
+    vy: f32 = 0.0
+
+    def move(self, dt: f32) -> None:
+        self.x = (self.x + self.vx * dt) % WIDTH
+        self.y = (self.y + self.vy * dt) % HEIGHT
+
+    def near(self, other: "Body", distance: f32) -> bool:
+        return (self.x - other.x) ** 2 + (self.y - other.y) ** 2 < distance**2
+
+
+@dataclass
+class Ship(Body):
+    angle: f32 = -math.pi / 2
+    shield: f32 = 2.0  # seconds
+
+    def steer(self, inputs: Inputs, dt: f32) -> None:
+        self.angle += (inputs.turn_right - inputs.turn_left) * TURN * dt
+        self.shield = max(self.shield - dt, 0)
+        if inputs.forward:
+            self.vx += math.cos(self.angle) * THRUST * dt
+            self.vy += math.sin(self.angle) * THRUST * dt
+
+
+@dataclass
+class Bullet(Body):
+    life: f32 = 0.0  # seconds
+
+
+@dataclass
+class Rock(Body):
+    size: Size = Size.LARGE
+    alive: bool = False
+
+    @property
+    def radius(self) -> f32:
+        return self.size * 3
+
+
+class Game:
+    mode: Mode = Mode.MENU
+    choice: u8 = 0
+    ship: Ship
+    rocks: Array[Rock, 12]
+    bullets: Array[Bullet, 4]
+    score: u16 = 0
+    best: u16 = 0
+    lives: u8 = 3
+    wave: u8 = 0
+    seed: u32 = 1
+    was_held: bool = False
+
+    def random(self, low: f32 = 0.0, high: f32 = 1.0) -> f32:
+        self.seed = self.seed * 1664525 + 1013904223
+        return low + (high - low) * f32(self.seed >> 16) / 65536
+
+    def start(self, wave: u8) -> None:
+        self.mode, self.score, self.lives, self.wave = Mode.PLAYING, 0, 3, wave
+        self.ship = Ship()
+        for rock in self.rocks:
+            rock.alive = False
+
+    def add_rock(self, x: f32, y: f32, size: Size) -> None:
+        angle, speed = self.random(high=math.tau), self.random(5, 12) + self.wave
+        for i, rock in enumerate(self.rocks):
+            if not rock.alive:
+                self.rocks[i] = Rock(x, y, speed * math.cos(angle), speed * math.sin(angle), size, alive=True)
+                break
+
+    def fire(self) -> None:
+        ship = self.ship
+        for i, bullet in enumerate(self.bullets):
+            if bullet.life <= 0:
+                dx, dy = math.cos(ship.angle), math.sin(ship.angle)
+                self.bullets[i] = Bullet(ship.x, ship.y, dx * BULLET_SPEED, dy * BULLET_SPEED, life=0.8)
+                return
+
+    def shatter(self, rock: Rock) -> None:
+        rock.alive = False
+        self.score += POINTS[rock.size]
+        if rock.size != Size.SMALL:
+            for _ in range(2):
+                self.add_rock(rock.x, rock.y, Size(rock.size - 1))
+
+    def play(self, inputs: Inputs, dt: f32) -> None:
+        if not any(rock.alive for rock in self.rocks):
+            self.wave += 1
+            for _ in range(min(self.wave + 1, 4)):
+                self.add_rock(self.random(0, WIDTH), 0, Size.LARGE)
+        self.ship.steer(inputs, dt)
+        self.ship.move(dt)
+        for bullet in self.bullets:
+            if bullet.life > 0:
+                bullet.move(dt)
+                bullet.life -= dt
+        for rock in self.rocks:
+            if not rock.alive:
+                continue
+            rock.move(dt)
+            for bullet in self.bullets:
+                if bullet.life > 0 and rock.near(bullet, rock.radius):
+                    bullet.life = 0
+                    self.shatter(rock)
+                    break
+            else:
+                if self.ship.shield == 0 and rock.near(self.ship, rock.radius + 2):
+                    self.lives -= 1
+                    self.ship = Ship()
+        if self.lives == 0:
+            self.mode, self.best = Mode.GAME_OVER, max(self.best, self.score)
+
+
+@onchip
+def update(game: Game, inputs: Inputs) -> None:
+    held = inputs.fire or (game.mode is Mode.MENU and (inputs.forward or inputs.back))
+    pressed, game.was_held = held and not game.was_held, held
+    match game.mode:
+        case Mode.MENU if pressed and not inputs.fire:
+            game.choice = (game.choice + (1 if inputs.back else len(MENU) - 1)) % len(MENU)
+        case Mode.MENU if pressed and MENU[game.choice] == "CLEAR BEST":
+            game.best = 0
+        case Mode.MENU if pressed:
+            game.seed += inputs.time_ms
+            game.start(wave=5 * game.choice)
+        case Mode.PLAYING:
+            if pressed:
+                game.fire()
+            game.play(inputs, dt=inputs.elapsed_ms / 1000)
+        case Mode.GAME_OVER if pressed:
+            game.mode = Mode.MENU
+
+
+@onchip
+def centred(strip: Strip, y: i16, words: str) -> None:
+    text(strip, (WIDTH - 6 * len(words)) // 2, y, words)
+
+
+@onchip
+def draw_rock(strip: Strip, rock: Rock) -> None:
+    r = rock.radius
+    if rock.y + r < strip.y or rock.y - r > strip.y + strip.height:
+        return
+    for (x0, y0), (x1, y1) in zip(OUTLINE, OUTLINE[1:] + OUTLINE[:1], strict=True):
+        line(strip, int(rock.x + x0 * r), int(rock.y + y0 * r), int(rock.x + x1 * r), int(rock.y + y1 * r))
+
+
+@onchip
+def draw_ship(strip: Strip, ship: Ship) -> None:
+    if not strip.y - 6 < ship.y < strip.y + strip.height + 6 or int(ship.shield * 8) % 2:
+        return
+    cos, sin = math.cos(ship.angle), math.sin(ship.angle)
+    xs: Array[i16, 3] = [round(ship.x + x * cos - y * sin) for x, y in HULL]
+    ys: Array[i16, 3] = [round(ship.y + x * sin + y * cos) for x, y in HULL]
+    for i in range(3):
+        line(strip, xs[i - 1], ys[i - 1], xs[i], ys[i])
+
+
+@onchip
+def draw(game: Game, strip: Strip) -> None:
+    match game.mode:
+        case Mode.MENU:
+            centred(strip, 4, "ASTEROIDS")
+            for i, item in enumerate(MENU):
+                text(strip, 28, 20 + 10 * i, f"{'>' if i == game.choice else ' '} {item}")
+            centred(strip, 56, f"BEST {game.best}")
+        case Mode.PLAYING:
+            draw_ship(strip, game.ship)
+            for rock in game.rocks:
+                if rock.alive:
+                    draw_rock(strip, rock)
+            for bullet in game.bullets:
+                if bullet.life > 0:
+                    point(strip, int(bullet.x), int(bullet.y))
+            text(strip, 0, 0, f"{game.score:05d}")
+            text(strip, WIDTH - 6 * game.lives, 0, "A" * game.lives)
+        case Mode.GAME_OVER:
+            centred(strip, 20, "GAME OVER")
+            centred(strip, 36, "NEW BEST!" if game.score == game.best > 0 else f"SCORE {game.score}")
+
+
+app = App(Game(), update, draw, name="asteroids")
