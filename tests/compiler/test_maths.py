@@ -98,6 +98,7 @@ WHOLES = several(
     i32: (x + 1) ** 6
     i16: pow(x, 2) + x ** 0
     i16: 2 ** n
+    i32: 3 ** n * (-1) ** x
     tuple[i16, i16]: divmod(x, n + 1)
     i16: math.isqrt(x * x + n)
     i16: clamp(x, -n, n)
@@ -190,6 +191,7 @@ PRODUCTS = """
     u32: u32(mul_wide(a, b) >> 27)
     u32: u32(mul_wide(a, b) >> 32)
     u32: u32(mul_wide(a, b) >> 45)
+    u32: u32(divmod(mul_wide(a, b), 2**32)[0])
     u32: mul_wide(a, b) & 0x7FFFFFFF
     u32: u32(mul_wide(a, b) // c)
     u32: u32(mul_wide(a, b) % c)
@@ -215,7 +217,7 @@ def test_each_part_of_a_64_bit_product_is_pythons(kinds):
 @pytest.mark.parametrize(
     ("formula", "advice"),
     [
-        ("10 ** n", "Look it up in a list"),
+        ("n ** n", "Multiply in a loop"),
         ("round(x, 2)", "round(x * 100) / 100"),
         ("mul_wide(n, n) + 1", "No type holds 64 bits"),
         ("math.gamma(x)", "is not a chip function"),

@@ -29,6 +29,8 @@ FORMULAS = """
     vec3[N]: TILT @ p + q @ TILT.T + (TILT @ TILT) @ q
     vec2[N]: mat2(s, -1, 1, s) @ p.xy + mat2(p.xy, q.xy).T[1] * TILT[0, 1]
     mat3[N]: mat3(p, q, p.zyx) @ TILT
+    N: dot(p + (1, 2, 3), (0, s, 0)) + sum(s * c for c in (0.5, 1.5))
+    N: min(length(p.xy - c) for c in CORNERS)
     bool: p.xy == q.xy
 """
 NUMBERS = st.integers(-4 * 64, 4 * 64).map(lambda n: n / 64)
@@ -36,7 +38,7 @@ NUMBERS = st.integers(-4 * 64, 4 * 64).map(lambda n: n / 64)
 
 @functools.cache
 def everything(number):
-    return several("p: vec3[N], q: vec3[N], s: N", FORMULAS, N=number, TILT=TILT)
+    return several("p: vec3[N], q: vec3[N], s: N", FORMULAS, N=number, TILT=TILT, CORNERS=[vec2(1, 1), vec2(-1, 0.5)])
 
 
 @pytest.mark.parametrize("number", [f32, Fixed[i16, 8], Fixed[i32, 16]])

@@ -11,7 +11,17 @@ import numpy as np
 from labkit.compiler import ir
 from labkit.compiler import types as t
 from labkit.compiler.check import fixed_casts
-from labkit.compiler.check.operands import Group, Loose, Operand, Static, Table, constant_of, is_row, resized
+from labkit.compiler.check.operands import (
+    Group,
+    Loose,
+    Operand,
+    PlainReals,
+    Static,
+    Table,
+    constant_of,
+    is_row,
+    resized,
+)
 from labkit.compiler.check.scope import Scope
 from labkit.compiler.check.spans import Span
 from labkit.compiler.fixed import Fixed
@@ -140,6 +150,8 @@ def chosen(scope: Scope, table: Table, item: t.Type, node: ast.AST) -> ir.Expr:
     for length in reversed(table.shape):
         kind, rows = t.ArrayType(kind, length), [rows[at : at + length] for at in range(0, len(rows), length)]
     place: ir.Expr = in_flash(scope, rows[0], kind, table.name, node)
+    if isinstance(place, ir.Captured) and t.number_in(item) == t.F32:
+        place = PlainReals(kind, place.name, place.value)
     for index in table.indices:
         assert isinstance(place.type, t.ArrayType)
         place = ir.Index(place.type.item, place, index, node)

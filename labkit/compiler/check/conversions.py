@@ -65,7 +65,9 @@ def typed(scope: Scope, operand: Operand, node: ast.AST) -> ir.Expr:
         case Table():
             return _typed_table(scope, operand, node)
         case Product():
-            raise scope.error(node, "No type holds 64 bits. Take a part of this at once, with >>, //, %, & or a cast.")
+            raise scope.error(
+                node, "No type holds 64 bits. Take a part at once, with >>, //, %, & or u32(...)."
+            )
         case Fresh():
             return made(scope, operand)
         case Each():
@@ -174,9 +176,10 @@ def _widened(scope: Scope, operand: Operand, kind: t.TupleType, node: ast.AST) -
     """A vector of literals, or of a narrower `Fixed`, as one of `kind`."""
     if not (isinstance(operand, ir.Expr) and t.with_number(operand.type, t.number_in(kind)) == kind):
         return None
+    if not isinstance(number := t.number_in(kind), t.FixedType):
+        return None
     body: list[ir.Stmt] = []
-    if isinstance(number := t.number_in(kind), t.FixedType):
-        scope.learn_fixed(operand, number)
+    scope.learn_fixed(operand, number)
     written = isinstance(operand, ir.Operation) and operand.op == "tuple"
     items = operand.args if written else parts(once(operand, body))  # type: ignore[attr-defined]
     return block(scope, body, make_tuple(kind, [coerce(scope, item, kind.items[0], node) for item in items]))

@@ -2,6 +2,7 @@
 
 import ast
 import math
+from dataclasses import replace
 from fractions import Fraction
 
 import numpy as np
@@ -9,9 +10,10 @@ import numpy as np
 from labkit.compiler import ir
 from labkit.compiler import types as t
 from labkit.compiler.check import arithmetic
-from labkit.compiler.check.operands import Operand, Static, as_whole, constant_of, own_type, resized
+from labkit.compiler.check.operands import Operand, PlainReals, Static, as_whole, constant_of, own_type, resized
 from labkit.compiler.check.ordering import in_order, temporary
 from labkit.compiler.check.scope import Scope
+from labkit.compiler.memory import DoesNotFit, to_memory
 
 
 def fixed_type(operand: Operand) -> t.FixedType | None:
@@ -55,7 +57,7 @@ def constant(kind: t.FixedType, number: int, name: str = "") -> ir.Const:
 def literal(scope: Scope, operand: Operand, kind: t.FixedType, node: ast.AST) -> ir.Const:
     value = plain_number(operand)
     assert value is not None
-    if not kind.holds(value):
+    if not (kind.holds(value) or math.isinf(value)):  # an infinity, as a search starts from, is the type's end
         raise scope.error(node, f"{value:g} does not fit {kind}, which {kind.range_text}. Use a type that holds it.")
     made = kind.python(value)
     if value and not made:
@@ -74,6 +76,8 @@ def implied(scope: Scope, operand: Operand, kind: t.FixedType, node: ast.AST) ->
     if isinstance(operand, ir.Operation) and operand.op == "select" and operand.type == t.F32:
         test, *sides = operand.args
         return ir.Operation(kind, "select", [test, *(implied(scope, side, kind, node) for side in sides)], node)
+    if isinstance(operand, ir.Index | ir.Field) and operand.type == t.F32 and isinstance(ir.root(operand), PlainReals):
+        return _from_table(scope, operand, kind, node)
     own = own_type(operand)
     if as_whole(operand) or _is_of_wholes(operand) or (isinstance(own, t.FixedType) and kind.holds_all(own)):
         return converted(scope, operand, kind, node)
@@ -82,6 +86,18 @@ def implied(scope: Scope, operand: Operand, kind: t.FixedType, node: ast.AST) ->
     if own != t.F32 and not isinstance(own, t.FixedType):
         raise scope.error(node, f"This must be {kind}{f', not {own}' if own else ''}.")
     raise scope.error(node, f"This mixes {own} with Q = {kind}, which has fewer digits. Put Q(...) around the {own}.")
+
+
+def _from_table(scope: Scope, place: ir.Expr, kind: t.FixedType, node: ast.AST) -> ir.Expr:
+    """The same place in a table of `kind`."""
+    own = t.with_number(place.type, kind)
+    if isinstance(place, ir.Index | ir.Field):
+        return replace(place, type=own, base=_from_table(scope, place.base, kind, node))
+    assert isinstance(place, PlainReals)
+    try:
+        return ir.Captured(own, place.name, to_memory(own, place.value, f"`{place.name}`"))
+    except DoesNotFit as error:
+        raise scope.error(node, str(error)) from None
 
 
 def _is_of_wholes(operand: Operand) -> bool:

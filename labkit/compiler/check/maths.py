@@ -32,6 +32,8 @@ operators.NUMBER_RULES += [vectors.rule, products.rule, powers.rule, fixed_point
 
 def call_chip(scope: Scope, function: Specialisable, args: list[Operand], node: ast.AST, named: Arguments) -> Operand:
     """A call of a chip function. One of `Real` numbers alone is applied to each part of a vector."""
+    if t.VEC in function.parameter_types.values():
+        args = [vectors.as_vector(scope, arg, node) for arg in args]
     given = chip_calls.by_name(scope, function.__name__, function.signature, args, named, node)
     operands = list(given.values())
     if (
@@ -181,6 +183,12 @@ def _log(scope: Scope, node: ast.AST, x: Operand, base: Operand | None = None, /
         else _of_one("log2", scope, node, base)
     )
     return operate(scope, "/", [reals.in_f32(scope, "log2", [x], node), below], node)
+
+
+@built_in(math.dist)
+def _dist(scope: Scope, node: ast.AST, p: Operand, q: Operand, /) -> Operand:
+    ends = [vectors.as_vector(scope, end, node) for end in (p, q)]
+    return call_runtime(scope, "length", [operate(scope, "-", ends, node)], node)
 
 
 @built_in(math.hypot)

@@ -137,6 +137,11 @@ NOTHING = ir.Operation(t.VOID, "tuple", [])  # the value of a block that has non
 
 
 @dataclass(eq=False)
+class PlainReals(ir.Captured):
+    """A table that was made from Python's floats. Like a literal, it can still become fixed point."""
+
+
+@dataclass(eq=False)
 class Replace(ir.Stmt):
     """`body` puts a new array or record in the place of an old one. `sharing` removes this."""
 

@@ -2,16 +2,18 @@
 
 import ast
 import math
+from dataclasses import replace
 
 from labkit.compiler import ir
 from labkit.compiler import types as t
-from labkit.compiler.check import conversions, widths
+from labkit.compiler.check import choices, constants, conversions, widths
 from labkit.compiler.check.chip_calls import call_runtime
 from labkit.compiler.check.fixed_casts import fixed_type, plain_number
-from labkit.compiler.check.operands import Loose, Operand, Static, as_whole, is_real
+from labkit.compiler.check.operands import Loose, Operand, Static, Table, as_whole, is_real
 from labkit.compiler.check.operators import operate
 from labkit.compiler.check.reals import as_f32, in_f32, root
 from labkit.compiler.check.scope import Scope
+from labkit.compiler.check.spans import ZERO
 from labkit.compiler.fixed import MOST_MULTIPLIED, power
 
 
@@ -37,7 +39,7 @@ def _divided(scope: Scope, op: str, a: Operand, b: Operand, node: ast.AST) -> Op
 def _power(scope: Scope, base: Operand, exponent: Operand, node: ast.AST) -> Operand:
     count = plain_number(exponent)
     if as_whole(base) and as_whole(exponent) and (count is None or count > MOST_MULTIPLIED):
-        return _power_of_two(scope, base, exponent, node)
+        return _of_a_constant(scope, base, exponent, node)
     if count == 0.5:
         return root(scope, base, node)
     if count is None or not float(count).is_integer() or abs(count) > MOST_MULTIPLIED:
@@ -65,13 +67,22 @@ def _is_a_name(operand: Operand) -> bool:
     return _is_a_name(operand.base) if isinstance(operand, ir.Field) else isinstance(operand, ir.Var | ir.Const)
 
 
-def _power_of_two(scope: Scope, base: Operand, exponent: Operand, node: ast.AST) -> Operand:
-    if plain_number(base) != 2 or not (number := as_whole(exponent)):
+def _of_a_constant(scope: Scope, base: Operand, exponent: Operand, node: ast.AST) -> Operand:
+    """`2 ** n` is a shift, and `10 ** n` an item of a table."""
+    if not isinstance(radix := plain_number(base), int) or not (number := as_whole(exponent)):
         raise scope.error(
             node,
-            f"A power of a whole number needs a constant exponent up to {MOST_MULTIPLIED}, or a base of 2. "
-            "Look it up in a list, as in [1, 10, 100][n], or make the base an f32.",
+            f"A power of a whole number needs a constant base, or a constant exponent up to {MOST_MULTIPLIED}. "
+            "Multiply in a loop, or make the base an f32.",
         )
+    if radix == -1:
+        odd = operate(scope, "&", [number, Static(1)], node)
+        return choices.select(scope, conversions.cast(scope, odd, t.BOOL, node), Static(-1), Static(1), node)
+    if radix != 2:
+        powers: list[object] = [radix**count for count in range(MOST_MULTIPLIED) if abs(radix**count) <= t.I32.max]
+        table = Table(powers, (len(powers),), [conversions.typed(scope, number, node)], f"POWERS_OF_{radix}")
+        item = constants.pick(scope, table, node)
+        return replace(item, written=ZERO) if isinstance(item, Loose) else item
     if (span := widths.span(number)).low < 0:
         body: list[ir.Stmt] = []
         count = conversions.once(conversions.typed(scope, number, node), body)

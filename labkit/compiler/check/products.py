@@ -18,6 +18,9 @@ def rule(scope: Scope, op: str, operands: list[Operand], node: ast.AST) -> Opera
         return None
     factors: list[Operand] = [*product.factors]
     count = constant_of(other) if isinstance(other, Static) else None
+    if op in ("//", "%") and isinstance(count, int) and count > 1 and count.bit_count() == 1:
+        op, count = (">>", count.bit_length() - 1) if op == "//" else ("&", count - 1)
+        other = Static(count)
     if op == ">>" and isinstance(count, int) and 0 < count < 32:
         return resized(call_runtime(scope, "shifted_product", [*factors, other], node), product.half_type)
     if op == ">>" and isinstance(count, int) and 32 <= count < 64:

@@ -12,7 +12,7 @@ from labkit.compiler import ir
 from labkit.compiler import types as t
 from labkit.compiler.bindings import Bindings
 from labkit.compiler.check.clues import Clue, Verdict
-from labkit.compiler.check.operands import Group, Loose, Static
+from labkit.compiler.check.operands import Group, Loose, PlainReals, Static
 from labkit.compiler.check.spans import Span
 from labkit.compiler.signature import Specialisable
 from labkit.compiler.types import ChipTypeError
@@ -113,10 +113,11 @@ class Scope:
 
     def is_plain_real(self, value: ir.Expr) -> bool:
         """Whether `value` is made only of constants, and of variables that started as such."""
-        sources = (node for node in ir.walk(value) if isinstance(node, ir.Var | ir.Captured))
-        return all(
-            isinstance(node, ir.Var) and (node.local in self.plain_reals or node.local.temporary) for node in sources
-        )
+        if isinstance(value, ir.Index):
+            return isinstance(ir.root(value), PlainReals)
+        if isinstance(value, ir.Var | ir.Captured):
+            return isinstance(value, ir.Var) and (value.local in self.plain_reals or value.local.temporary)
+        return all(self.is_plain_real(part) for part in ir.children(value) if isinstance(part, ir.Expr))
 
     def learn_fixed(self, value: ir.Expr, kind: t.FixedType) -> None:
         """The plain reals in `value` will be of `kind` in the next pass."""

@@ -111,9 +111,9 @@ def _assign(scope: Scope, target: ast.Name, value: Operand, at: ast.AST) -> list
     if isinstance(value, Fresh):
         return _assign_new(scope, declare(scope, target, value.type, owns=True), name, value, at)
     stored = conversions.typed(scope, value, at)
-    if t.number_in(stored.type) == t.F32 and not isinstance(value, ir.Const) and scope.is_plain_real(stored):
+    refers, named = t.by_reference(stored.type), isinstance(value, ir.Const)
+    if t.number_in(stored.type) == t.F32 and not (refers or named) and scope.is_plain_real(stored):
         return _assign_plain_real(scope, target, value, stored.type, at)
-    refers = t.by_reference(stored.type)
     if refers and isinstance(variable, ir.Local) and not variable.refers_to:
         raise scope.error(target, f"`{name}` is a parameter, and stays the caller's. Use a new name.")
     if isinstance(variable, ir.Local) and isinstance(stored, ir.Captured) and variable.type != stored.type:

@@ -51,6 +51,13 @@ def construct(kind: t.TupleType, scope: Scope, node: ast.AST, *given: Operand) -
     return conversions.block(scope, body, _joined(values))
 
 
+def as_vector(scope: Scope, operand: Operand, node: ast.AST) -> Operand:
+    """Two or three numbers in a tuple or a list serve as a vector. Anything else stays as it is."""
+    if isinstance(operand, Group) and len(operand.items) in (2, 3):
+        return construct(t.vector_type(len(operand.items), t.F32), scope, node, *operand.items)
+    return operand
+
+
 def _numbers_in(scope: Scope, operand: Operand, node: ast.AST) -> list[Operand]:
     many = isinstance(own_type(operand), t.TupleType | t.ArrayType) or isinstance(operand, Group)
     if not (many or (isinstance(operand, Static) and isinstance(operand.value, list))):
@@ -92,6 +99,7 @@ def part_by_part(
     scope: Scope, word: str, operands: list[Operand], build: Build, node: ast.AST, constants_inside: bool = False
 ) -> ir.Expr:
     """The vector of what `build` gives for the first parts of `operands`, then the second. A number serves for all."""
+    operands = [as_vector(scope, operand, node) for operand in operands]
     number = fixed_casts.shared_type(scope, operands, node) or t.F32
     kind = t.with_number(vector_type(operands), number)
     ready: list[Operand] = []
@@ -153,7 +161,7 @@ def _product(scope: Scope, operands: list[Operand], node: ast.AST) -> Operand:
 
 def _as_matrix_or_vector(scope: Scope, operand: Operand, node: ast.AST) -> ir.Expr:
     """An array of a vector's or a matrix's shape will do, as in NumPy."""
-    kind = own_type(operand)
+    kind = own_type(operand := as_vector(scope, operand, node))
     if isinstance(kind, t.ArrayType) and kind.dtype.shape in ((2,), (3,), (2, 2), (3, 3)):
         shaped = t.matrix_type if len(kind.dtype.shape) == 2 else t.vector_type
         operand = construct(shaped(kind.length or 0, t.F32), scope, node, operand)
