@@ -16,7 +16,7 @@ BY_HAND = {
     "a % 4.0": "a - 4.0 * floor(a / 4.0)",
     "a % b": "a - b * floor(a / b)",
     "a // b": "floor(a / b)",
-    "f32(round(a))": "f32(i32(floor(a + 0.5)))",
+    "a - round(a)": "a - floor(a + 0.5)",
     "(a + b) ** 4": "(a + b) * (a + b) * ((a + b) * (a + b))",
     "math.hypot(a, b)": "sqrt(a * a + b * b)",
     "mix(a, b, 0.3)": "a + (b - a) * 0.3",

@@ -15,6 +15,7 @@ import labkit as lk
 from labkit import Array, Fixed, Param, Real, Record, f32, i8, i16, i32, onchip, u8, u16, u32, vec2, vec3
 from labkit.widgets.toolkit.controls import control
 from tests.compiler.formulas import assert_same_on_each_core, defined, one, several
+from tests.compiler.host_c import run_as_c
 
 Q, WIDE = Fixed[i16, 8], Fixed[i32, 16]
 KINDS = [Q, WIDE, Fixed[i8, 4], Fixed[u8, 8], Fixed[u16, 12], Fixed[i16, 15], Fixed[i32, 30], Fixed[u32, 32]]
@@ -83,13 +84,16 @@ def test_each_result_is_the_exact_one_rounded_down_and_wrapped(kind, data, n):
 
 
 @pytest.mark.parametrize("kind", [Q, WIDE, Fixed[u8, 8], Fixed[i32, 30]])
-def test_each_core_gives_the_notebooks_bits(kind):
+def test_each_core_and_sanitised_c_give_the_notebooks_bits(kind, tmp_path):
     random = np.random.default_rng(1)
     a, b = (kind.from_raw(random.integers(-(2**31), 2**31, 40) >> random.integers(0, 31, 40)) for _ in range(2))
     a[:3], b[:3] = kind.min, [kind.min, 0, kind.max]
     texts = [*EXACT, "Q: sin(a)", "Q: Q(f32(a) * 1.7)", "vec2[Q]: vec2(a, b).yx * b"]
     f = several("a: Q, b: Q, n: i16", "\n".join(texts), Q=kind, OTHER=OTHER)
-    assert_same_on_each_core(f, a, b, random.integers(-9, 9, 40))
+    assert_same_on_each_core(f, a, b, n := random.integers(-9, 9, 40))
+    in_c = run_as_c(f, [a, b, n], "C99" if kind.signed and kind.bits == 32 else "C++11", tmp_path)
+    for text, ours, theirs in zip(texts, f(a, b, n), in_c, strict=True):
+        np.testing.assert_array_equal(getattr(ours, "raw", ours), theirs, text)
 
 
 @pytest.mark.parametrize("kind", [*KINDS, Fixed[i16, 14], Fixed[i32, 18], Fixed[i32, 24]])

@@ -9,6 +9,7 @@ from hypothesis import strategies as st
 
 import labkit as lk
 from tests.compiler.formulas import assert_same_on_each_core, defined, one, several
+from tests.compiler.host_c import run_as_c
 
 FINITE = st.floats(width=32, allow_nan=False, allow_infinity=False)
 EVERYDAY = st.floats(-1000, 1000, width=32) | st.integers(-40, 40).map(lambda n: n / 4)
@@ -165,6 +166,10 @@ ALL = several(
     bool: math.isinf(a)
     f32: a % b
     f32: a // b
+    f32: floor(a)
+    f32: floor(a * 1000)
+    f32: 1.0 * round(a)
+    f32: 1.0 * round(floor(a * 8) / 2)
     i32: round(a) if abs(a) < 1e9 else 0
     """,
 )
@@ -179,9 +184,23 @@ def test_zeros_infinities_and_nan_give_what_they_do_in_c():
         np.testing.assert_allclose(ours, theirs, rtol=1e-6, atol=2e-45, err_msg=text)
 
 
-def test_each_core_gives_the_notebooks_bits():
+def test_each_core_and_sanitised_c_give_the_notebooks_bits(tmp_path):
     a, b = (np.concatenate([ODD_ONES, spread(-2, 2, 20, seed), of_every_size(10, seed)]) for seed in (1, 2))
     assert_same_on_each_core(ALL, a, np.roll(b, 3))
+    np.testing.assert_array_equal(run_as_c(ALL, [a, b], "C++11", tmp_path), ALL(a, b))
+
+
+@pytest.mark.parametrize("board", ["uno", "hallowing-m0"])
+def test_the_new_forms_cost_no_more_than_those_by_hand(board):
+    a, b = spread(-10, 10, 30), spread(0.5, 5, 30, seed=2)
+    pairs = {
+        "(a + b) ** 3 * mix(a, b, 0.3)": "(a + b) * (a + b) * (a + b) * (a + (b - a) * 0.3)",
+        "a % b + round(a)": "a - b * floor(a / b) + floor(a + 0.5)",
+        "(mat2(a, -b, b, a) @ vec2(b, 3).yx).x": "a * 3 + -b * b",
+    }
+    for pair in pairs.items():
+        ours, by_hand = (lk.measure(one("a: f32, b: f32", "f32", formula), a, b, board=board) for formula in pair)
+        assert ours.cycles.mean() <= by_hand.cycles.mean(), pair
 
 
 PRODUCTS = """

@@ -14,7 +14,7 @@ def helper(op: str, *kinds: t.Scalar) -> tuple[str, str]:
     kind = kinds[0]
     own = c_scalar(kind)
     result, parameters = own, f"{own} a, {own} b"
-    if op in ("abs", "floor"):
+    if op in ("abs", "floor", "round"):
         parameters = f"{own} a"
     if op in ("shift_left", "shift_right"):
         parameters = f"{own} a, uint32_t count"
@@ -88,18 +88,35 @@ def _body(op: str, kind: t.Scalar) -> list[str]:
                 f"return both.bits >> 31 ? {f'{limit}MIN' if kind.signed else 0} : {limit}MAX;",
                 "#endif",
             ]
-        case "floor":
-            return [
-                "#if defined(__ARM_FP) && __ARM_ARCH >= 8",
-                '__asm__("vrintm.f32 %0, %0" : "+t"(a));',
-                "return a;",
-                "#else",
-                "if (!(__builtin_fabsf(a) < 8388608.0f)) return a; /* whole already, or NaN */",
-                "float whole = (float)(int32_t)a;",
-                "return whole == a ? a : whole > a ? whole - 1.0f : whole;",
-                "#endif",
-            ]
+        case "floor" | "round":
+            return _whole(op)
     return _read_flash(kind)
+
+
+def _whole(op: str) -> list[str]:
+    """A float rounded down, or to the nearest with ties to even."""
+    if op == "floor":
+        small, carry = "both.bits > 0x80000000ul", "both.bits >> 31 ? fraction : 0"
+    else:
+        small, carry = "both.bits << 1 > 0x7E000000ul", "(fraction >> 1) + ((both.bits & (fraction + 1)) != 0)"
+    return [
+        "#if defined(__ARM_FP) && __ARM_ARCH >= 8",
+        f'__asm__("vrint{"m" if op == "floor" else "n"}.f32 %0, %0" : "+t"(a));',
+        "return a;",
+        "#else",
+        "union { float value; uint32_t bits; } both = {a};",
+        "uint8_t exponent = (uint8_t)(both.bits >> 23);",
+        "if (exponent >= 150) return a; /* whole already, or NaN */",
+        "if (exponent < 127) { /* 0 or 1, with its sign */",
+        f"    both.bits = (both.bits & 0x80000000ul) | ({small} ? 0x3F800000ul : 0);",
+        "    return both.value;",
+        "}",
+        "uint32_t fraction = 0x7FFFFFul >> (uint8_t)(exponent - 127);",
+        f"both.bits += {carry};",
+        "both.bits &= ~fraction;",
+        "return both.value;",
+        "#endif",
+    ]
 
 
 def _float_bits(value: int) -> str:

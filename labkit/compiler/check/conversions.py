@@ -65,9 +65,7 @@ def typed(scope: Scope, operand: Operand, node: ast.AST) -> ir.Expr:
         case Table():
             return _typed_table(scope, operand, node)
         case Product():
-            raise scope.error(
-                node, "No type holds 64 bits. Take a part at once, with >>, //, %, & or u32(...)."
-            )
+            raise scope.error(node, "No type holds 64 bits. Take a part at once, with >>, //, %, & or u32(...).")
         case Fresh():
             return made(scope, operand)
         case Each():

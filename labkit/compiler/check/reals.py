@@ -42,8 +42,8 @@ def rounded(scope: Scope, way: str, x: Operand, node: ast.AST) -> ir.Expr:
             return ir.Operation(kind, "&", [fixed_casts.raw(x), ir.Const(kind.raw, whole_bits)], node)
         return conversions.cast(scope, fixed_point.whole_part(scope, way, x, node), kind, node)
     value = coerce(scope, x, t.F32, node)
-    if way == "floor":
-        return ir.Operation(t.F32, "floor", [value], node)
+    if way in ("floor", "round"):
+        return ir.Operation(t.F32, way, [value], node)
     return call_runtime(scope, f"{way}_f32", [value], node)
 
 

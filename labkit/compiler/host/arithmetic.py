@@ -55,6 +55,8 @@ def operate(builder: Any, op: str, result: t.Scalar, kinds: list[t.Scalar], args
             return builder.select(compare(builder, "<", kind, a, a.type(0)), builder.neg(a), a)
         case "abs" | "sqrt" | "floor":
             return intrinsic(builder, f"llvm.{op.replace('abs', 'fabs')}.f32", FLOAT, a)
+        case "round":
+            return intrinsic(builder, "llvm.rint.f32", FLOAT, a)
         case "<<" | ">>":
             return _shift(builder, op, kind, a, resize(builder, b, kinds[1], WORD))
         case "//" | "%" | "trunc_div" | "trunc_mod":

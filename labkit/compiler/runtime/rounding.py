@@ -78,13 +78,6 @@ def round_to_int(x: f32) -> i32:
 
 @offered
 @onchip(inline=True)
-def round_f32(x: f32) -> f32:
-    """`round(x)`, as an f32."""
-    return x if size_bits(x) >= ALL_WHOLE_BITS else copysign(abs(x) + ALL_WHOLE - ALL_WHOLE, x)
-
-
-@offered
-@onchip(inline=True)
 def ceil_f32(x: f32) -> f32:
     return -floor(-x)
 
