@@ -173,21 +173,8 @@ helper __divmodqi4
     ret
 end __divmodqi4
 
-; Eight steps of a division by one byte. The quotient takes the place of `byte`.
-.macro divide_by_byte byte
-    ldi r21, 8
-7:  lsl \byte
-    rol r26
-    brcs 8f
-    cp r26, r22
-    brlo 9f
-8:  sub r26, r22
-    inc \byte
-9:  dec r21
-    brne 7b
-.endm
-
 ; r25:r24 / r23:r22: quotient in r23:r22, remainder in r25:r24. Changes r21, r26 and r27.
+; In each step a bit of the quotient takes the place of one of the dividend's in r24.
 helper __udivmodhi4
     clr r27
     mov r26, r25
@@ -195,10 +182,31 @@ helper __udivmodhi4
     cpc r27, r23
     brsh 3f
     clr r25 ; the quotient has one byte
-    tst r23
-    breq 4f
-    ldi r21, 8
-1:  lsl r24
+    cpse r23, r1
+    rjmp 6f
+    rjmp 4f
+3:  clr r26 ; two passes, the high byte first
+    mov r21, r24
+    mov r24, r25
+    inc r23
+4:  .rept 8
+    lsl r24
+    rol r26
+    brcs 1f
+    cp r26, r22
+    brlo 2f
+1:  sub r26, r22
+    inc r24
+2:
+    .endr
+    sbrs r23, 0
+    rjmp 5f
+    mov r25, r24
+    mov r24, r21
+    clr r23
+    rjmp 4b
+6:  .rept 8 ; a divisor of two bytes
+    lsl r24
     rol r26
     rol r27
     cp r26, r22
@@ -207,12 +215,8 @@ helper __udivmodhi4
     sub r26, r22
     sbc r27, r23
     inc r24
-2:  dec r21
-    brne 1b
-    rjmp 5f
-3:  clr r26
-    divide_by_byte r25
-4:  divide_by_byte r24
+2:
+    .endr
 5:  movw r22, r24
     movw r24, r26
     ret
@@ -269,9 +273,10 @@ helper __udivmodsi4
 1:  mov r22, r0
     cp r20, r1
     cpc r21, r1
-    brne 5f
-    inc r1 ; this bit is shifted out after eight steps
-2:  lsl r22
+    breq 2f
+    rjmp 5f
+2:  .rept 8
+    lsl r22
     rol r26
     rol r27
     brcs 3f
@@ -281,10 +286,10 @@ helper __udivmodsi4
 3:  sub r26, r18
     sbc r27, r19
     inc r22
-4:  lsl r1
-    brne 2b
+4:
+    .endr
     ret
-5:  inc r1
+5:  inc r1 ; this bit is shifted out after eight steps
 6:  lsl r22
     rol r26
     rol r27

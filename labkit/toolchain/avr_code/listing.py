@@ -72,7 +72,8 @@ def _spelt(op: Op, frame: Frame) -> list[str]:
         return [f"sbrc r{op.guard.register}, {op.guard.bit}", *_spelt(Op(name, op.d, op.s, op.k), frame)]
     if op.pointer:
         address = _POINTERS[op.pointer[0]] + ("+" if name.endswith("+") else f"+{op.k}" if op.k else "")
-        name = name.rstrip("+") + "d" * bool(op.k)
+        address = "-" * name.endswith("-") + address
+        name = name.rstrip("+-") + "d" * bool(op.k)
         return [f"{name} {address}, {s}" if op.d is None else f"{name} {d}, {address}"]
     if name == "mov" and (slot := max(op.d or 0, op.s or 0) - FIRST_VIRTUAL) >= 0:
         address = f"Y+{frame.first_slot + slot}"

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from labkit.toolchain.avr_code.ranges import MIRRORED, OPPOSITE, Ranges, view
-from labkit.toolchain.avr_code.ssa import POINTER_BITS, Function, Loop, Value, constant, signed
+from labkit.toolchain.avr_code.ssa import POINTER_BITS, Block, Function, Loop, Value, constant, signed
 
 _MOST_POINTERS = 3  # as many as the AVR has
 _REACH = 32  # bytes between accesses that share a pointer
@@ -26,6 +26,7 @@ def improve_loops(function: Function, ranges: Ranges) -> None:
             editor = LoopEditor(function, loop, ranges)
             editor.step_pointers()
             editor.test_after_stepping()
+            editor.step_back_afterwards(function)
             function.prune()
             editor.count_down(function.use_counts())
     function.prune()
@@ -51,11 +52,11 @@ class LoopEditor:
         self.entrance.values.insert(-1, value)
         return value
 
-    def add_stepper(self, start: Value, step: int, behind: Value) -> tuple[Value, Value]:
-        """A new variable, and its next value, which is worked out just `behind` another."""
-        param, home = Value("parameter", start.bits), self.homes[behind]
-        following = Value("add", start.bits, [param, constant(step, start.bits)], place=behind.place)
-        home.values.insert(home.values.index(behind) + 1, following)
+    def add_stepper(self, start: Value, step: int, home: Block, at: int) -> tuple[Value, Value]:
+        """A new variable, and its next value, which is worked out `at` that place in `home`."""
+        param = Value("parameter", start.bits)
+        following = Value("add", start.bits, [param, constant(step, start.bits)], place=home.values[at].place)
+        home.values.insert(at, following)
         self.homes |= {param: self.loop.header, following: home}
         self.loop.header.params.append(param)
         self.entrance.values[-1].args.append(start)
@@ -127,13 +128,17 @@ class LoopEditor:
         return self.before_loop("add", POINTER_BITS, parts[0], fixed) if parts else fixed
 
     def step_pointer(self, start: Value, step: int, accesses: list[tuple[Value, int]]) -> None:
-        behind = accesses[-1][0]
-        if not self.homes[behind].dominates(self.latch):  # then step at the end of the last block that always runs
+        (first, offset), (last, _) = accesses[0], accesses[-1]
+        always_first = all(map(self.homes[first].dominates, [self.latch, *(self.homes[one] for one, _ in accesses)]))
+        if step == -1 and offset == 0 and always_first:
+            above = self.before_loop("add", POINTER_BITS, start, constant(1, POINTER_BITS))  # it steps down first
+            _, pointer = self.add_stepper(above, step, self.homes[first], self.homes[first].values.index(first))
+        elif self.homes[last].dominates(self.latch):
+            pointer, _ = self.add_stepper(start, step, self.homes[last], self.homes[last].values.index(last) + 1)
+        else:  # at the end of the last block that always runs
             home = self.latch if len(self.latch.values) > 1 or not self.latch.dominator else self.latch.dominator
-            home = home if home.rank > self.homes[behind].rank and home.loop is self.loop else self.latch
-            home.values.insert(-1, behind := Value("zext", 1, [constant(0, 1)], place=home.values[-1].place))
-            self.homes[behind] = home
-        pointer, _ = self.add_stepper(start, step, behind)
+            home = home if home.rank > self.homes[last].rank and home.loop is self.loop else self.latch
+            pointer, _ = self.add_stepper(start, step, home, -1)
         for access, offset in accesses:
             home = self.homes[access]
             access.args[0] = Value("add", POINTER_BITS, [pointer, constant(offset, POINTER_BITS)], place=access.place)
@@ -152,6 +157,18 @@ class LoopEditor:
                     if exact or test.name in ("eq", "ne"):
                         test.args = [stepper.following, constant(moved, param.bits)]
 
+    def step_back_afterwards(self, function: Function) -> None:
+        """For the same reason, code after the loop gets a counter's old value from its new one."""
+        for block in (block for block in function.blocks if block not in self.loop.blocks):
+            for param, (_, following, step) in self.steppers.items():
+                users = [value for value in block.values if param in value.args]
+                if users and self.homes[following].dominates(block) and self.homes[following].loop is self.loop:
+                    old = Value("add", param.bits, [following, constant(-step, param.bits)], place=users[0].place)
+                    self.ranges.spans[old] = self.ranges.at(param, block)
+                    block.values.insert(block.values.index(users[0]), old)
+                    for user in users:
+                        user.args = [old if arg is param else arg for arg in user.args]
+
     def count_down(self, uses: Counter[Value]) -> None:
         """A counter that only counts the passes needs no comparison if it ends at zero."""
         counters = {one.following: one for param, one in self.steppers.items() if uses[param] == 1 and one.step == 1}
@@ -169,9 +186,7 @@ class LoopEditor:
                 first, last = span(start, self.entrance), span(limit, self.entrance)
                 if first[1] < last[0] and limit.op != "frame":
                     passes = self.before_loop("sub", limit.bits, limit, start)
-                    block.values.insert(-1, behind := Value("zext", 1, [constant(0, 1)], place=test.place))
-                    self.homes[behind] = block
-                    left, following = self.add_stepper(passes, -1, behind)
+                    left, following = self.add_stepper(passes, -1, block, -1)
                     most = last[1] - first[0]
                     self.ranges.spans |= {passes: (last[0] - first[1], most), left: (1, most), following: (0, most - 1)}
                     test.name, test.args = "ne" if staying[0] else "eq", [following, constant(0, limit.bits)]

@@ -24,9 +24,15 @@ def hoist_constants(runs: list[Run]) -> None:
             for op in run.ops
             if op.name == "ldi" and op.k != 0 and op.d and op.d >= FIRST_VIRTUAL and writers[op.d] == 1
         ]
-        for run, op in constants[: max(0, UNSAVED - max(crowds, default=0))]:
-            run.ops.remove(op)
-            entrance.ops.insert(0, op)
+        hoisted: dict[int | str, int] = {}
+        names, room = {}, UNSAVED - max(crowds, default=0)
+        for run, op in constants:
+            if op.d and (op.k in hoisted or len(hoisted) < room):
+                run.ops.remove(op)
+                names[op.d] = hoisted.setdefault(op.k, op.d)
+                entrance.ops[:0] = [op] * (names[op.d] == op.d)
+        for op in (op for run in runs for op in run.ops if not names.keys().isdisjoint(op.reads)):
+            op.rename(names)
 
 
 def work_on_copies(runs: list[Run], in_frame: set[int], unused: int) -> None:

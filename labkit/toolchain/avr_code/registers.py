@@ -91,18 +91,7 @@ class Allotment:
         self.runs, self.pairs, self.in_frame = runs, pairs, in_frame
         self.lives, self.crowd = _lives(runs)
         self.merged: dict[int, int] = {}
-        self.copies = [(run.weight, op.d, op.s) for run in runs for op in run.ops
-                       if op.is_copy and op.d is not None and op.s is not None]  # fmt: skip
-        for _, d, s in sorted(self.copies, key=lambda copy: -copy[0]):
-            d, s = self.web(d), self.web(s)
-            if (
-                min(d, s) >= FIRST_VIRTUAL
-                and d != s
-                and in_frame.isdisjoint((d, s))
-                and not self.lives[d] & self.lives[s]
-            ):
-                self.merged[s] = d
-                self.lives[d] |= self.lives.pop(s)
+        self._merge()
         self.weights: Counter[int] = Counter()
         self.wishes: dict[int, Counter[range]] = defaultdict(Counter)
         self.kin: dict[int, Counter[int]] = defaultdict(Counter)  # those that a web is copied to or from
@@ -112,6 +101,25 @@ class Allotment:
         self.homes: dict[int, int] = {}
         self.taken: dict[int, int] = {}
         self.paid: set[int] = set()
+
+    def _merge(self) -> None:
+        """Join the two sides of each copy, the busiest first, unless they are alive together."""
+        copies, busiest = [], dict[int, int]()  # the greatest weight at which each register is used
+        for run in sorted(self.runs, key=lambda run: run.depth):
+            for op in run.ops:
+                busiest |= dict.fromkeys((*op.reads, *op.writes), run.weight)
+                if op.is_copy and op.d is not None and op.s is not None:
+                    copies.append((run.weight, op.d, op.s))
+        calls = self.lives[X]  # every call but the smallest changes it, and nothing else has claimed it yet
+        for weight, d, s in sorted(copies, key=lambda copy: -copy[0]):
+            d, s = self.web(d), self.web(s)
+            if min(d, s) < FIRST_VIRTUAL or self.lives[d] & self.lives[s] or not self.in_frame.isdisjoint((d, s)):
+                continue
+            # A loop's variable is not tied to a saved register just because its first value must outlast a call.
+            unhindered = [one for one in (d, s) if not self.lives[one] & calls]
+            if len(unhindered) != 1 or busiest[unhindered[0]] <= weight:
+                self.merged[s], busiest[d] = d, max(busiest[d], busiest[s])
+                self.lives[d] |= self.lives.pop(s)
 
     def web(self, register: int) -> int:
         """The one register that stands for all that copies have joined to this."""
@@ -230,7 +238,9 @@ class Allotment:
     def _allot_pointers(self) -> None:
         """Put the busiest pointers in X, Y or Z for good. The others are copied to Z for each use."""
         waiting = {pair: use for pair, use in self.pointers.items() if pair != (Y, Y + 1)}
-        for pair, use in sorted(waiting.items(), key=lambda entry: -entry[1].gain):
+        for pair, use in sorted(waiting.items(), key=lambda entry: -entry[1].gain) * 2:  # some make way for others
+            if pair not in waiting:
+                continue
             others = sum(other.moments for other in waiting.values() if other is not use)
             gains = {Z: use.gain * (not (self.lives[pair[0]] | self.lives[pair[1]]) & others)}
             if not use.in_flash:

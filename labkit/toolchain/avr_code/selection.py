@@ -270,6 +270,8 @@ class Selector(Products):
                 relation, x, y = MIRRORED[relation], y, x
             else:
                 relation, y = relation[0] + {"gt": "ge", "le": "lt"}[relation[1:]], bytes_of(known + 1, len(y))
+        if relation in ("ult", "uge") and number_of(y) == 1:
+            relation, y = "eq" if relation == "ult" else "ne", [ZERO] * len(y)
         if relation in ("ne", "uge", "sge"):
             relation, yes, no = OPPOSITE[relation], no, yes
         mask = a.args[1].known if a.op == "and" else None

@@ -21,6 +21,7 @@ def tidy(runs: list[Run]) -> list[Run]:
     runs = _without_detours(runs)
     for run in runs:
         _step_pointers(run)
+        _step_down(run)
         _reach_far_slots(run)
         _join_pairs(run)
     for header in [run for run in runs[1:] if len(run.after) == 2]:  # a loop that tests at its top, as a shift does
@@ -136,13 +137,27 @@ def _step_pointers(run: Run) -> None:
                 break
         accesses = accesses or [first]
         offsets = [int(op.k) for op in accesses]
-        steps_all_the_way = bool(stepper) and offsets == list(range(step or 0))
+        steps_all_the_way = bool(stepper) and [at for at, _ in itertools.groupby(offsets)] == list(range(step or 0))
         if steps_all_the_way or low == X or first.name == "lpm":
             _walk(
                 run, accesses, stepper, step if stepper and step else 0, not pair.isdisjoint(live_after[accesses[-1]])
             )
         for op in accesses:
             del live_after[op]
+
+
+def _step_down(run: Run) -> None:
+    """An access can also step its pointer down by one beforehand."""
+    for place in reversed(range(2, len(run.ops))):
+        op = run.ops[place]
+        plain = op.name in ("ld", "st") and op.k == 0 and op.d not in op.pointer and op.s not in op.pointer
+        if plain and _constant_step(run.ops[place - 2 :], op.pointer[0]) == -1 and not _flags_wanted(run.ops[place:]):
+            op.name, run.ops[place - 2].name, run.ops[place - 1].name = f"{op.name}-", "", ""
+    run.ops = [op for op in run.ops if op.name]
+
+
+def _flags_wanted(ops: list[Op]) -> bool:
+    return next((FLAGS in op.reads for op in ops if FLAGS in op.reads or FLAGS in op.writes), False)
 
 
 def _uses_frame(op: Op, low: int) -> bool:
