@@ -65,6 +65,17 @@ def test_a_tuples_parts_are_named_by_the_function_or_else_by_its_caller(files):
     assert "uint16_t whole = part.seconds;\n    uint16_t rest = part.rest;" in files["app.c"]
 
 
+def test_a_negated_constant_keeps_its_name_and_its_value():
+    LIMIT, LOWEST, PULL = 90, 32768, 0.25
+
+    @onchip
+    def held(x: i16, v: lk.f32) -> tuple[i16, i16, lk.f32]:
+        return max(x, -LIMIT) - -LIMIT, x ^ -LOWEST, v * -PULL
+
+    assert "lk_max_i16(x, -LIMIT)" in held.c_source and "-PULL" in held.c_source
+    assert lk.measure(held, -100, 2.0).results == held(-100, 2.0) == (0, 32668, -0.5)
+
+
 def test_tuples_of_functions_with_unlike_names_still_mix():
     @onchip
     def swapped(pair: tuple[u16, u16]) -> tuple[u16, u16]:

@@ -173,6 +173,17 @@ def test_a_function_that_is_left_to_llvm_calls_and_is_called_by_ours(left_to_llv
     assert lk.measure(outer, a, b).results.tolist() == outer(a, b).tolist()
 
 
+def test_an_array_is_cleared_when_llvm_has_widened_the_count():
+    @onchip
+    def last(at: u8, value: u32) -> u32:
+        kept = Array[u32, 40]()
+        kept[1] += kept[24]  # this store of a zero is merged into the clearing, which then counts in 64 bits
+        kept[at] += value
+        return kept[39] + kept[20]
+
+    assert lk.measure(last, [39, 20, 0], 7).results.tolist() == [7, 7, 0]
+
+
 def test_a_short_range_makes_a_wide_type_cheap():
     @onchip
     def wide(a: u8, b: u8) -> u32:

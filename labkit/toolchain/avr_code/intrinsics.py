@@ -91,5 +91,5 @@ class Builder:
                     return self.make("store", 0, target, constant(0, 8 * size.known))
                 if name != "memset" and size.known and size.known <= _COPIED_IN_PLACE:
                     return self.make("store", 0, target, self.make("load", 8 * size.known, source))
-                return self.make("call", 0, target, source, size, name=name)
+                return self.make("call", 0, target, source, self.resize(size, target.bits), name=name)
         raise Unsupported(name)

@@ -6,7 +6,7 @@ import struct
 from collections.abc import Callable
 from typing import NamedTuple
 
-from labkit.toolchain.avr_code.ssa import POINTER_BITS, Place, Unsupported, Value, constant
+from labkit.toolchain.avr_code.ssa import POINTER_BITS, Place, Unsupported, Value, constant, signed
 
 DEFINITION = re.compile(r"^define (?P<head>[^\n]*?@(?P<name>[\w.]+)\(.*) \{\n(?P<body>(?:.*\n)*?)\}$", re.MULTILINE)
 _WORD = re.compile(r'"[^"]*"|[%@]?[-+\w.]+|\S')
@@ -155,7 +155,7 @@ class Words:
         for index in indices:
             if index.known is None and index.bits != POINTER_BITS:
                 raise Unsupported("an index that is not as wide as a pointer")
-            kind, offset = kind.member(index.known or 0)
+            kind, offset = kind.member(signed(index.known or 0, index.bits))
             total += offset
             if index.known is None:
                 scaled.append((index, kind.size))

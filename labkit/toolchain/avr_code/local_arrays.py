@@ -3,6 +3,7 @@
 import re
 
 from labkit.toolchain.avr_code.llvm_text import Module, Words
+from labkit.toolchain.avr_code.ssa import Unsupported
 
 _MARKER = re.compile(r"@llvm\.lifetime\.(start|end)\.p0\(.*?(%[\w.]+)\)")
 
@@ -11,7 +12,7 @@ def lay_out(bodies: dict[str, list[str]], module: Module, first: int) -> dict[st
     """The bytes of each `alloca`, by its name. `bodies` are the function's lines, by their blocks' labels."""
     entry = next(iter(bodies))
     pieces = (line.strip().partition(" = alloca ") for line in bodies[entry])
-    sizes = {name: Words(kind, module).type().size for name, _, kind in pieces if kind}
+    sizes = {name: _size(Words(kind, module)) for name, _, kind in pieces if kind}
     together = _in_use_together(bodies, entry, set(sizes)) if sizes else set()
     places: dict[str, range] = {}
     for name in sorted(sizes, key=sizes.__getitem__):  # a displacement reaches only the first few
@@ -20,6 +21,13 @@ def lay_out(bodies: dict[str, list[str]], module: Module, first: int) -> dict[st
         start = next(at for at in starts if all(at + sizes[name] <= span.start or span.stop <= at for span in taken))
         places[name] = range(start, start + sizes[name])
     return places
+
+
+def _size(words: Words) -> int:
+    size = words.type().size
+    if words.skip(","):
+        raise Unsupported("a counted alloca")
+    return size
 
 
 def _in_use_together(bodies: dict[str, list[str]], entry: str, names: set[str]) -> set[tuple[str, str]]:
