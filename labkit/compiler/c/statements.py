@@ -63,10 +63,12 @@ class FunctionWriter(ExpressionWriter):
         for local, value in stores:
             if counts[local] == 1 and (result := self.own_result(value)):
                 self.results[local] = result
-        if any(isinstance(node, ir.Assign) and t.by_reference(node.target.type) for node in nodes):
-            for local in _locals_in(*self.function.body):  # a reference may outlive the block of its target
-                if local.owns:
-                    self.declare(local)
+        pointed_at = [
+            ir.root(node.value) for node in nodes if isinstance(node, ir.Assign) and t.by_reference(node.target.type)
+        ]
+        for local in _locals_in(*pointed_at):  # a reference may outlive the block of its target
+            if local.owns:
+                self.declare(local)
         self.block(self.function.body)
         return parameters, self.lines
 
@@ -115,7 +117,9 @@ class FunctionWriter(ExpressionWriter):
 
     def nested(self, statements: list[ir.Stmt]) -> None:
         self.depth += 1
+        outer = set(self.declared)
         self.block(statements)
+        self.scope.taken -= {self.name(local) for local in self.declared - outer}  # free for the next block
         self.depth -= 1
 
     def statement(self, statement: ir.Stmt) -> None:

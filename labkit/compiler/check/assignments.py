@@ -22,7 +22,7 @@ from labkit.compiler.check.operands import (
     own_type,
 )
 from labkit.compiler.check.ordering import can_change, has_calls, holder, keep, settle
-from labkit.compiler.check.scope import Scope, Untyped
+from labkit.compiler.check.scope import Scope, Untyped, stored_names
 from labkit.compiler.signature import Specialisable, accepts
 
 
@@ -143,6 +143,7 @@ def _unpack(scope: Scope, targets: ast.Tuple | ast.List, value: Operand, at: ast
     first: list[ir.Stmt] = []
     then: list[ir.Stmt] = []
     pairs = _pairs(scope, targets, value, at, first)
+    assigned = set(stored_names(targets))
     read = {node.id for node in ast.walk(at) if isinstance(node, ast.Name)}
     plain = all(isinstance(target, ast.Name) and target.id not in read for target, _, _ in pairs)
     unpacked_call = isinstance(value, ir.Expr) and isinstance(value.type, t.TupleType)  # which is in a temporary now
@@ -161,8 +162,8 @@ def _unpack(scope: Scope, targets: ast.Tuple | ast.List, value: Operand, at: ast
             then += [replace(step, swaps=swapped) if isinstance(step, Replace) else step for step in steps]
         else:
             steps = assign(scope, target, item, node)
-            if steps and isinstance(last := steps[-1], ir.Assign) and not isinstance(last.value, ir.Const):
-                first += [*steps[:-1], ir.Assign(kept := holder(last.value), last.value)]
+            if steps and isinstance(last := steps[-1], ir.Assign) and not _stays(last.value, assigned):
+                first += [*steps[:-1], ir.Assign(kept := holder(last.value, f"new_{_last_name(target)}"), last.value)]
                 steps = [ir.Assign(last.target, kept)]
                 if isinstance(last.target, ir.Var) and t.by_reference(kept.type):
                     last.target.local.refers_to.add(kept.local)
@@ -170,6 +171,15 @@ def _unpack(scope: Scope, targets: ast.Tuple | ast.List, value: Operand, at: ast
                 raise scope.error(target, "Assign this on a line of its own.")
             then += steps
     return [*first, *then]
+
+
+def _stays(value: ir.Expr, assigned: set[str]) -> bool:
+    """Whether `value` is the same before and after the variables `assigned` and any memory are written."""
+    return isinstance(value, ir.Const) or (isinstance(value, ir.Var) and value.local.name not in assigned)
+
+
+def _last_name(target: ast.expr) -> str:
+    return getattr(target, "id", None) or getattr(target, "attr", "item")
 
 
 def _set_aside(scope: Scope, item: Operand, swapped: bool, body: list[ir.Stmt], node: ast.AST) -> Fresh:

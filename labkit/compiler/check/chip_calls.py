@@ -200,12 +200,12 @@ def _if_worth_it(
     scope: Scope, test: Specialisable, args: Arguments, values: dict[str, ir.Expr], made: ir.Expr, node: ast.AST
 ) -> ir.Expr:
     """Make the call, and write its f-strings, only if `test` says so."""
-    texts = {name: value.value for name, value in values.items() if isinstance(value, Block)}
+    texts = {name for name, value in values.items() if isinstance(value, Block)}
     inputs = [part for arg in args.values() if isinstance(arg, Fresh) for part in arg.inputs]
     if made.type != t.VOID or any(map(ir.has_effects, [*inputs, *(values[name] for name in values.keys() - texts)])):
         return made
-    rooms = {name: Static(text.type.room) for name, text in texts.items() if isinstance(text.type, t.TextType)}
-    if rooms.keys() != texts.keys():
+    rooms = {name: Static(arg.longest) for name, arg in args.items() if isinstance(arg, Fresh) and arg.longest}
+    if rooms.keys() != texts:
         return made
     given: Arguments = {**values, **rooms}
     asked = conversions.typed(

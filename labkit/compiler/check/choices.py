@@ -99,7 +99,14 @@ def _of_new_ones(scope: Scope, test: ir.Expr, a: Operand, b: Operand, node: ast.
     def fill(place: ir.Expr, inputs: list[ir.Expr]) -> list[ir.Stmt]:
         return [ir.If(inputs[0], one.fill(place, one.inputs), other.fill(place, other.inputs))]
 
-    return Fresh(kind, [test], fill, one.name, reads_more=True)
+    return Fresh(
+        kind,
+        [test],
+        fill,
+        one.name,
+        reads_more=True,
+        longest=max(one.longest, other.longest) if one.longest and other.longest else 0,
+    )
 
 
 def _of_references(scope: Scope, test: ir.Expr, values: list[ir.Expr], node: ast.AST) -> ir.Expr:

@@ -75,6 +75,7 @@ class Fresh:
     fill: Callable[[ir.Expr, list[ir.Expr]], list[ir.Stmt]]  # from the place and the inputs
     name: str = "new"
     reads_more: bool = False  # than its inputs
+    longest: int = 0  # the most letters that a text can have
     is_copy: bool = False  # of its one input, which may even be the place itself
 
 

@@ -67,6 +67,7 @@ class Scope:
         self.reads_underscore = any(isinstance(node.ctx, ast.Load) for node in self.mentions["_"])
         self.variables: dict[str, Variable] = {}
         self.homes: dict[str, ast.AST] = {}  # the loops whose own variables are in scope
+        self.longest: dict[ir.Local, int] = {}  # the most letters that each text variable has had up to here
         self.untyped: list[Untyped] = []
         self.plain_reals: set[ir.Local] = set()  # variables that are f32 only until they meet a Fixed
         self.assigned: set[str] = set()  # on every path to here
@@ -149,6 +150,8 @@ class Scope:
             if isinstance(variable := self.variables[name], Untyped) and not variable.verdict.typed:
                 variable.span |= variable.clue.carried or variable.span
                 variable.carried = variable.carried or (variable.clue.carried, variable.clue.written)
+            if isinstance(variable, ir.Local) and isinstance(variable.type, t.TextType):
+                self.longest[variable] = variable.type.room
         yield loop
         self.loops.pop()
 

@@ -84,8 +84,11 @@ def _if(scope: Scope, node: ast.If) -> list[ir.Stmt]:
 def _match(scope: Scope, node: ast.Match) -> list[ir.Stmt]:
     before: list[ir.Stmt] = []
     subject = expression(scope, node.subject)
-    stays = not any(case.guard or stored_names(case.pattern) for case in node.cases)
-    subject = (conversions.reusable if stays else conversions.held)(scope, subject, before, node.subject)
+    guards = [inner for case in node.cases if case.guard for inner in ast.walk(case.guard)]
+    captured = stored_names(*(case.pattern for case in node.cases))
+    if captured or any(isinstance(inner, ast.Call | ast.NamedExpr) for inner in guards):  # which may change it
+        subject = conversions.held(scope, subject, before, node.subject, "subject")
+    subject = conversions.reusable(scope, subject, before, node.subject)
     left = patterns.members_left(subject)
 
     def cases(remaining: list[ast.match_case]) -> list[ir.Stmt]:

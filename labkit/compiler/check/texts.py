@@ -91,7 +91,7 @@ def operate(scope: Scope, op: str, operands: list[Operand], node: ast.AST) -> Op
 
 
 def _repeated(scope: Scope, part: Piece, count: Whole, node: ast.AST) -> Fresh:
-    most = int(max(0, min(widths.span(count).high, _MOST_REPEATED // part.room)))
+    most = int(max(0, min(widths.span(count).high, _MOST_REPEATED // max(part.room, 1))))
 
     def fill(text: ir.Expr, values: list[ir.Expr]) -> list[ir.Stmt]:
         body: list[ir.Stmt] = [ir.Assign(ir.Field(t.U8, text, "length"), ir.Const(t.U8, 0))]
@@ -101,7 +101,7 @@ def _repeated(scope: Scope, part: Piece, count: Whole, node: ast.AST) -> Fresh:
         end = ir.Operation(times.type, "min", [times, limit])
         return [*body, fits, ir.For(at.local, ir.Const(times.scalar, 0), end, 1, part.add(text, value))]
 
-    return Fresh(text_type(most * part.room), [part.value, conversions.typed(scope, count, node)], fill, "text")
+    return _new_text(most * part.room, [part.value, conversions.typed(scope, count, node)], fill)
 
 
 def joined(scope: Scope, pieces: list[Piece], node: ast.AST) -> Fresh:
@@ -112,7 +112,13 @@ def joined(scope: Scope, pieces: list[Piece], node: ast.AST) -> Fresh:
         steps = [step for piece, value in zip(pieces, values, strict=True) for step in piece.add(text, value)]
         return [ir.Assign(ir.Field(t.U8, text, "length"), ir.Const(t.U8, 0)), *steps]
 
-    return Fresh(text_type(room), [piece.value for piece in pieces], fill, "text")
+    return _new_text(room, [piece.value for piece in pieces], fill)
+
+
+def _new_text(longest: int, inputs: list[ir.Expr], fill: Callable[[ir.Expr, list[ir.Expr]], list[ir.Stmt]]) -> Fresh:
+    """Texts come in few sizes, since each size gets its own copy of the functions that it is passed to."""
+    room = next(size for size in (23, 64, constants.LONGEST_TEXT) if size >= longest)
+    return Fresh(text_type(room), inputs, fill, "words", longest=longest)
 
 
 def piece(scope: Scope, operand: Operand, spec: str, node: ast.AST) -> Piece:
@@ -150,6 +156,22 @@ def piece(scope: Scope, operand: Operand, spec: str, node: ast.AST) -> Piece:
     return writer.real(conversions.coerce(scope, operand, t.F32, node))
 
 
+def _longest(scope: Scope, operand: Operand, text: ir.Expr) -> int:
+    known = (
+        operand.longest
+        if isinstance(operand, Fresh)
+        else scope.longest.get(text.local)
+        if isinstance(text, ir.Var)
+        else 0
+    )
+    return known or letters_of(text).type.dtype.itemsize
+
+
+def _letter(letter: str) -> ir.Const:
+    """An argument that C shows in quotes, where that needs no escape."""
+    return ir.Const(t.U8, ord(letter), spelling=f"'{letter}'" if letter.isprintable() and letter not in "'\\" else "")
+
+
 @dataclass
 class _Writer:
     scope: Scope
@@ -157,18 +179,18 @@ class _Writer:
     textual: bool
     node: ast.AST
 
-    def call(self, name: str, *args: Operand | int) -> ir.Stmt:
-        given = [Static(arg) if isinstance(arg, int) else arg for arg in args]
+    def call(self, name: str, *args: Operand | int | str) -> ir.Stmt:
+        given = [Static(arg) if isinstance(arg, int) else _letter(arg) if isinstance(arg, str) else arg for arg in args]
         return ir.Evaluate(chip_calls.call_runtime(self.scope, name, given, self.node))
 
     def letters(self, operand: Operand) -> Piece:
         if isinstance(operand, Static) and len(str(operand.value)) == 1:
-            operand = conversions.coerce(self.scope, operand, t.LETTER, self.node)
+            operand = _letter(constants.encoded(self.scope, str(operand.value), self.node).decode())
         if not is_text(operand):
             value, room, name = conversions.cast(self.scope, operand, t.U8, self.node), 1, "add_letter"
         else:
             value, name = conversions.typed(self.scope, operand, self.node), "add_letters"
-            room = letters_of(value).type.dtype.itemsize
+            room = _longest(self.scope, operand, value)
         return self.padded(room, value, lambda text, value: [self.call(name, text, value)])
 
     def whole(self, value: ir.Expr, span: Span) -> Piece:
@@ -178,7 +200,7 @@ class _Writer:
             size = number if span.low >= 0 else ir.Operation(number.type, "abs", [number])
             size = resized(resized(size, t.integer_type(number.scalar.bits, False)), unsigned)
             if letter in _BITS:
-                return [self.call("add_bits", text, size, _BITS[letter], ord("A" if letter == "X" else "a"))]
+                return [self.call("add_bits", text, size, _BITS[letter], "A" if letter == "X" else "a")]
             return [self.call(f"add_{unsigned}", text, size)]
 
         def negative(number: ir.Expr) -> ir.Expr:
@@ -207,7 +229,7 @@ class _Writer:
         """What `write` gives, after its sign and filled up to the width."""
         form, width = self.form, int(self.form["width"] or 0)
         plus = (form["sign"] or "").strip("-")
-        fill = ord(form["fill"] or form["zero"] or " ")
+        fill = form["fill"] or form["zero"] or " "
         align = form["align"] or ("<" if self.textual else "=" if form["zero"] else ">")
 
         def add(text: ir.Expr, value: ir.Expr) -> list[ir.Stmt]:
@@ -215,8 +237,8 @@ class _Writer:
             length = ir.Field(t.U8, text, "length")
             value = keep(value, body, "number") if negative and not isinstance(value, ir.Var) else value
             at = start = keep(length, body, "start") if width else length
-            sign = [self.call("add_letter", text, ord(plus))] if plus else []
-            body += [ir.If(negative(value), [self.call("add_letter", text, ord("-"))], sign)] if negative else sign
+            sign = [self.call("add_letter", text, plus)] if plus else []
+            body += [ir.If(negative(value), [self.call("add_letter", text, "-")], sign)] if negative else sign
             if width and align == "=" and (plus or negative):
                 at = keep(length, body, "digits")
             body += write(text, value)

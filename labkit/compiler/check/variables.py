@@ -260,6 +260,7 @@ def _assign_text(scope: Scope, target: ast.Name, value: Operand, at: ast.AST) ->
     """A variable that is ever given an f-string has room of its own, for the longest of its texts."""
     text = text_for(scope, key := scope.key(target.id), value, at)
     local = declare(scope, target, text_type(scope.learnt.letters[key]), owns=True)
+    scope.longest[local] = max(scope.longest.get(local, 0), text.longest or scope.learnt.letters[key])
     return _assign_new(scope, local, target.id, text, at)
 
 
