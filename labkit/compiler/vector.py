@@ -3,6 +3,7 @@
 import functools
 import math
 import operator
+from array import array
 from collections.abc import Callable, Iterable
 from typing import Any, ClassVar, Self, TypeVar
 
@@ -10,6 +11,8 @@ import numpy as np
 
 from labkit.compiler import types as t
 from labkit.compiler.types import ChipTypeError
+
+_PLAIN_NUMBERS = {int, float, np.float32, np.float64}
 
 
 def _is_fixed(value: object) -> bool:
@@ -34,7 +37,10 @@ class Parts(tuple):
         return class_for(t.with_number(cls.chip_type, kind))
 
     def __new__(cls, *given: Any) -> Any:
-        numbers, kind = _numbers(given), cls.chip_type
+        kind = cls.chip_type
+        if kind.items[0] is t.F32 and len(given) == len(kind.items) and _PLAIN_NUMBERS.issuperset(map(type, given)):
+            return tuple.__new__(cls, array("f", given))  # the commonest case, in a tenth of the time
+        numbers = _numbers(given)
         if not isinstance(t.number_in(kind), t.FixedType):
             fixed = [number.chip_type for number in numbers if _is_fixed(number)]
             kind = t.with_number(kind, functools.reduce(t.wider, fixed) if fixed else t.F32)
@@ -70,14 +76,14 @@ class Parts(tuple):
 
 
 def each_part(operation: Callable[..., Any], *operands: Any) -> Any:
-    size, number = next((len(v), t.number_in(v.chip_type)) for v in operands if isinstance(v, Vector))
+    size = next(len(operand) for operand in operands if isinstance(operand, Vector))
     columns = [list(operand) if np.iterable(operand) else [operand] * size for operand in operands]
     if any(len(column) != size for column in columns):
         raise ChipTypeError(f"This needs {size} parts in each vector.")
-    if not any(_is_fixed(column[0]) for column in columns):
-        columns = [list(np.array(column, np.float32)) for column in columns]
+    fixed = [column[0].chip_type for column in columns if _is_fixed(column[0])]
+    made = class_for(t.vector_type(size, functools.reduce(t.wider, fixed))) if fixed else _PLAIN[f"vec{size}"]
     with np.errstate(all="ignore"):
-        return class_for(t.vector_type(size, number))(*map(operation, *columns))
+        return made(*map(operation, *(columns if fixed else np.array(columns, np.float32))))
 
 
 def _operator(operation: Callable[..., Any]) -> Callable[..., Any]:

@@ -102,9 +102,8 @@ def bind(function: Specialisable, args: tuple, kwargs: dict[str, Any]) -> Bound:
     except TypeError as error:
         raise ChipTypeError(f"{function.__name__}({', '.join(function.parameter_types)}): {error}.") from None
     bound.apply_defaults()
-    variables = number_variables(
-        (function.parameter_types[name], _shaped_type(value)) for name, value in bound.arguments.items()
-    )
+    given = ((function.parameter_types[name], value) for name, value in bound.arguments.items())
+    variables = number_variables((wanted, _shaped_type(wanted, value)) for wanted, value in given)
     arguments: dict[str, Argument] = {}
     memory: dict[str, np.ndarray] = {}
     # Typed values go first, to settle the type variables that plain numbers then take.
@@ -187,11 +186,11 @@ def _broadcast(function: ir.Function, memory: dict[str, np.ndarray]) -> Bound:
     return Bound(function, columns, shape)
 
 
-def _shaped_type(value: Any) -> t.Type | None:
+def _shaped_type(wanted: Any, value: Any) -> t.Type | None:
     """The type of a value as far as it can settle `Real` and `Vec`. Pairs of numbers are each a `vec2`."""
     kind = getattr(value, "chip_type", None)
     with suppress(ValueError):  # rows of unlike lengths, which have their message later
-        if not t.is_vector(kind) and np.shape(value)[-1:] == (2,):
+        if wanted is t.VEC and not t.is_vector(kind) and np.shape(value)[-1:] == (2,):
             return t.vector_type(2, t.number_in(kind) or t.F32)
     return kind
 

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from labkit.compiler.runtime.fixed import fixed_sine
 from labkit.course.exercise import Budget, Exercise, Trial
 from labkit.graphics import trig
 from labkit.widgets import answers
@@ -10,7 +11,7 @@ from labkit.widgets.trig import error_plot
 
 TURN, HALF, QUARTER = 65536, 32768, 16384
 EVERY_ANGLE = np.arange(TURN)
-_LIBRARY_SINES = (trig.sin_q15, trig.along_arch, trig.sin_q7, "labkit.compiler.runtime.trig")
+_LIBRARY_SINES = (trig.sin_q15, trig.along_arch, trig.sin_q7, fixed_sine, "labkit.compiler.runtime.trig")
 
 
 class Fold(Exercise):
