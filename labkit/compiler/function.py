@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Any, Generic, ParamSpec, overload
 
 from labkit.compiler import bindings, ir
 from labkit.compiler.check.body import check
-from labkit.compiler.check.subset import has_gap, refuse_foreign_syntax
+from labkit.compiler.check.subset import is_gap, refuse_foreign_syntax
 from labkit.compiler.enclosing import annotation_variables
 from labkit.compiler.signature import Argument, Specialisable, filled, is_concrete
 from labkit.compiler.source import CompileError, DefinedLater, Unsolved
@@ -77,7 +77,7 @@ class ChipFunction(Specialisable):
     @property
     def is_stub(self) -> bool:
         """Whether `...` still stands in the body."""
-        return has_gap(self.source.tree) and not self.driver
+        return any(map(is_gap, self.source.nodes)) and not self.driver
 
     @functools.cached_property
     def _annotations(self) -> dict[str, Any]:

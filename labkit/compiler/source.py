@@ -51,8 +51,15 @@ class Source:
     def tree(self) -> ast.FunctionDef:
         # Nesting an indented function under `if` keeps its columns, which dedenting would shift.
         indented = self.lines[0][0].isspace()
-        top: Any = ast.parse("if 1:\n" * indented + "".join(self.lines)).body[0]
-        return ast.increment_lineno(top.body[0] if indented else top, self.first_line - 1 - indented)
+        top: Any = ast.parse("\n" * (self.first_line - 1 - indented) + "if 1:\n" * indented + "".join(self.lines)).body[
+            0
+        ]
+        return top.body[0] if indented else top
+
+    @cached_property
+    def nodes(self) -> list[ast.AST]:
+        """All of those in the body."""
+        return [node for statement in self.tree.body for node in ast.walk(statement)]
 
     @cached_property
     def comments(self) -> dict[int, str]:

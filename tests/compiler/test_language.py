@@ -103,6 +103,19 @@ def test_a_local_takes_the_type_of_its_first_typed_use():
     assert climb(100) == (45, 100_000)
 
 
+def test_what_wrapped_at_a_type_that_the_text_names_still_does():
+    @onchip
+    def wrapped(a: u8) -> tuple[u16, u8, i32]:
+        phase = 0
+        x = 0
+        for _ in range(3):
+            x = i16(a) * 300 + SQUARES[0, phase & 3]
+            phase += a
+        return u16(a * a), phase >> 1, i32(x)
+
+    assert on_both(wrapped, 200) == (40_000 % 256, 600 % 256 >> 1, 60_000 - 65_536)
+
+
 def test_calls_that_write_are_made_from_left_to_right():
     @onchip
     def order() -> tuple[i16, i16, i16, bool]:

@@ -61,6 +61,8 @@ class Work(NamedTuple):
     def tell(self, number: Loose, kind: t.Scalar | None, exact: bool) -> None:
         if number.clue and (number.clue is not self.into or exact):
             number.clue.meet(None if number.clue is self.into else kind, exact)
+            if self.meets and number.clue is not self.into:
+                number.clue.named_bits = max(number.clue.named_bits, self.meets.bits)
             number.clue.untyped |= self.kind is None and number.named is not None and not self.into
 
     def common_type(self, numbers: list[Whole], node: ast.AST, liked: t.Scalar | None = None) -> t.Scalar:

@@ -27,6 +27,7 @@ class Clue:
     plain: Span = ZERO  # of the values that have no type and a known end
     given: set[t.Scalar] = field(default_factory=set)  # the types of the others
     met: list[t.Scalar] = field(default_factory=list)  # the types that it is used with
+    named_bits: int = 0  # the width of the widest of those that the text names
     exact: bool = False  # some use needs its whole value, not only its low bits
     whole: bool = False  # some use needs a whole number
     real: bool = False  # some use needs an f32
@@ -58,7 +59,7 @@ class Clue:
         met = [*self.met, *[t.I32] * self.real]
         for kind in self.given:
             if hull(self.plain, self.written, *map(Span.of, self.given)).fits(kind):
-                roomier = self.untyped or any(other.bits > kind.bits for other in met)
+                roomier = self.untyped or self.real or self.named_bits > kind.bits
                 if self.span.fits(kind) or not (roomier and self.accumulates) or kind.bits == 32:
                     return Verdict(kind, True, False)
         storage = self._storage(met)

@@ -15,6 +15,7 @@ from labkit.compiler.check.clues import Clue, Verdict
 from labkit.compiler.check.operands import Group, Loose, PlainReals, Static
 from labkit.compiler.check.spans import Span
 from labkit.compiler.signature import Specialisable
+from labkit.compiler.source import Source
 from labkit.compiler.types import ChipTypeError
 from labkit.compiler.values import annotated_type
 
@@ -63,7 +64,7 @@ class Scope:
     def __init__(self, function: Specialisable, learnt: Learnt) -> None:
         self.function, self.source, self.learnt = function, function.source, learnt
         self.error, self.quote = self.source.error, self.source.quote
-        self.stores, self.mentions = _names_in(self.source.tree)
+        self.stores, self.mentions = _names_in(self.source)
         self.reads_underscore = any(isinstance(node.ctx, ast.Load) for node in self.mentions["_"])
         self.variables: dict[str, Variable] = {}
         self.homes: dict[str, ast.AST] = {}  # the loops whose own variables are in scope
@@ -157,12 +158,12 @@ class Scope:
 
 
 @functools.lru_cache(64)
-def _names_in(tree: ast.FunctionDef) -> tuple[Counter[str], dict[str, list[ast.Name]]]:
+def _names_in(source: Source) -> tuple[Counter[str], dict[str, list[ast.Name]]]:
     """How often each variable is assigned, and each name's mentions in the order of their lines."""
     mentions = defaultdict(list)
-    for node in sorted((node for node in ast.walk(tree) if isinstance(node, ast.Name)), key=lambda node: node.lineno):
+    for node in sorted((node for node in source.nodes if isinstance(node, ast.Name)), key=lambda node: node.lineno):
         mentions[node.id].append(node)
-    return stored_names(*tree.body), mentions
+    return stored_names(*source.tree.body), mentions
 
 
 def first_name(target: ast.expr) -> str:
@@ -171,11 +172,16 @@ def first_name(target: ast.expr) -> str:
 
 def stored_names(*nodes: ast.AST) -> Counter[str]:
     """The variables that `nodes` assign, and how often. A comprehension's own are left out."""
-    found: Counter[str] = Counter()
-    waiting = list(nodes)
-    while waiting:
-        match node := waiting.pop():
-            case ast.Name(ctx=ast.Store(), id=name) | ast.MatchAs(name=str(name)):
-                found[name] += 1
-        waiting += [node.iter, *node.ifs] if isinstance(node, ast.comprehension) else ast.iter_child_nodes(node)
-    return found
+    return Counter(name for node in nodes for name in _stored_in(node))
+
+
+@functools.lru_cache(4096)
+def _stored_in(node: ast.AST) -> tuple[str, ...]:
+    match node:
+        case ast.Name():
+            return (node.id,) if isinstance(node.ctx, ast.Store) else ()
+        case ast.Constant():
+            return ()
+    own = (node.name,) if isinstance(node, ast.MatchAs) and node.name else ()
+    parts = [node.iter, *node.ifs] if isinstance(node, ast.comprehension) else ast.iter_child_nodes(node)
+    return own + tuple(name for part in parts for name in _stored_in(part))

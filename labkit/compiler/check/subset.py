@@ -21,6 +21,7 @@ _REFUSED: dict[type | tuple[type, ...], str] = {
     ast.With: "A chip has no `with`. Write its statements out.",
     ast.Delete: "A chip has no `del`: variables last until the function returns.",
 }
+_ANY_REFUSED = tuple(_REFUSED)
 
 
 def refuse_foreign_syntax(source: Source) -> None:
@@ -29,17 +30,18 @@ def refuse_foreign_syntax(source: Source) -> None:
         raise source.error(tree, "A chip function is not `async`. Write plain `def`.")
     if extra := tree.args.vararg or tree.args.kwarg:
         raise source.error(extra, "A chip function takes a fixed number of parameters. Name each one.")
-    for node in (node for statement in tree.body for node in ast.walk(statement)):
-        for kinds, message in _REFUSED.items():
-            if isinstance(node, kinds):
-                raise source.error(node, message)
+    for node in (node for node in source.nodes if isinstance(node, _ANY_REFUSED)):
+        raise source.error(node, next(message for kinds, message in _REFUSED.items() if isinstance(node, kinds)))
 
 
 def has_gap(tree: ast.AST) -> bool:
     """Whether `...` still stands where an exercise's answer belongs."""
-    return any(
-        isinstance(node, ast.Expr | ast.Return | ast.Assign | ast.AnnAssign)
+    return any(map(is_gap, ast.walk(tree)))
+
+
+def is_gap(node: ast.AST) -> bool:
+    return (
+        isinstance(node, (ast.Expr, ast.Return, ast.Assign, ast.AnnAssign))
         and isinstance(node.value, ast.Constant)
         and node.value.value is Ellipsis
-        for node in ast.walk(tree)
     )
