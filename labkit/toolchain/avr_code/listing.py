@@ -1,5 +1,6 @@
 """A finished function as the assembler's text, with its frame and with branches that reach."""
 
+from collections import Counter
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -115,8 +116,8 @@ def _lines(run: Run, following: list[Run], frame: Frame, lone: set[Run]) -> list
 
 def listing(name: str, runs: list[Run], frame: Frame, place: Place | None) -> list[tuple[str, Place | None]]:
     """Labels and instructions, each with its line of C."""
-    entered = [following for run in runs for following in run.after]
-    lone = {run for run in runs if run.ops and len(run.ops) == 1 and entered.count(run) == 1}
+    entered = Counter(following for run in runs for following in run.after)
+    lone = {run for run in runs if entered[run] == 1}
     code = {run: _lines(run, runs[at + 1 : at + 3], frame, lone) for at, run in enumerate(runs)}
     sizes = {run: sum(line.words for line in lines if not line.target) for run, lines in code.items()}
     jumps = {run: [line for line in lines if line.target] for run, lines in code.items()}  # these end their block

@@ -1,6 +1,6 @@
 """Cheaper loops: pointers that step along arrays in place of indices, and counters that run down to zero."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable
 from typing import NamedTuple
 
@@ -21,20 +21,26 @@ class Stepper(NamedTuple):
 
 
 def improve_loops(function: Function, ranges: Ranges) -> None:
-    for loop in reversed(function.loops):
-        if len(loop.header.before) == 2 and loop.header.params:
-            editor = LoopEditor(function, loop, ranges)
-            editor.step_pointers()
-            editor.test_after_stepping()
-            editor.step_back_afterwards(function)
-            function.prune()
-            editor.count_down(function.use_counts())
+    loops = [loop for loop in reversed(function.loops) if len(loop.header.before) == 2]
+    homes, readers = function.homes(), defaultdict[Value, dict[Block, None]](dict)
+    for value in function.values():
+        for arg in value.args:
+            readers[arg][homes[value]] = None
+    for loop in loops:
+        editor = LoopEditor(loop, ranges, homes)
+        editor.step_pointers()
+        editor.test_after_stepping()
+        editor.step_back_afterwards(readers)
+    function.prune()
+    uses = function.use_counts()
+    for loop in loops:
+        LoopEditor(loop, ranges, homes).count_down(uses)
     function.prune()
 
 
 class LoopEditor:
-    def __init__(self, function: Function, loop: Loop, ranges: Ranges) -> None:
-        self.loop, self.ranges, self.homes = loop, ranges, function.homes()
+    def __init__(self, loop: Loop, ranges: Ranges, homes: dict[Value, Block]) -> None:
+        self.loop, self.ranges, self.homes = loop, ranges, homes
         self.entrance, self.latch = sorted(loop.header.before, key=lambda block: block.rank)
         self.blocks = sorted((block for block in loop.blocks if block.loop is loop), key=lambda block: block.rank)
         starts, followers = self.entrance.values[-1].args, self.latch.values[-1].args
@@ -50,6 +56,7 @@ class LoopEditor:
     def before_loop(self, op: str, bits: int, *args: Value) -> Value:
         value = Value(op, bits, list(args), place=self.entrance.values[-1].place)
         self.entrance.values.insert(-1, value)
+        self.homes[value] = self.entrance
         return value
 
     def add_stepper(self, start: Value, step: int, home: Block, at: int) -> tuple[Value, Value]:
@@ -157,14 +164,14 @@ class LoopEditor:
                     if exact or test.name in ("eq", "ne"):
                         test.args = [stepper.following, constant(moved, param.bits)]
 
-    def step_back_afterwards(self, function: Function) -> None:
+    def step_back_afterwards(self, readers: dict[Value, dict[Block, None]]) -> None:
         """For the same reason, code after the loop gets a counter's old value from its new one."""
-        for block in (block for block in function.blocks if block not in self.loop.blocks):
-            for param, (_, following, step) in self.steppers.items():
+        for param, (_, following, step) in self.steppers.items():
+            for block in (block for block in readers[param] if block not in self.loop.blocks):
                 users = [value for value in block.values if param in value.args]
                 if users and self.homes[following].dominates(block) and self.homes[following].loop is self.loop:
                     old = Value("add", param.bits, [following, constant(-step, param.bits)], place=users[0].place)
-                    self.ranges.spans[old] = self.ranges.at(param, block)
+                    self.ranges.spans[old], self.homes[old] = self.ranges.at(param, block), block
                     block.values.insert(block.values.index(users[0]), old)
                     for user in users:
                         user.args = [old if arg is param else arg for arg in user.args]

@@ -24,14 +24,19 @@ def tidy(runs: list[Run]) -> list[Run]:
         _step_down(run)
         _reach_far_slots(run)
         _join_pairs(run)
-    for header in [run for run in runs[1:] if len(run.after) == 2]:  # a loop that tests at its top, as a shift does
-        end = max((place for place, run in enumerate(runs) if run.after == [header]), default=0)
-        if end > runs.index(header) and any(one.depth < header.depth for one in header.after):
-            runs.remove(header)
-            runs.insert(end, header)
+    return _with_fewer_jumps(runs)
+
+
+def _with_fewer_jumps(runs: list[Run]) -> list[Run]:
+    places: dict[Run, float] = {run: place for place, run in enumerate(runs)}
+    for run in runs:  # a loop that tests at its top, as a shift does, is turned to test at its end
+        if len(run.after) == 1 and (top := run.after[0]) is not runs[0] and places[top] < places[run]:
+            if len(top.after) == 2 and any(one.depth < top.depth for one in top.after):
+                places[top] = places[run] + 0.5
+    runs = sorted(runs, key=places.__getitem__)
     for run, following in itertools.pairwise(runs):  # a loop's short last test is repeated, to save a jump to it
         if len(run.after) == 1 and (last := run.after[0]) is not following and run.depth == last.depth:
-            repeats = any(runs.index(one) <= runs.index(run) and one.depth == run.depth for one in last.after)
+            repeats = any(places[one] <= places[run] and one.depth == run.depth for one in last.after)
             if len(last.after) == 2 and len(last.ops) <= _SHORT and repeats:
                 run.ops, run.after = run.ops + last.ops, last.after
     return runs
