@@ -16,6 +16,7 @@ class Argument(NamedTuple):
     type: Any
     flash: bool = False
     shared: bool = False  # it may be a part of another argument
+    guessed: bool = False  # it is a plain number for a type variable, so nobody has named its type
 
 
 class Specialisable:

@@ -4,12 +4,15 @@ import copy
 import enum
 import pickle
 from dataclasses import dataclass
+from typing import TypeVar
 
 import numpy as np
 import pytest
 
 import labkit as lk
 from labkit import Array, Record, f32, i16, onchip, u8
+
+T = TypeVar("T")
 
 
 class Mode(enum.Enum):
@@ -136,3 +139,18 @@ def test_a_plain_number_with_no_known_end_stops_the_notebook_rather_than_wrap():
     assert thousands(30) == 30
     with pytest.raises(OverflowError, match=r"32000 \+ 1000 overflows i16.*`total: i32 = 0`"):
         thousands(100)
+
+
+def test_a_type_variable_that_only_a_plain_number_settles_does_not_wrap():
+    @onchip
+    def product(a: T, b: T) -> T:
+        return a * b
+
+    @onchip
+    def area(n: u8) -> u8:
+        return u8(product(200, 100 + 100 * (n > 5))) + product(3, n + 1)
+
+    assert (area(1), product(np.int16(200), 200)) == (20_000 % 256 + 6, 40_000 - 65_536)
+    for call in (lambda: area(6), lambda: product(200, 200)):
+        with pytest.raises(OverflowError, match="Nothing names that type"):
+            call()

@@ -29,8 +29,17 @@ def check(function: Specialisable, arguments: tuple[Argument, ...]) -> ir.Functi
                 raise
         else:
             if scope.settled:
-                return _finished(scope, params, body)
+                return _guarded(_finished(scope, params, body), arguments)
     raise function.source.error(function.source.tree, "The types of its variables do not settle. Annotate them.")
+
+
+def _guarded(checked: ir.Function, arguments: tuple[Argument, ...]) -> ir.Function:
+    """Nothing may wrap at a type that was only guessed."""
+    guessed = {given.type for given in arguments if given.guessed}
+    for node in ir.walk(*checked.body) if guessed and not checked.library else ():
+        if isinstance(node, ir.Operation) and node.type in guessed:
+            node.exact = True
+    return checked
 
 
 def _parameters(scope: Scope, arguments: tuple[Argument, ...]) -> list[ir.Local]:

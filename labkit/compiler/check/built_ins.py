@@ -32,6 +32,7 @@ from labkit.compiler.check import (
 from labkit.compiler.check.conversions import coerce, typed
 from labkit.compiler.check.operands import (
     NOTHING,
+    Each,
     Fresh,
     Group,
     Loose,
@@ -172,6 +173,9 @@ def _isinstance(scope: Scope, node: ast.AST, value: Operand, kinds: Operand, /) 
 
 @built_in(len)
 def _len(scope: Scope, node: ast.AST, items: Operand, /) -> Operand:
+    if isinstance(items, Each):
+        ones = Each(lambda visit, done: items.over(lambda item, turn: visit(Static(1), turn), done))
+        return reductions.total(scope, ones, Static(0), node)
     return members.length(scope, items, node)
 
 

@@ -8,8 +8,19 @@ from typing import Any, TypeVar
 
 from labkit.compiler import ir
 from labkit.compiler import types as t
-from labkit.compiler.check import constants, conversions
-from labkit.compiler.check.operands import NOTHING, Block, Fresh, Operand, Static, Table, own_type
+from labkit.compiler.check import constants, conversions, widths
+from labkit.compiler.check.operands import (
+    NOTHING,
+    Block,
+    Formula,
+    Fresh,
+    Loose,
+    Operand,
+    Static,
+    Table,
+    as_whole,
+    own_type,
+)
 from labkit.compiler.check.ordering import has_calls, in_flash, in_order, root, temporary
 from labkit.compiler.check.scope import Scope
 from labkit.compiler.signature import (
@@ -62,12 +73,14 @@ def as_method(scope: Scope, function: Any, owner: type) -> Specialisable:
 
 def method_of(scope: Scope, kind: t.Type | None, name: str) -> Specialisable | None:
     """The special method, such as `__add__`, that the user has written for a record."""
-    if not isinstance(kind, t.RecordType):
-        return None
-    found = scope.bindings.member(kind.declared, name)
+    return written_method(scope, kind.declared, name) if isinstance(kind, t.RecordType) else None
+
+
+def written_method(scope: Scope, owner: type, name: str) -> Specialisable | None:
+    found = scope.bindings.member(owner, name)
     typed_in = inspect.isfunction(found) and found.__code__.co_filename != "<string>"  # and not made by @dataclass
     if isinstance(found, Specialisable) or (typed_in and found is not getattr(Record, name, None)):
-        return as_method(scope, found, kind.declared)
+        return as_method(scope, found, owner)
     return None
 
 
@@ -149,7 +162,7 @@ def _arguments(
     arguments: dict[str, Argument] = {}
     values: dict[str, ir.Expr] = {}
     # Typed arguments go first, to settle the type variables that plain numbers then take.
-    for name in sorted(args, key=lambda name: not isinstance(args[name], ir.Expr)):
+    for name in sorted(args, key=lambda name: not _has_type(args[name])):
         wanted, arg, at = function.parameter_types[name], args[name], places.get(name, node)
         if wanted is Specialisable:
             if not (isinstance(arg, Static) and isinstance(arg.value, Specialisable | type | None)):
@@ -159,6 +172,7 @@ def _arguments(
             arguments[name] = Argument(arg.value)
             continue
         wanted = filled(wanted, variables)
+        guessed = isinstance(wanted, TypeVar) and not _has_type(arg) and as_whole(arg) is not None
         if isinstance(wanted, t.Scalar | t.TupleType) and is_concrete(wanted):
             value = conversions.coerce(scope, arg, wanted, at)
         elif isinstance(wanted, TypeVar | t.TupleType):
@@ -170,8 +184,12 @@ def _arguments(
         if isinstance(kind, t.ArrayType) and isinstance(wanted, t.ArrayType) and isinstance(wanted.item, t.Scalar):
             kind = replace(kind, item=wanted.item)  # bytes for letters, or letters for bytes
         values[name] = value
-        arguments[name] = Argument(kind, t.by_reference(kind) and in_flash(value))
+        arguments[name] = Argument(kind, t.by_reference(kind) and in_flash(value), guessed=guessed)
     return arguments, values
+
+
+def _has_type(operand: Operand) -> bool:
+    return isinstance(operand, ir.Expr) or (isinstance(operand, Loose | Formula) and bool(widths.working_type(operand)))
 
 
 def _specialised(scope: Scope, function: Specialisable, arguments: dict[str, Argument], node: ast.AST) -> ir.Function:

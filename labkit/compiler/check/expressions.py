@@ -15,6 +15,7 @@ from labkit.compiler.check import (
     conversions,
     maths,
     members,
+    methods,
     names,
     operators,
     runs,
@@ -30,13 +31,12 @@ from labkit.compiler.check.operands import (
     Static,
     Table,
     Turn,
+    Visit,
     constant_of,
     is_bool,
 )
 from labkit.compiler.check.scope import Scope, first_name, stored_names
 from labkit.compiler.signature import Specialisable
-
-Visit = Callable[[Operand, Turn], list[ir.Stmt]]
 
 
 def expression(scope: Scope, node: ast.expr) -> Operand:
@@ -46,6 +46,8 @@ def expression(scope: Scope, node: ast.expr) -> Operand:
         case ast.Constant():
             text = scope.source.text(node).replace("_", "") if type(node.value) is int else ""
             return Static(node.value, spelling=text if text.lower().startswith("0x") else "")
+        case ast.Attribute(value=ast.Call(func=ast.Name(id="super"), args=[])):
+            return methods.inherited(scope, node)
         case ast.Attribute():
             return members.attribute(scope, expression(scope, node.value), node.attr, node)
         case ast.BinOp():
@@ -185,6 +187,10 @@ def _spread(scope: Scope, nodes: list[ast.expr]) -> list[Operand]:
 
 
 def _call(scope: Scope, node: ast.Call) -> Operand:
+    if isinstance(node.func, ast.Attribute) and node.func.attr in methods.NAMES and not node.keywords:
+        base = expression(scope, node.func.value)
+        if result := methods.call(scope, base, node.func.attr, _spread(scope, node.args), node):
+            return result
     target, args = expression(scope, node.func), _spread(scope, node.args)
     if starred := next((keyword for keyword in node.keywords if not keyword.arg), None):
         raise scope.error(starred, "Write each argument out, in place of `**`.")

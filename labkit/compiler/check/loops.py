@@ -77,7 +77,12 @@ def _range_bounds(scope: Scope, node: ast.expr) -> tuple[list[Operand], int] | N
     if isinstance(node, ast.Name) or (isinstance(node, ast.Call) and getattr(node.func, "id", "") == "reversed"):
         numbers = constant_of(expression(scope, node))
         return ([Static(numbers.start), Static(numbers.stop)], numbers.step) if isinstance(numbers, range) else None
-    if not (isinstance(node, ast.Call) and 1 <= len(node.args) <= 3 and not node.keywords):
+    if not (
+        isinstance(node, ast.Call)
+        and isinstance(node.func, ast.Name)
+        and 1 <= len(node.args) <= 3
+        and not node.keywords
+    ):
         return None
     if constant_of(expression(scope, node.func)) is not range or any(isinstance(arg, ast.Starred) for arg in node.args):
         return None

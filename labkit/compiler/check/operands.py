@@ -98,11 +98,14 @@ class Turn(NamedTuple):
     place: "Operand | None"
 
 
+Visit = Callable[["Operand", Turn], list[ir.Stmt]]  # gives a loop's body for an item
+
+
 @dataclass(eq=False)
 class Each:
     """A comprehension. `over` makes its loops round a body, and leaves them once the given flag is true."""
 
-    over: Callable[[Callable[["Operand", Turn], list[ir.Stmt]], ir.Expr | None], list[ir.Stmt]]
+    over: Callable[[Visit, ir.Expr | None], list[ir.Stmt]]
     listed: bool = False  # written in square brackets
 
 

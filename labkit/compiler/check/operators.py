@@ -108,7 +108,8 @@ def _equal_parts(scope: Scope, op: str, operands: list[Operand], node: ast.AST) 
 def _symbols(scope: Scope, op: str, operands: list[Operand], node: ast.AST) -> Operand | None:
     """Bools with bools, the members of an enum with one another, and a letter with a text of one letter."""
     kinds = [_symbol_type(operand) for operand in operands]
-    if t.LETTER in kinds and op in COMPARISONS and any(isinstance(constant_of(operand), str) for operand in operands):
+    letters = all(kind == t.LETTER or as_whole(operand) for kind, operand in zip(kinds, operands, strict=True))
+    if letters and op in COMPARISONS and any(isinstance(constant_of(operand), str) for operand in operands):
         kind: t.Type | None = t.LETTER
     else:
         allowed = ("==", "!=", "&", "|", "^") if kinds[0] == t.BOOL else ("==", "!=")
@@ -176,6 +177,8 @@ def _refusal(scope: Scope, op: str, operands: list[Operand], node: ast.AST) -> s
 def truth(scope: Scope, operand: Operand, node: ast.AST) -> ir.Expr | Static:
     if isinstance(operand, Static) and not callable(operand.value):
         return Static(bool(operand.value))
+    if method := chip_calls.method_of(scope, own_type(operand), "__bool__"):
+        operand = chip_calls.call(scope, method, [operand], node)
     value = typed(scope, operand, node)
     if isinstance(value.type, t.TextType):
         value = ir.Field(t.U8, value, "length")

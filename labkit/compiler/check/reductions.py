@@ -98,7 +98,7 @@ def extreme(scope: Scope, op: str, items: Operand, default: Operand | None, node
         after.append(
             ir.If(ir.Operation(t.BOOL, "not", [seen]), fallback, [])
             if default
-            else ir.Assert(seen, "There were no items.")
+            else ir.Assert(seen, "No such item was found.")
         )
         value = kept if op == "next" else ir.Operation(best.type, "select", [seen, better, kept])
         return [*body, ir.Assign(best, value), ir.Assign(seen, _TRUE)]

@@ -2,7 +2,7 @@
 
 import ast
 import enum
-from collections.abc import Callable, Collection
+from collections.abc import Collection
 from dataclasses import replace
 from typing import Any, NamedTuple
 
@@ -19,6 +19,7 @@ from labkit.compiler.check.operands import (
     Run,
     Static,
     Turn,
+    Visit,
     Whole,
     as_whole,
     constant_of,
@@ -233,7 +234,7 @@ def each_of(scope: Scope, operand: Operand, node: ast.AST, name: str = "at") -> 
         return operand
     run = run_of(scope, operand, node)
 
-    def over(visit: Callable[[Operand, Turn], list[ir.Stmt]], done: ir.Expr | None) -> list[ir.Stmt]:
+    def over(visit: Visit, done: ir.Expr | None) -> list[ir.Stmt]:
         count = widths.span(_whole(scope, run.length, node))
         if count.high <= 0:
             raise scope.error(node, "This has no items.")

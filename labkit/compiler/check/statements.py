@@ -53,7 +53,7 @@ def _statement(scope: Scope, node: ast.stmt) -> list[ir.Stmt]:
             return _raise(scope, node)
         case ast.Assert():
             return _assert(scope, node)
-        case ast.Expr(value=ast.Call() as call) if constant_of(expression(scope, call.func)) is print:
+        case ast.Expr(value=ast.Call(func=ast.Name()) as call) if constant_of(expression(scope, call.func)) is print:
             return print_statement(scope, call)
         case ast.Expr(value=value) if not isinstance(value, ast.Constant):
             return chip_calls.statements(scope, expression(scope, value), node)

@@ -127,6 +127,8 @@ def piece(scope: Scope, operand: Operand, spec: str, node: ast.AST) -> Piece:
         operand, spec = constants.fold(scope, lambda value: format(value, spec), [operand], node), ""
     if isinstance(own_type(operand), t.FixedType):
         operand = conversions.cast(scope, operand, t.F32, node)
+    if not spec and (method := chip_calls.method_of(scope, own_type(operand), "__str__")):
+        operand = chip_calls.call(scope, method, [operand], node)
     kind = own_type(operand)
     if isinstance(kind, t.EnumType) and not kind.numeric or (kind == t.BOOL and not spec):
         values: list[object] = list(kind.codes) if isinstance(kind, t.EnumType) else [False, True]

@@ -121,7 +121,7 @@ def bind(function: Specialisable, args: tuple, kwargs: dict[str, Any]) -> Bound:
             memory[name] = to_memory(kind, value, what)
         if not accepts(wanted, kind, variables):
             raise ChipTypeError(f"{what} is {describe(wanted, kind)}.")
-        arguments[name] = Argument(kind)
+        arguments[name] = Argument(kind, guessed=isinstance(wanted, TypeVar) and type(value) is int)
     checked = function.specialise(*(arguments[name] for name in function.parameter_types))
     if checked.replaced:
         for name, own in memory.items():

@@ -30,7 +30,7 @@ def fault(function: ir.Function, subject: Any, operands: list[int], sites: list[
         a, b = operands
         op, kind = subject.op, subject.scalar
         spelt = {"neg": f"-({a})", "abs": f"abs({a})", "trunc_div": f"trunc_div({a}, {b})"}.get(op, f"{a} {op} {b}")
-        advice = " Nothing here names a type. Give its variables one, as in `total: i32 = 0`, which wraps at its end."
+        advice = " Nothing names that type. Name a wider one, as in `total: i32 = 0` or f(i32(x))."
         message = f"{spelt} overflows {kind}, which holds {kind.min} to {kind.max}.{advice * subject.exact}"
         return Overflow(point(subject.node, message))
     message = f"This loop was stopped after {LOOP_LIMIT:,} passes. Does anything in it bring it to an end?"

@@ -129,3 +129,13 @@ def add_square(high: u32, low: u32, size: u32) -> tuple[u32, u32]:
     square_high = mul_wide(upper, upper) + ((mul_wide(upper, lower) + (mul_wide(lower, lower) >> 17)) >> 15)
     total = low + size * size
     return high + square_high + u32(total < low), total
+
+
+@offered
+@onchip
+def bit_length(size: u32) -> u8:
+    count: u8 = 0
+    while size:
+        size >>= 1
+        count += 1
+    return count
