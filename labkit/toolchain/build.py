@@ -21,6 +21,7 @@ from labkit.writing import WriteError, write_whole
 
 _ZIG_HOME = Path(ziglang.__file__).parent
 _ZIG_VERSION = importlib.metadata.version("ziglang")
+COMPILING = "Compiling the C"
 COMMON_FLAGS = [
     "-std=c99", "-Os", "-g", "-ffreestanding", "-ffp-contract=off", "-fno-math-errno", "-ffunction-sections",
     "-fdata-sections",
@@ -75,7 +76,7 @@ def _fingerprint(maker: Callable[..., str] | None) -> list[bytes]:
 
 def build(files: Files, recipe: Recipe, entry: str = "") -> bytes:
     """The ELF file of a project. With an `entry`, only that function and what it needs."""
-    progress.report("Compiling the C")
+    progress.report(COMPILING)
     flags = [*recipe.clang_flags, *COMMON_FLAGS, "-fdebug-compilation-dir=.", "-nostdinc"]
     with tempfile.TemporaryDirectory() as scratch, ThreadPoolExecutor() as pool:
         folder = Path(scratch)

@@ -17,7 +17,7 @@ from labkit.errors import LabkitError
 
 _POLL_SECONDS = 0.05
 _WAITING_FACTOR = 6  # code that sleeps, or shares a busy computer, gets this many times its CPU seconds
-_COMPILING_SECONDS = 300  # more, for a step in which labkit has to compile its own code
+_COMPILING_SECONDS = 300  # labkit's compilers are not charged to the student, but even they must end
 _STOPS_PER_ATTEMPT = 3
 _NO_WORKER = "Marking cannot start on this computer. `labkit doctor` may say why."
 # Windows cannot fork, and starts each worker afresh.
@@ -68,22 +68,21 @@ def _supervise(job: Job, limits: Limits, cancelled: Event) -> Iterator[Outcome]:
     except (EOFError, OSError):
         raise CannotStart(_NO_WORKER) from None
     theirs.close()
-    statement, began = None, None  # the limits apply from the first of the student's statements
-    grace = 0
+    statement, clock = None, None  # the limits apply from the first of the student's statements
     try:
         while job.attempts and not cancelled.is_set():
-            if ours.poll(_POLL_SECONDS):
-                kind, value = json.loads(ours.recv_bytes())
-                if kind == "compiling":
-                    grace = _COMPILING_SECONDS
-                    continue
-                statement, began, grace = value if kind == "running" else None, _usage(process.pid), 0
+            kind, value = json.loads(ours.recv_bytes()) if ours.poll(_POLL_SECONDS) else (None, None)
+            if kind in ("running", "result"):
+                statement, clock = value if kind == "running" else None, _Clock(process.pid)
                 if kind == "result":
                     yield Outcome(*value)
-            elif began and (why := _excess(began, _usage(process.pid), limits, grace)):
-                raise _Stopped(why, statement)
+            elif clock:
+                if kind == "compiling":
+                    clock.hold(value)
+                if why := clock.excess(limits):
+                    raise _Stopped(why, statement)
     except (EOFError, OSError):
-        if not began:
+        if not clock:
             raise CannotStart(_NO_WORKER) from None
         raise _Stopped("It ended the Python process.", statement) from None
     finally:
@@ -97,7 +96,6 @@ def _supervise(job: Job, limits: Limits, cancelled: Event) -> Iterator[Outcome]:
 class _Usage(NamedTuple):
     wall: float
     cpu: float
-    memory: int
 
 
 def _family(pid: int) -> list[psutil.Process]:
@@ -107,21 +105,40 @@ def _family(pid: int) -> list[psutil.Process]:
 
 
 def _usage(pid: int) -> _Usage:
-    """The CPU time is the worker's alone: the programs that it starts are labkit's C compiler, and count as waiting."""
-    cpu, memory = 0.0, 0
+    """The CPU time is the worker's alone. The programs that it starts count as waiting."""
     with suppress(psutil.Error):
         times = psutil.Process(pid).cpu_times()
-        cpu = times.user + times.system
-    for member in _family(pid):
+        return _Usage(time.monotonic(), times.user + times.system)
+    return _Usage(time.monotonic(), 0)
+
+
+def _memory(processes: list[psutil.Process]) -> int:
+    total = 0
+    for process in processes:
         with suppress(psutil.Error):
-            memory += member.memory_info().rss
-    return _Usage(time.monotonic(), cpu, memory)
+            total += process.memory_info().rss
+    return total
 
 
-def _excess(began: _Usage, now: _Usage, limits: Limits, grace: float) -> str:
-    if now.memory > limits.megabytes * 10**6:
-        return f"It passed the memory limit of {limits.megabytes:,} MB."
-    working, waiting = now.cpu - began.cpu, now.wall - began.wall
-    if working > limits.seconds + grace or waiting > limits.seconds * _WAITING_FACTOR + grace:
-        return f"It passed the time limit of {limits.seconds:g} s."
-    return ""
+class _Clock:
+    """What one statement or one check has used, without the time and the processes of labkit's compilers."""
+
+    def __init__(self, pid: int) -> None:
+        self._pid, self._began = pid, _usage(pid)
+        self._held: _Usage | None = None
+
+    def hold(self, compiling: bool) -> None:
+        now, began, held = _usage(self._pid), self._began, self._held
+        if held:
+            self._began = began._replace(wall=began.wall + now.wall - held.wall, cpu=began.cpu + now.cpu - held.cpu)
+        self._held = now if compiling else None
+
+    def excess(self, limits: Limits) -> str:
+        now, grace = _usage(self._pid), _COMPILING_SECONDS if self._held else 0
+        family = _family(self._pid)
+        if _memory(family[:1] if self._held else family) > limits.megabytes * 10**6:
+            return f"It passed the memory limit of {limits.megabytes:,} MB."
+        working, waiting = now.cpu - self._began.cpu, now.wall - self._began.wall
+        if working > limits.seconds + grace or waiting > limits.seconds * _WAITING_FACTOR + grace:
+            return f"It passed the time limit of {limits.seconds:g} s."
+        return ""

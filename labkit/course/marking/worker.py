@@ -24,6 +24,7 @@ from labkit.course.marking import scheme
 from labkit.course.marking.attempts import Attempt
 from labkit.course.marking.statements import Statement
 from labkit.course.result import Result
+from labkit.toolchain import build
 from labkit.widgets.toolkit.view import View
 from labkit.workflow import deploy, export
 from labkit.workflow.measure import measure
@@ -73,8 +74,8 @@ def work(job: Job, pipe: Any) -> None:
         pipe.send_bytes(json.dumps([kind, value]).encode())
 
     def hear(step: str, fraction: float | None) -> None:
-        if step == jit.COMPILING:
-            say("compiling", None)
+        if not fraction:  # a step begins, and so the one before it has ended
+            say("compiling", step in (jit.COMPILING, build.COMPILING))
 
     exercises = scheme.load(job.private)[job.lesson]
     warm_up({exercise.budget.board for exercise in exercises.values() if exercise.budget})

@@ -25,11 +25,12 @@ class Disc(first_pixels.Disc):
 """
 # Each step is longer than the time limit, and stands for labkit's own work on a slow computer with an empty cache.
 SLOW_START = """
-import subprocess, sys
+import time
 from labkit import jit, progress
+from labkit.toolchain import build
 WORK = "import time\\nend = time.process_time() + 2.3\\nwhile time.process_time() < end: pass"
 compiled = progress.report(jit.COMPILING), exec(WORK)
-built = subprocess.run([sys.executable, "-c", WORK], check=True)
+built = progress.report(build.COMPILING), exec(WORK), progress.report("Measuring"), time.sleep(0.2)
 fade = [fade, compiled, built][0]
 """
 CLASS = {
