@@ -1,6 +1,5 @@
 """Where labkit's own files are, and the user's."""
 
-import os
 from pathlib import Path
 
 _PACKAGE = Path(__file__).parent
@@ -15,4 +14,5 @@ DATA = _ROOT / "data"
 
 def expanded(name: str | Path) -> Path:
     """With ~ as the home folder. pathlib's own way fails on a name like ~old.png."""
-    return Path(os.path.expanduser(name))  # noqa: PTH111
+    path = Path(name)
+    return path.expanduser() if path.parts[:1] == ("~",) else path  # Windows would take `~draft.png` for a user

@@ -11,11 +11,11 @@ from tests.widgets.viewer import Viewer
 IN_A_KERNEL = """\
 import gc
 from IPython import InteractiveShell
-shell, before = InteractiveShell.instance(), gc.get_threshold()
+shell, before, frozen = InteractiveShell.instance(), gc.get_threshold(), gc.get_freeze_count()
 shell.kernel = None
 shell.run_cell("import labkit")
 shell.run_cell("pass")
-assert (gc.get_threshold(), gc.isenabled(), gc.get_freeze_count()) == (before, True, 0)"""
+assert (gc.get_threshold(), gc.isenabled(), gc.get_freeze_count()) == (before, True, frozen)"""
 
 
 def test_importing_labkit_in_a_kernel_changes_nothing():

@@ -18,6 +18,7 @@ from labkit.errors import LabkitError
 _POLL_SECONDS = 0.05
 _WAITING_FACTOR = 6  # code that sleeps, or shares a busy computer, gets this many times its CPU seconds
 _COMPILING_SECONDS = 300  # labkit's compilers are not charged to the student, but even they must end
+_SILENCE = '["nothing", null]'
 _STOPS_PER_ATTEMPT = 3
 _NO_WORKER = "Marking cannot start on this computer. `labkit doctor` may say why."
 # Windows cannot fork, and starts each worker afresh.
@@ -71,7 +72,7 @@ def _supervise(job: Job, limits: Limits, cancelled: Event) -> Iterator[Outcome]:
     statement, clock = None, None  # the limits apply from the first of the student's statements
     try:
         while job.attempts and not cancelled.is_set():
-            kind, value = json.loads(ours.recv_bytes()) if ours.poll(_POLL_SECONDS) else (None, None)
+            kind, value = json.loads(ours.recv_bytes() if ours.poll(_POLL_SECONDS) else _SILENCE)
             if kind in ("running", "result"):
                 statement, clock = value if kind == "running" else None, _Clock(process.pid)
                 if kind == "result":
