@@ -19,6 +19,10 @@ class CompileError(LabkitError):
     """Code outside the chip subset. The message shows the line and what to write instead."""
 
 
+class InCallee(CompileError):
+    """A refusal of some other function, on its way out through those that call it."""
+
+
 class DefinedLater(CompileError):
     """A name that is still to be defined, further down the same cell or file."""
 

@@ -215,14 +215,15 @@ def shade(strip: Strip, pixel: Callable, time: u16) -> None:
         x = strip.x + column
         if strip.colour:
             for row in range(strip.height):
-                grey = pixel(x, strip.y + row, time)
+                grey: u8 = pixel(x, strip.y + row, time)
                 strip.pixels[column * strip.height + row] = rgb(grey, grey, grey)
         else:
             for page in range(strip.height // 8):
                 bits = u8(0)
                 for row in range(8):
                     bits >>= 1
-                    if pixel(x, strip.y + page * 8 + row, time) > BAYER_8[row, x & 7]:
+                    level: u8 = pixel(x, strip.y + page * 8 + row, time)
+                    if level > BAYER_8[row, x & 7]:
                         bits |= 0x80
                 strip.pixels[page * strip.width + column] = bits
 

@@ -9,7 +9,7 @@ from labkit.compiler.check.places import Places
 from labkit.compiler.check.scope import Learnt, Scope
 from labkit.compiler.check.sharing import Sharing
 from labkit.compiler.signature import Argument, Specialisable, accepts, describe
-from labkit.compiler.source import CompileError
+from labkit.compiler.source import CompileError, InCallee
 from labkit.compiler.values import text_type
 
 MAX_LOCAL_BYTES = 1 << 17  # the RAM of the largest board; also keeps the notebook's own stack safe
@@ -24,13 +24,26 @@ def check(function: Specialisable, arguments: tuple[Argument, ...]) -> ir.Functi
         try:
             params = _parameters(scope, arguments)
             body = [] if function.driver else statements.block(scope, function.source.tree.body)
-        except CompileError:
+        except CompileError as error:
             if scope.settled:
-                raise
+                raise _for_the_user(scope, error) from None
         else:
             if scope.settled:
                 return _guarded(_finished(scope, params, body), arguments)
     raise function.source.error(function.source.tree, "The types of its variables do not settle. Annotate them.")
+
+
+def _for_the_user(scope: Scope, error: CompileError) -> CompileError:
+    """Nobody can follow advice on labkit's own code, so it goes to the user's function that this has called."""
+    if not (scope.function.library and scope.guest) or type(error) is not CompileError:
+        return error
+    reason, *place = str(error).splitlines()
+    name, source = scope.guest.__name__, scope.guest.source
+    message = (
+        f"`{name}` does not suit labkit's `{scope.source.name}`: {reason.split('. ')[0].rstrip('.')}. "
+        f"Change the `def` line of `{name}` to match, and cast inside it."
+    )
+    return InCallee("\n".join([source.point(source.tree, message), "  which is called", *place]))
 
 
 def _guarded(checked: ir.Function, arguments: tuple[Argument, ...]) -> ir.Function:

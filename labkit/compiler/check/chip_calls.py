@@ -33,7 +33,7 @@ from labkit.compiler.signature import (
     is_concrete,
     number_variables,
 )
-from labkit.compiler.source import CompileError, DefinedLater
+from labkit.compiler.source import CompileError, DefinedLater, InCallee
 from labkit.compiler.values import Record
 
 Arguments = dict[str, Operand]  # by parameter, in the order in which they are written
@@ -198,7 +198,7 @@ def _specialised(scope: Scope, function: Specialisable, arguments: dict[str, Arg
     except DefinedLater:
         raise
     except CompileError as error:
-        raise CompileError(scope.source.point(node, f"{error}\n  which is called")) from None
+        raise InCallee(scope.source.point(node, f"{error}\n  which is called")) from None
 
 
 def _sharing(values: dict[str, ir.Expr]) -> list[str]:

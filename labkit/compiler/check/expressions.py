@@ -202,6 +202,7 @@ def _call(scope: Scope, node: ast.Call) -> Operand:
         if isinstance(callee, Method):
             return chip_calls.call(scope, callee.function, [callee.record, *given], node, keywords)
         if isinstance(callee, Static) and isinstance(callee.value, Specialisable):
+            scope.guest = scope.guest if callee.value.library else callee.value
             return maths.call_chip(scope, callee.value, given, node, keywords)
         if isinstance(callee, Static) and (callable(callee.value) or isinstance(callee.value, TypeVar)):
             return built_ins.call(scope, callee.value, given, keywords, node)

@@ -78,6 +78,7 @@ class Scope:
         self.result: t.Type = t.VOID
         self.out: ir.Local | None = None
         self.bindings = Bindings()
+        self.guest: Specialisable | None = None  # the user's function that was called last
         self.calls_driver = False
         self.replaces = False  # some array or record is replaced, here or in a callee
         self.has_blocks = False
