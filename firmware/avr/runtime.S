@@ -1,4 +1,4 @@
-; The multiply, divide and memory helpers that clang calls. avr-gcc brings its own.
+; The multiply, divide and memory helpers that compiled code calls. avr-gcc brings its own.
 ; Arguments and results are where the AVR calling convention puts them. The 8- and 16-bit divisions
 ; have a convention of their own, and may change only the registers that each one lists.
 #include "macros.h"
@@ -86,7 +86,7 @@ end __umulsi3_high
     .endr
 .endm
 
-; r25:r18 = r25:r18 * r17:r10. The upper halves are usually zero: mul_high of two u32.
+; r25:r18 = r25:r18 * r17:r10. The upper halves are usually zero.
 helper __muldi3
     mov r0, r14
     .irp byte, r15, r16, r17, r22, r23, r24, r25

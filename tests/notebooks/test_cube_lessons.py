@@ -70,9 +70,9 @@ def test_the_fpu_is_worth_tens_of_times_and_knowing_the_shape_several_more():
     assert ((20 < uno / fpu) & (uno / fpu < 100)).all() and (fpu[:3] > 3 * fpu[3]).all()
 
 
-def test_the_uno_keeps_up_with_the_hallowing_in_cycles():
+def test_the_hallowing_takes_about_three_fifths_of_the_unos_cycles():
     hallowing, uno = (np.array(column(stored("03", "costs = "), place)) for place in (2, 3))
-    assert (uno < 1.1 * hallowing).all()
+    assert hallowing / uno == pytest.approx(0.6, abs=0.05)
 
 
 def test_pow_costs_more_than_the_rest_of_the_lighting(sdf):

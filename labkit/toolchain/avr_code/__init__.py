@@ -2,7 +2,13 @@
 
 LLVM's own generator treats the AVR as a 16-bit machine, and its code is slower than avr-gcc's. This one works a byte
 at a time, and leaves out each byte that a value's range shows to be idle. A function passes through the modules in
-this order: reading, shaping, ranges, loops, selection, registers, legal, tidy, listing.
+this order:
+
+    reading (llvm_text, intrinsics, local_arrays)   the IR's text to values in blocks: ssa
+    shaping, ranges, loops, needs                   branches for choices, stepping pointers, the bytes that matter
+    selection (bytewise, products)                  instructions on any number of registers: machine
+    pressure, shortcuts, registers, legal           the same on the chip's 32
+    tidy, listing                                   the assembler's text
 """
 
 import re

@@ -1,6 +1,5 @@
 """The words of LLVM's IR: a module's types and lines of C, and the operands of one instruction."""
 
-import posixpath
 import re
 import struct
 from collections.abc import Callable
@@ -55,10 +54,10 @@ class Module:
         note = self._linked(line, "!dbg ")
         while note:
             scope = note if "file: " in note else self._linked(note, "scope: ")
-            name = re.search(r'filename: "(.*?)"', self._linked(scope, "file: "))
+            name = re.search(r'filename: "(?:[^"]*(?:/|\\\\|\\5C))?([^"]*)"', self._linked(scope, "file: "))
             number = re.search(r"\bline: (\d+)", note)
             if not ('name: "lk_' in scope and "inlinedAt" in note):
-                return (posixpath.basename(name[1]), int(number[1])) if name and number and int(number[1]) else None
+                return (name[1], int(number[1])) if name and number and int(number[1]) else None
             note = self._linked(note, "inlinedAt: ")
         return None
 
