@@ -18,15 +18,20 @@
     rors \float, \spare
     .endm
 
+    /* Half a place or more follows r0, and exactly half if the flags say zero. Label 8 returns it as it is. */
+    .macro return_from_half spare
+    bne 7f
+    lsrs \spare, r0, #1
+    bcc 8f
+7:  adds r0, #1
+8:  bx lr
+    .endm
+
     /* Return r0, rounded to nearest even by the 32 bits that follow it. */
     .macro return_rounded fraction
     lsls \fraction, #1
     bcc 8f
-    bne 7f
-    lsrs \fraction, r0, #1
-    bcc 8f
-7:  adds r0, #1
-8:  bx lr
+    return_from_half \fraction
     .endm
 
     /* Return `base` + r0 / 2, rounded to nearest even. More bits follow r0's if `fraction` is not zero. */
@@ -35,11 +40,7 @@
     add r0, \base
     bcc 8f
     cmp \fraction, #0
-    bne 7f
-    lsrs \fraction, r0, #1
-    bcc 8f
-7:  adds r0, #1
-8:  bx lr
+    return_from_half \fraction
     .endm
 
     /* Go to `label` unless both exponents are from 64 to 191, which is when their top two bits differ. */

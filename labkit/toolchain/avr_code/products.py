@@ -98,9 +98,9 @@ class Products(Bytewise):
         if signed and len(a.number) == len(b.number) == 1:
             first, second = (self.register(one.number[0]) for one in ((a, b) if a.signed else (b, a)))
             self.emit("muls" if a.signed and b.signed else "mulsu", first, second)
-            product = self.copy([SPARE, ZERO_REGISTER])
+            both = self.copy([SPARE, ZERO_REGISTER])
             self.emit("clr", ZERO_REGISTER)
-            return self.extended([*product], size, signed)
+            return self.extended([*both], size, signed)
         x, y = (one.number[: -1 if one.only_sign_on_top and len(one.number) < size else None] for one in (a, b))
         if len(x) + len(y) < reach:
             x, y = a.number, b.number
