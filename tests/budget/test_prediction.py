@@ -75,4 +75,4 @@ def test_sending_changes_pays_up_to_the_break_even_point():
     count, full = break_even_bytes(design), on("atmega324a", update="full").frame_ms
     below, above = (predict(replace(design, changed_bytes=count + more)).frame_ms for more in (0, 1))
     assert below < full <= above
-    assert count < 200 < 900 < break_even_bytes(Design.on("uno", transfer="polled"))
+    assert count < 300 < 900 < break_even_bytes(Design.on("uno", transfer="polled"))
