@@ -93,7 +93,7 @@ def accepts(wanted: Any, given: Any, variables: dict[Any, t.Type]) -> bool:
         letters = {wanted.item, given.item} == {t.U8, t.LETTER}
         return wanted.length in (None, given.length) and (letters or accepts(wanted.item, given.item, variables))
     if isinstance(wanted, t.RecordType) and isinstance(given, t.RecordType):
-        return issubclass(given.python, wanted.declared)
+        return issubclass(given.declared, wanted.declared)
     return wanted == given
 
 

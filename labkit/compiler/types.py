@@ -270,9 +270,13 @@ def by_reference(kind: object) -> bool:
 
 
 def is_frozen(kind: Type) -> bool:
-    """Whether this is a dataclass that cannot be changed, so that a copy is as good as the thing itself."""
+    """Whether this is a record that cannot be changed, so that a copy is as good as the thing itself."""
     settings = getattr(kind.declared, "__dataclass_params__", None) if isinstance(kind, RecordType) else None
-    return bool(settings and settings.frozen)
+    return bool(settings and settings.frozen) or is_named_tuple(kind)
+
+
+def is_named_tuple(kind: object) -> bool:
+    return isinstance(kind, RecordType) and issubclass(kind.declared, tuple)
 
 
 def is_integer(kind: object) -> bool:

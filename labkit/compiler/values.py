@@ -202,11 +202,10 @@ def is_record_class(value: object) -> bool:
 
 def as_record(cls: type) -> t.RecordType:
     """The type of a record class. A plain annotated class is a record too, by way of a twin that holds memory."""
-    if issubclass(cls, tuple):
-        raise ChipTypeError(f"A named tuple is not a record. Write `class {cls.__name__}(Record):`.")
     if "chip_type" not in vars(cls):
         members = {"__module__": cls.__module__, "__setattr__": Record.__setattr__}
-        twin: Any = type(cls.__name__, (cls, Record), members, declared=cls)
+        bases = (Record,) if issubclass(cls, tuple) else (cls, Record)  # a named tuple's items cannot lie in memory
+        twin: Any = type(cls.__name__, bases, members | getattr(cls, "_field_defaults", {}), declared=cls)
         cls.chip_type = twin.chip_type  # type: ignore[attr-defined]
     return vars(cls)["chip_type"]
 

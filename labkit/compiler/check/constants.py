@@ -105,6 +105,7 @@ def in_flash(scope: Scope, value: Any, kind: t.Type, name: str, node: ast.AST) -
             for field in item.fields:
                 if hasattr(part, field):
                     scope.bindings.attribute(part, field)
+            return part
         if isinstance(part, str | bytes) and not isinstance(part, enum.Enum):
             return list(encoded(scope, part, node))
         return [prepared(inner) for inner in part] if isinstance(part, list | tuple | range) else part

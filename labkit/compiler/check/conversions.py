@@ -156,6 +156,8 @@ def coerce(scope: Scope, operand: Operand, kind: t.Type, node: ast.AST) -> ir.Ex
     if isinstance(kind, t.TupleType) and not kind.name:
         if isinstance(operand, Table):
             return _with_columns(scope, operand, kind, node)
+        if isinstance(operand, Static) and isinstance(operand.value, tuple):  # a named one
+            operand = constants.lift(scope, tuple(operand.value), operand.name, node)
         if isinstance(operand, ir.Expr) and isinstance(operand.type, t.TupleType) and not operand.type.name:
             body: list[ir.Stmt] = []
             return block(scope, body, coerce(scope, Group(parts(once(operand, body))), kind, node))
@@ -217,6 +219,10 @@ def reference(scope: Scope, operand: Operand, wanted: t.Type, node: ast.AST) -> 
     """`operand` for an array or a record like `wanted`, which may leave its length and its items open."""
     value = UNKNOWN if isinstance(operand, ir.Expr) else constant_of(operand)
     values = operand.values if isinstance(operand, Table) else [value]
+    if isinstance(wanted, t.RecordType) and all(type(value) is wanted.declared for value in values):
+        if isinstance(operand, Table):
+            return constants.chosen(scope, operand, wanted, node)
+        return constants.in_flash(scope, value, wanted, getattr(operand, "name", ""), node)
     if isinstance(wanted, t.ArrayType) and all(isinstance(value, list | tuple | range) for value in values):
         kind = constants.array_type(values, wanted)
         if kind and isinstance(operand, Table):

@@ -51,6 +51,8 @@ def attribute(scope: Scope, base: Operand, name: str, node: ast.AST) -> Operand:
     if isinstance(base, Table) and not callable(getattr(base.values[0], name, None)):
         values = [_looked_up(scope, value, name, node) for value in base.values]
         return constants.pick(scope, replace(base, values=values, name=f"{base.name}_{name}"), node)
+    if isinstance(base, Table) and is_record_class(type(base.values[0])):
+        base = conversions.coerce(scope, base, scope.chip_type(type(base.values[0]), node), node)
     kind = own_type(base) or typed(scope, base, node).type
     if isinstance(kind, t.EnumType):
         return _of_member(scope, typed(scope, base, node), kind, name, node)
@@ -61,7 +63,7 @@ def attribute(scope: Scope, base: Operand, name: str, node: ast.AST) -> Operand:
     fields = kind.fields if isinstance(kind, t.RecordType | t.TupleType) else {}
     if name in fields:
         return conversions.part(typed(scope, base, node), name)
-    if not isinstance(kind, t.RecordType) or not hasattr(kind.python, name):
+    if not isinstance(kind, t.RecordType) or not hasattr(kind.declared, name):
         hint = did_you_mean(name, fields) or (f" It has: {', '.join(fields)}." if fields else "")
         if isinstance(kind, t.ArrayType):
             hint = (
@@ -152,10 +154,11 @@ def item(scope: Scope, base: Operand, index: Operand, node: ast.AST, index_node:
     if isinstance(base, Group):
         return _of_group(scope, base, place, node)
     whole = typed(scope, base, node)
-    if not isinstance(whole.type, t.TupleType):
+    if not (isinstance(whole.type, t.TupleType) or t.is_named_tuple(whole.type)):
         return _of_array(scope, whole, place, node, letters=texts.is_text(base))
     if isinstance(place, ir.Const):
-        return conversions.parts(whole)[_position(scope, place, len(whole.type.items), node)]
+        parts = conversions.parts(whole)
+        return parts[_position(scope, place, len(parts), node)]
     body: list[ir.Stmt] = []
     group = Group(conversions.parts(conversions.once(whole, body)))
     return conversions.after(scope, body, _of_group(scope, group, place, node), node)
@@ -272,9 +275,9 @@ def length(scope: Scope, operand: Operand, node: ast.AST) -> Operand:
     value = typed(scope, operand, node)
     if isinstance(value.type, t.TextType):
         return texts.length_of(value)
-    if not isinstance(value.type, t.ArrayType | t.TupleType):
+    if not (isinstance(value.type, t.ArrayType | t.TupleType) or t.is_named_tuple(value.type)):
         raise scope.error(node, f"This is {value.type}, not an array, so it has no length and no items.")
-    count = Static(value.type.length if isinstance(value.type, t.ArrayType) else len(value.type.items))
+    count = Static(value.type.length if isinstance(value.type, t.ArrayType) else len(conversions.parts(value)))
     body: list[ir.Stmt] = []
     if ir.has_effects(value):
         conversions.once(value, body)

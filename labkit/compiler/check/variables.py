@@ -284,7 +284,7 @@ def unpacked(
         )
     if not isinstance(value, Group):
         kind = own_type(value)
-        if isinstance(kind, t.Scalar | t.RecordType) or as_whole(value):
+        if (isinstance(kind, t.Scalar | t.RecordType) and not t.is_named_tuple(kind)) or as_whole(value):
             raise scope.error(at, f"This is one {kind or 'number'}, so it cannot be unpacked.")
         whole = conversions.held(scope, value, body, at)
         count = constant_of(members.length(scope, whole, at))
