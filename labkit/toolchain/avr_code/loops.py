@@ -21,7 +21,7 @@ class Stepper(NamedTuple):
 
 
 def improve_loops(function: Function, ranges: Ranges) -> None:
-    loops = [loop for loop in reversed(function.loops) if len(loop.header.before) == 2]
+    loops = [loop for loop in reversed(function.loops) if len(loop.header.before) == 2 and loop.header.params]
     homes, readers = function.homes(), defaultdict[Value, dict[Block, None]](dict)
     for value in function.values():
         for arg in value.args:
