@@ -12,8 +12,9 @@ from labkit.boards import BUTTONS, Board, pin_number
 from labkit.compiler import Record, ir
 from labkit.compiler import types as t
 from labkit.compiler.c.data import initialiser
+from labkit.compiler.c.declarations import paragraphs
 from labkit.compiler.c.statements import Line
-from labkit.compiler.c.unit import Unit, Written, join, lines_of, paragraphs
+from labkit.compiler.c.unit import Unit, Written, join, lines_of
 from labkit.compiler.memory import memory_of
 from labkit.toolchain.families import Recipe
 

@@ -9,8 +9,9 @@ from labkit.apps.inputs import encoder_edge
 from labkit.boards import Board
 from labkit.compiler import ir
 from labkit.compiler import types as t
+from labkit.compiler.c.declarations import paragraphs
 from labkit.compiler.c.statements import Line
-from labkit.compiler.c.unit import Unit, Written, join, lines_of, paragraphs
+from labkit.compiler.c.unit import Unit, Written, join, lines_of
 from labkit.toolchain import families, generated
 from labkit.toolchain.build import build, is_source
 from labkit.toolchain.harness_memory import references

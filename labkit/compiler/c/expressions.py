@@ -1,24 +1,21 @@
 """IR expressions as C."""
 
 from dataclasses import replace
-from typing import TYPE_CHECKING
 
 from labkit.compiler import ir
 from labkit.compiler import types as t
 from labkit.compiler.c import terms
+from labkit.compiler.c.declarations import Declarations
 from labkit.compiler.c.names import Names
 from labkit.compiler.c.results import Result
 from labkit.compiler.c.terms import ATOM, SELECT, UNARY, Rank, Term, infix, of_type
-
-if TYPE_CHECKING:
-    from labkit.compiler.c.unit import Unit
 
 _HELPERS = {"//": "floor_div", "%": "floor_mod", "<<": "shift_left", ">>": "shift_right"}
 _LOGIC = {"and": "&&", "or": "||"}
 
 
 class ExpressionWriter:
-    def __init__(self, unit: "Unit") -> None:
+    def __init__(self, unit: Declarations) -> None:
         self.unit = unit
         self.scope = Names(unit.names)
         self.names: dict[ir.Local, str] = {}
@@ -84,7 +81,7 @@ class ExpressionWriter:
                 return replace(body, text=f"({first}, {body.text})", precedence=ATOM, literal=False)
             case ir.Call():
                 args = ", ".join(map(self.stored, expr.args))
-                return of_type(f"{self.unit.function(expr.function)}({args})", expr.type)
+                return of_type(f"{self.unit.callee(expr.function)}({args})", expr.type)
             case ir.Operation(op="tuple", type=t.TupleType() as kind):
                 return Term(f"{self.unit.maker(into or kind)}({', '.join(map(self.stored, expr.args))})")
             case ir.Operation():

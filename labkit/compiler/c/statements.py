@@ -2,20 +2,18 @@
 
 import ast
 from collections import Counter
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from labkit.compiler import ir
 from labkit.compiler import types as t
 from labkit.compiler.c import terms
 from labkit.compiler.c.colours import colours_in
+from labkit.compiler.c.declarations import Declarations
 from labkit.compiler.c.expressions import ExpressionWriter
 from labkit.compiler.c.helpers import c_scalar
 from labkit.compiler.c.names import comment
 from labkit.compiler.c.results import Result
 from labkit.compiler.source import Source
-
-if TYPE_CHECKING:
-    from labkit.compiler.c.unit import Unit
 
 
 class Origin(NamedTuple):
@@ -38,7 +36,7 @@ def _blocks(statement: ir.Stmt) -> list[list[ir.Stmt]]:
 
 
 class FunctionWriter(ExpressionWriter):
-    def __init__(self, unit: "Unit", function: ir.Function) -> None:
+    def __init__(self, unit: Declarations, function: ir.Function) -> None:
         super().__init__(unit)
         self.function, self.source = function, function.source
         self.lines: list[Line] = []
