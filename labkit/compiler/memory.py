@@ -182,8 +182,10 @@ def to_memory(kind: t.Type, value: Any, what: str) -> np.ndarray:
     if isinstance(kind, t.TupleType) and not kind.name:
         if not isinstance(value, tuple | list) or len(value) != len(kind.items):
             raise ChipTypeError(f"{what} is {kind}, so give it {len(kind.items)} values in a tuple.")
-        parts = zip(kind.items, value, strict=True)
-        return np.array(tuple(to_memory(item, part, what) for item, part in parts), kind.dtype)
+        parts = tuple(to_memory(item, part, what) for item, part in zip(kind.items, value, strict=True))
+        if any(part.shape != item.dtype.shape for item, part in zip(kind.items, parts, strict=True)):
+            raise ChipTypeError(f"{what} is {kind}, so each of its parts is one value, not an array of them.")
+        return np.array(parts, kind.dtype)
     scalar = t.SCALARS.get(kind.dtype.base)
     given = np.asarray(value)
     numbers = given.dtype.kind in "iufb" or all(isinstance(item, Real) for item in given.flat)

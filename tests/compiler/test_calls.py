@@ -336,3 +336,12 @@ def test_a_variables_annotation_may_name_a_variable_of_the_enclosing_function():
         return double
 
     assert [doubler(kind)(200) for kind in (u8, i16)] == [144, 400]
+
+
+def test_an_array_as_part_of_a_tuple_is_refused_by_name():
+    @onchip
+    def first(pair: tuple[i16, i16]) -> i16:
+        return pair[0]
+
+    with pytest.raises(lk.LabkitError, match="one value, not an array"):
+        first((np.array([1, 0]), 2))
