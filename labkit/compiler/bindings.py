@@ -4,6 +4,7 @@ Each fact is a short expression and the objects that it is about. `stale` tries 
 `host/shortcut.py` joins them into a single test.
 """
 
+import builtins
 import functools
 import inspect
 import operator
@@ -67,7 +68,7 @@ class Bindings:
     def name(self, function: Callable[..., Any], name: str) -> Any:
         """What `name` means in the scopes around `function`, or MISSING."""
         if name not in (enclosed := function.__code__.co_freevars):
-            return self._item([function.__globals__, function.__builtins__], name)  # type: ignore[attr-defined]
+            return self._item([function.__globals__, vars(builtins)], name)
         cell = (function.__closure__ or ())[enclosed.index(name)]
         try:
             self._note("{0}.cell_contents is {1}", cell, cell.cell_contents)
