@@ -23,9 +23,11 @@ function fence(output) {
     while (around && around !== output && !around.querySelector(PLAYER)) around = around.parentElement;
     (clicked?.closest(PLAYER) ?? around?.querySelector(PLAYER))?.focus({ preventScroll: true });
   };
+  const handOver = () => output.contains(document.activeElement) && !takesKeys(document.activeElement) && play();
   const afterClick = (event) => {
     if (event.type === "pointerdown") clicked = event.target;
-    setTimeout(() => output.contains(document.activeElement) && !takesKeys(document.activeElement) && play());
+    else handOver(); // at once, or a quick Space would press the button again
+    setTimeout(handOver); // the browser may yet move the focus
   };
   for (const type of ["pointerdown", "click"]) output.addEventListener(type, afterClick, true);
   output.addEventListener("change", (event) => event.target.matches("select") && play());
