@@ -1,8 +1,7 @@
 """Scalar operations as LLVM instructions, each with the one result that the language defines."""
 
-from typing import Any
-
 from llvmlite import ir as ll
+from llvmlite.ir import IRBuilder, Value
 
 from labkit.compiler import types as t
 
@@ -13,7 +12,7 @@ _INTEGER = {"+": "add", "-": "sub", "*": "mul", "&": "and_", "|": "or_", "^": "x
 _FLOAT = {"+": "fadd", "-": "fsub", "*": "fmul", "/": "fdiv", "neg": "fneg"}
 
 
-def llvm_type(kind: t.Type) -> Any:
+def llvm_type(kind: t.Type) -> ll.Type:
     if isinstance(kind, t.Scalar):
         return {t.F32: FLOAT, t.BOOL: BIT}.get(kind) or ll.IntType(kind.bits)
     if isinstance(kind, t.TupleType):
@@ -21,26 +20,26 @@ def llvm_type(kind: t.Type) -> Any:
     return POINTER
 
 
-def intrinsic(builder: Any, name: str, result: Any, *args: Any) -> Any:
+def intrinsic(builder: IRBuilder, name: str, result: ll.Type, *args: Value) -> Value:
     module = builder.module
     if name not in module.globals:
         ll.Function(module, ll.FunctionType(result, [arg.type for arg in args]), name)
     return builder.call(module.globals[name], args)
 
 
-def resize(builder: Any, value: Any, kind: t.Scalar, to: Any) -> Any:
+def resize(builder: IRBuilder, value: Value, kind: t.Scalar, to: ll.Type) -> Value:
     if to.width < value.type.width:
         return builder.trunc(value, to)
     return builder.sext(value, to) if kind.signed else builder.zext(value, to)
 
 
-def compare(builder: Any, op: str, kind: t.Scalar, a: Any, b: Any) -> Any:
+def compare(builder: IRBuilder, op: str, kind: t.Scalar, a: Value, b: Value) -> Value:
     if kind == t.F32:
         return (builder.fcmp_unordered if op == "!=" else builder.fcmp_ordered)(op, a, b)
     return (builder.icmp_signed if kind.signed else builder.icmp_unsigned)(op, a, b)
 
 
-def operate(builder: Any, op: str, result: t.Scalar, kinds: list[t.Scalar], args: list[Any]) -> Any:
+def operate(builder: IRBuilder, op: str, result: t.Scalar, kinds: list[t.Scalar], args: list[Value]) -> Value:
     kind, a, b = kinds[0], args[0], args[-1]
     if op in (table := _FLOAT if kind == t.F32 else _INTEGER):
         return getattr(builder, table[op])(*args)
@@ -68,7 +67,7 @@ def operate(builder: Any, op: str, result: t.Scalar, kinds: list[t.Scalar], args
     return compare(builder, op, kind, a, b)
 
 
-def overflows(builder: Any, op: str, kinds: list[t.Scalar], args: list[Any], result: Any) -> Any:
+def overflows(builder: IRBuilder, op: str, kinds: list[t.Scalar], args: list[Value], result: Value) -> Value:
     """Whether `result` differs from the unwrapped one; None for operations that cannot overflow."""
     if op not in ("+", "-", "*", "neg", "abs", "<<", "//", "trunc_div") or not kinds[0].integer:
         return None
@@ -80,14 +79,16 @@ def overflows(builder: Any, op: str, kinds: list[t.Scalar], args: list[Any], res
     return builder.icmp_signed("!=", exact, resize(builder, result, kinds[0], LONG))
 
 
-def fixed_overflows(builder: Any, op: str, to: t.FixedType, kinds: list[t.Scalar], args: list[Any], result: Any) -> Any:
+def fixed_overflows(
+    builder: IRBuilder, op: str, to: t.FixedType, kinds: list[t.Scalar], args: list[Value], result: Value
+) -> Value:
     """The same for a `Fixed`, whose products and quotients end in a cast."""
     if op != "cast":
         return overflows(builder, op, kinds, args, result)
     return builder.icmp_signed("!=", resize(builder, args[0], kinds[0], LONG), resize(builder, result, to, LONG))
 
 
-def _cast(builder: Any, value: Any, kind: t.Scalar, to: t.Scalar) -> Any:
+def _cast(builder: IRBuilder, value: Value, kind: t.Scalar, to: t.Scalar) -> Value:
     target = llvm_type(to)
     if to == t.BOOL:
         return compare(builder, "!=", kind, value, value.type(0))
@@ -98,7 +99,7 @@ def _cast(builder: Any, value: Any, kind: t.Scalar, to: t.Scalar) -> Any:
     return resize(builder, value, kind, target)
 
 
-def _shift(builder: Any, op: str, kind: t.Scalar, value: Any, count: Any) -> Any:
+def _shift(builder: IRBuilder, op: str, kind: t.Scalar, value: Value, count: Value) -> Value:
     fits = builder.icmp_unsigned("<", count, WORD(kind.bits))
     count = resize(builder, builder.select(fits, count, WORD(kind.bits - 1)), t.U32, value.type)
     if op == ">>" and kind.signed:
@@ -106,7 +107,7 @@ def _shift(builder: Any, op: str, kind: t.Scalar, value: Any, count: Any) -> Any
     return builder.select(fits, (builder.shl if op == "<<" else builder.lshr)(value, count), value.type(0))
 
 
-def _divide(builder: Any, op: str, kind: t.Scalar, a: Any, b: Any) -> Any:
+def _divide(builder: IRBuilder, op: str, kind: t.Scalar, a: Value, b: Value) -> Value:
     zero, one = a.type(0), a.type(1)
     by_zero = builder.icmp_signed("==", b, zero)
     if kind.signed:  # the smallest number over -1 would trap the host's divider

@@ -6,7 +6,9 @@ from typing import Any
 import numba
 from llvmlite import binding
 from llvmlite import ir as ll
+from llvmlite.ir import IRBuilder, Value
 from numba.core import cgutils
+from numba.core.base import BaseContext
 from numba.extending import intrinsic
 
 from labkit.compiler import ir
@@ -18,7 +20,7 @@ from labkit.compiler.source import CompileError
 _ENTRY = "labkit_entry"
 
 
-def _link(context: Any, builder: Any, text: str, result: Any, args: list[Any]) -> Any:
+def _link(context: BaseContext, builder: IRBuilder, text: str, result: ll.Type, args: list[Value]) -> Value:
     """From inside a numba function, call the entry of the module that `text` spells."""
     name = f"{_ENTRY}_{hashlib.sha256(text.encode()).hexdigest()[:24]}"
     if name not in builder.module.globals:
@@ -37,7 +39,7 @@ def _numba_type(kind: t.Type) -> Any:
     raise CompileError(f"Plain numba code can pass numbers, vectors and tuples, but not {kind}.")
 
 
-def _repack(builder: Any, value: Any, to: Any) -> Any:
+def _repack(builder: IRBuilder, value: Value, to: ll.Type) -> Value:
     """numba keeps a tuple of equal types as an LLVM array, where chip functions keep a struct."""
     if not isinstance(to, ll.Aggregate):
         return value
@@ -60,7 +62,7 @@ def for_numba(function: ir.Function) -> Any:
     signature = _numba_type(function.result)(*(_numba_type(param.type) for param in function.params))
 
     def typer(typing_context: Any, *given: Any) -> Any:
-        def generate(target: Any, builder: Any, _: Any, packed: Any) -> Any:
+        def generate(target: BaseContext, builder: IRBuilder, _: object, packed: list[Value]) -> Value:
             values = zip(cgutils.unpack_tuple(builder, packed[0]), given, signature.args, kinds, strict=True)
             args = [_repack(builder, target.cast(builder, v, old, new), kind) for v, old, new, kind in values]
             result = _link(target, builder, text, body.result, args)

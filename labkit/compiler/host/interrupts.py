@@ -6,10 +6,10 @@ signal handler or timer, so it is the same on Windows.
 
 import ctypes
 import functools
-from typing import Any
 
 from llvmlite import binding
 from llvmlite import ir as ll
+from llvmlite.ir import IRBuilder, Value
 
 from labkit.compiler import ir
 from labkit.compiler.host.arithmetic import BIT, POINTER, WORD
@@ -43,7 +43,7 @@ def call_work(function: ir.Function) -> int:
     return min(work(*function.body), TURN)
 
 
-def give_turn(builder: Any) -> Any:
+def give_turn(builder: IRBuilder) -> Value:
     """True if a signal's handler has raised an error, which Python raises in turn once the call returns."""
     module = builder.module
     if _NAME not in module.globals:

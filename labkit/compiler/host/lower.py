@@ -4,9 +4,11 @@ Every function takes a context, which `memory.py` lays out. A fault returns at o
 """
 
 import enum
+from collections.abc import Callable
 from typing import Any
 
 from llvmlite import ir as ll
+from llvmlite.ir import Value
 
 from labkit.compiler import ir
 from labkit.compiler import types as t
@@ -73,7 +75,7 @@ class Body:
         self.context.add_attribute("noalias")
         self.entry = ll.IRBuilder(self.llvm.append_basic_block())
         self.builder = ll.IRBuilder(self.llvm.append_basic_block())
-        self.slots: dict[ir.Local, Any] = {}
+        self.slots: dict[ir.Local, Value] = {}
         self.current: ir.Stmt | None = None
         self.loops: list[dict[str, Any]] = []
 
@@ -88,10 +90,10 @@ class Body:
             self.leave(self.result(None))
         self.entry.branch(start)
 
-    def leave(self, value: Any) -> None:
+    def leave(self, value: Value) -> None:
         self.builder.ret(value)
 
-    def slot(self, local: ir.Local) -> Any:
+    def slot(self, local: ir.Local) -> Value:
         if local not in self.slots:
             self.slots[local] = self.entry.alloca(llvm_type(local.type))
             if local.owns:
@@ -101,20 +103,20 @@ class Body:
             self.slots[local].type = POINTER
         return self.slots[local]
 
-    def assign(self, local: ir.Local, value: Any) -> None:
+    def assign(self, local: ir.Local, value: Value) -> None:
         self.builder.store(value, self.slot(local))
 
-    def word(self, index: int) -> Any:
+    def word(self, index: int) -> Value:
         return self.builder.load(at(self.builder, self.context, 8 * index), typ=LONG)
 
-    def set_word(self, index: int, value: Any) -> None:
+    def set_word(self, index: int, value: Value) -> None:
         self.builder.store(value, at(self.builder, self.context, 8 * index))
 
-    def add_to(self, index: int, amount: Any) -> Any:
+    def add_to(self, index: int, amount: Value) -> Value:
         self.set_word(index, total := self.builder.add(self.word(index), amount))
         return total
 
-    def spend(self, work: Any) -> None:
+    def spend(self, work: Value) -> None:
         """Count work, and give Python its turn if that is due."""
         if self.module.frozen:
             return
@@ -123,11 +125,11 @@ class Body:
             self.set_word(WORK, LONG(0))
             self.fault_if(interrupts.give_turn(self.builder), KeyboardInterrupt)
 
-    def site(self, subject: Any) -> Any:
+    def site(self, subject: object) -> Value:
         self.module.sites.append((self.function, subject))
         return LONG(len(self.module.sites))
 
-    def fault_if(self, wrong: Any, subject: Any = None, *operands: Any) -> None:
+    def fault_if(self, wrong: Value, subject: object = None, *operands: Value) -> None:
         self.can_fault = True
         with self.builder.if_then(wrong, likely=False):
             if subject:
@@ -173,10 +175,10 @@ class Body:
             case ir.For():
                 self.count(statement)
 
-    def move(self, target: Any, source: Any, kind: t.Type) -> None:
+    def move(self, target: Value, source: Value, kind: t.Type) -> None:
         self.fill("llvm.memmove.p0.p0.i64", target, source, kind)
 
-    def fill(self, intrinsic: str, target: Any, source: Any, kind: t.Type) -> None:
+    def fill(self, intrinsic: str, target: Value, source: Value, kind: t.Type) -> None:
         size = kind.dtype.itemsize
         arithmetic.intrinsic(self.builder, intrinsic, ll.VoidType(), target, source, LONG(size), BIT(0))
         if self.guards and size >= BYTES_A_PASS:
@@ -199,7 +201,13 @@ class Body:
                     builder.store(value, at(builder, entry, offset), align=1)
                 offset += part.type.dtype.itemsize
 
-    def loop(self, statement: ir.While | ir.For, test: Any, advance: Any, watched: bool = True) -> None:
+    def loop(
+        self,
+        statement: ir.While | ir.For,
+        test: Callable[[], Value],
+        advance: Callable[[], object],
+        watched: bool = True,
+    ) -> None:
         builder = self.builder
         head, body, tail, done = (self.llvm.append_basic_block() for _ in range(4))
         first_pass = self.word(PASSES) if self.guards and watched else None
@@ -228,7 +236,7 @@ class Body:
         counter = self.entry.alloca(LONG)
         builder.store(start, counter)
 
-        def test() -> Any:
+        def test() -> Value:
             self.assign(statement.local, builder.trunc(now := builder.load(counter), llvm_type(kind)))
             return builder.icmp_signed("<" if statement.step > 0 else ">", now, stop)
 
@@ -246,7 +254,7 @@ class Body:
             if self.guards:
                 self.add_to(PASSES, passes)
 
-    def address(self, place: ir.Expr) -> Any:
+    def address(self, place: ir.Expr) -> Value:
         builder = self.builder
         if isinstance(place, ir.Field):
             return at(builder, self.value(place.base), place.offset)
@@ -266,7 +274,7 @@ class Body:
             return constant
         return memory.array_in(builder, self.context, self.module.live_word(place.value))
 
-    def value(self, expr: ir.Expr) -> Any:
+    def value(self, expr: ir.Expr) -> Value:
         builder, kind = self.builder, llvm_type(expr.type)
         match expr:
             case ir.Const(value=value):
@@ -289,14 +297,14 @@ class Body:
         address = self.address(expr)
         return address if t.by_reference(expr.type) else memory.load(builder, address, kind)
 
-    def placed(self, call: ir.Call) -> list[Any]:
+    def placed(self, call: ir.Call) -> list[Value]:
         """The first operand of a fault in this call, with this statement's site if that is what it waits for."""
         if self.function.library or not call.function.library:
             return []
         waits = self.builder.icmp_signed("==", operand := self.word(OPERANDS), LONG(UNPLACED))
         return [self.builder.select(waits, self.site(self.current), operand)]
 
-    def choose(self, test: Any, *branches: Any) -> Any:
+    def choose(self, test: Value, *branches: ir.Expr) -> Value:
         incoming = []
         with self.builder.if_else(test) as arms:
             for arm, branch in zip(arms, branches, strict=True):
@@ -307,7 +315,7 @@ class Body:
             merged.add_incoming(value, block)
         return merged
 
-    def operation(self, expr: ir.Operation) -> Any:
+    def operation(self, expr: ir.Operation) -> Value:
         builder, op = self.builder, expr.op
         if op == "select":
             return self.choose(self.value(expr.args[0]), *expr.args[1:])

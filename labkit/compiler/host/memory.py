@@ -1,8 +1,7 @@
 """How machine code in the notebook reaches NumPy's memory, and the context that every function takes."""
 
-from typing import Any
-
 from llvmlite import ir as ll
+from llvmlite.ir import IRBuilder, Value
 
 from labkit.compiler.host.arithmetic import BIT, BYTE, LONG, POINTER
 
@@ -20,12 +19,12 @@ UNPLACED = -(1 << 63)
 _DATA = object.__basicsize__  # where a NumPy array holds the address of its items: C's `PyArray_DATA`
 
 
-def at(builder: Any, address: Any, offset: Any) -> Any:
+def at(builder: IRBuilder, address: Value, offset: Value) -> Value:
     offset = LONG(offset) if isinstance(offset, int) else offset
     return builder.gep(address, [offset], inbounds=True, source_etype=BYTE)
 
 
-def array_in(builder: Any, context: Any, word: int) -> Any:
+def array_in(builder: IRBuilder, context: Value, word: int) -> Value:
     """The address of the items of the array whose `id` is in this word. Asking NumPy would take a microsecond."""
     address = context
     for offset in (8 * word, _DATA):
@@ -34,18 +33,18 @@ def array_in(builder: Any, context: Any, word: int) -> Any:
     return address
 
 
-def load(builder: Any, address: Any, kind: Any) -> Any:
+def load(builder: IRBuilder, address: Value, kind: ll.Type) -> Value:
     """A value from memory. To NumPy any byte but 0 is True, and Pillow writes 255."""
     return _from_stored(builder, builder.load(address, typ=_stored(kind)), kind)
 
 
-def _stored(kind: Any) -> Any:
+def _stored(kind: ll.Type) -> ll.Type:
     if isinstance(kind, ll.LiteralStructType):
         return ll.LiteralStructType([_stored(item) for item in kind.elements])
     return BYTE if kind == BIT else kind
 
 
-def _from_stored(builder: Any, value: Any, kind: Any) -> Any:
+def _from_stored(builder: IRBuilder, value: Value, kind: ll.Type) -> Value:
     if value.type == kind:
         return value
     if kind == BIT:

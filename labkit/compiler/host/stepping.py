@@ -11,6 +11,7 @@ from collections.abc import Callable
 from typing import Any, NamedTuple
 
 import numpy as np
+from llvmlite.ir import IRBuilder, Value
 
 from labkit.compiler import ir
 from labkit.compiler import types as t
@@ -78,14 +79,14 @@ class _Body(lower.Body):
         self.line = 0
         super().write()
 
-    def scratch_word(self, builder: Any, index: int) -> Any:
+    def scratch_word(self, builder: IRBuilder, index: int) -> Value:
         return memory.at(builder, self.scratch, 8 * index)
 
-    def leave(self, value: Any) -> None:
+    def leave(self, value: Value) -> None:
         self.builder.store(self.builder.sub(self.depth, LONG(1)), self.scratch_word(self.builder, DEPTH))
         super().leave(value)
 
-    def slot(self, local: ir.Local) -> Any:
+    def slot(self, local: ir.Local) -> Value:
         if local not in self.slots:
             size = local.type.dtype.itemsize
             self.places[local] = place = self.module.set_aside(8 + (8 if t.by_reference(local.type) else size))
@@ -98,11 +99,11 @@ class _Body(lower.Body):
     def mark(self, local: ir.Local, is_set: bool) -> None:
         self.builder.store(BYTE(int(is_set)), memory.at(self.builder, self.scratch, self.places[local]))
 
-    def assign(self, local: ir.Local, value: Any) -> None:
+    def assign(self, local: ir.Local, value: Value) -> None:
         super().assign(local, value)
         self.mark(local, True)
 
-    def value(self, expr: ir.Expr) -> Any:
+    def value(self, expr: ir.Expr) -> Value:
         value = super().value(expr)
         if isinstance(expr, ir.Var) and expr.local.owns:  # its first use is what fills it
             self.mark(expr.local, True)
@@ -117,7 +118,13 @@ class _Body(lower.Body):
             for local in [statement.local] if _is_loop(statement.node) else list(self.places)[known:]:
                 self.mark(local, False)
 
-    def loop(self, statement: ir.While | ir.For, test: Any, advance: Any, watched: bool = True) -> None:
+    def loop(
+        self,
+        statement: ir.While | ir.For,
+        test: Callable[[], Value],
+        advance: Callable[[], object],
+        watched: bool = True,
+    ) -> None:
         def come_round() -> None:
             if _is_loop(statement.node):
                 self.step(statement.node.lineno)
