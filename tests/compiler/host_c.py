@@ -22,7 +22,8 @@ def run_as_c(function, arguments, language, folder):
         f"{function.c_source}\n#include <stdio.h>\nint main(void) {{ struct {{ {fields} }} row;"
         'FILE *in = fopen("in", "rb"), *out = fopen("out", "wb"); while (fread(&row, sizeof row, 1, in)) {'
         f"__typeof__({call}) result = {call}; fwrite(&result, sizeof result, 1, out); }}"
-        "return fclose(out); }\n"
+        "return fclose(out); }\n",
+        encoding="utf-8",
     )
     columns = [to_memory(kind, column, "an argument") for kind, column in zip(kinds, arguments, strict=True)]
     np.array(list(zip(*columns, strict=True)), row).tofile(folder / "in")
