@@ -91,7 +91,7 @@ class _Frame:
 
     def symbols(self, first: int, stop: int) -> list[Symbol]:
         first = max(0, first)
-        begin = np.flatnonzero(self.wire["kind"][: first + 1] == events.I2C_START).max(initial=0)
+        begin = int(np.flatnonzero(self.wire["kind"][: first + 1] == events.I2C_START).max(initial=0))
         begin = first if self.trace.board.bus == "spi" else begin
         wire = self.wire[begin:stop]
         time = wire["time"][0]
